@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { readFile } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
-import { lexSql } from "../src/lang/sql/lexemes.ts";
-import { splitStatements } from "../src/lang/sql/split.ts";
+import { lexSql } from "../src/lang/sql/parse/lexemes.ts";
+import { splitStatements } from "../src/lang/sql/parse/split.ts";
 import { openX128 } from "./support.ts";
 
 const db = await openX128();

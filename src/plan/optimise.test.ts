@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { bindQuery } from "../lang/sql/binder.ts";
-import { parseStatements } from "../lang/sql/parser.ts";
+import { bindQuery } from "../lang/sql/bind/binder.ts";
+import { parseStatements } from "../lang/sql/parse/parser.ts";
 import { DATE, INTEGER, DOUBLE, VARCHAR } from "../types/sql-type.ts";
 import { estimateRows } from "./estimate.ts";
 import { optimise } from "./optimise.ts";

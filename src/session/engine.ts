@@ -21,7 +21,7 @@ import {
 import type { SettingsInput } from "../types/settings.ts";
 import type { Field } from "../types/sql-type.ts";
 import { type Encoded, explainLast, keepAll, queryAll, streamAll, streamBytes } from "./requests.ts";
-import { Run } from "./run.ts";
+import { Run } from "./run/run.ts";
 import { Session } from "./session.ts";
 import { defaultSettings, withSettings } from "./settings.ts";
 import { describeCatalog } from "./describe.ts";
@@ -198,12 +198,14 @@ export class Engine {
   }
 
   async analyse(request: Request): Promise<Analysis> {
-    return (await forEditing(import("./analyse.ts"))).analyse(this.session, request);
+    return (await forEditing(import("./editing/analyse.ts"))).analyse(this.session, request);
   }
 
   suggest(request: Request, offset: number): Promise<Outcome<Completion>> {
     return outcomeOf(async () =>
-      (await forEditing(import("./complete.ts"))).completeAt(this.session, request, offset, () => this.catalog()),
+      (await forEditing(import("./editing/complete.ts"))).completeAt(this.session, request, offset, () =>
+        this.catalog(),
+      ),
     );
   }
 
@@ -270,8 +272,8 @@ async function forEditing<Module>(loading: Promise<Module>): Promise<Module> {
   return (await Promise.all([loading, loadRegexps()]))[0];
 }
 
-function assist(): Promise<typeof import("./assist.ts")> {
-  return forEditing(import("./assist.ts"));
+function assist(): Promise<typeof import("./editing/assist.ts")> {
+  return forEditing(import("./editing/assist.ts"));
 }
 
 /** Has an outcome's Arrow buffers moved to the client instead of copied. */

@@ -1,8 +1,8 @@
 import { FIRST_ROWS } from "../exec/operators/batches.ts";
 import { encodeRows, type Rows } from "../formats/arrow/encode-rows.ts";
-import { scan, sourceOf } from "../lang/sql/bind-from.ts";
+import { scan, sourceOf } from "../lang/sql/bind/from.ts";
 import type { BindContext } from "../lang/sql/context.ts";
-import { sameName } from "../lang/sql/scope.ts";
+import { sameName } from "../lang/sql/bind/scope.ts";
 import type { Query } from "../plan/plan.ts";
 import type { Heap } from "../storage/heap.ts";
 import { type Part, sliceParts } from "../storage/morsel.ts";
@@ -16,7 +16,7 @@ import { columnInfo, type Excerpt, type TextResult } from "../types/results.ts";
 import type { Field } from "../types/sql-type.ts";
 import { uniqueNames } from "../types/unique-names.ts";
 import type { Encoded } from "./requests.ts";
-import type { Run } from "./run.ts";
+import type { Run } from "./run/run.ts";
 
 const CORNER = { columns: { from: 0, to: 32 }, maxLength: 100 };
 

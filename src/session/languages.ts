@@ -1,14 +1,14 @@
 import { parseAlgebra } from "../lang/algebra/parser.ts";
 import type { ProgramQuery } from "../lang/dsl/tables/alone.ts";
-import { bindQuery } from "../lang/sql/binder.ts";
+import { bindQuery } from "../lang/sql/bind/binder.ts";
 import type { BindContext } from "../lang/sql/context.ts";
-import { parseScript } from "../lang/sql/parser.ts";
+import { parseScript } from "../lang/sql/parse/parser.ts";
 import type { QueryStatement, Statement } from "../lang/sql/statements/ast.ts";
 import type { Query } from "../plan/plan.ts";
 import { QueryError, unsupported } from "../types/diagnostic.ts";
 import type { Request } from "../types/request.ts";
 import type { Catalog, EntryOf } from "./catalog.ts";
-import { PlanCache } from "./prepared.ts";
+import { PlanCache } from "./run/prepared.ts";
 
 /** A query in any language, parsed and waiting for the catalog. */
 export interface ParsedQuery {

@@ -7,19 +7,19 @@ import type { Report } from "../types/report.ts";
 import type { Field } from "../types/sql-type.ts";
 import { encodeRows } from "../formats/arrow/encode-rows.ts";
 import type { KeptRows } from "./kept-result.ts";
-import { bindParameters } from "./parameters.ts";
+import { bindParameters } from "./run/parameters.ts";
 import { type Command, parseRequest } from "./languages.ts";
-import { fieldsOf, type Run } from "./run.ts";
+import { fieldsOf, type Run } from "./run/run.ts";
 import { RowsNeeded } from "./saved/unloaded.ts";
-import type { Output } from "./statements.ts";
-import { checkSurplus } from "./prepared.ts";
+import type { Output } from "./statements/perform.ts";
+import { checkSurplus } from "./run/prepared.ts";
 
 /** Rows of one worker after which the others pause too, so that the rows can be handed over. */
 const STREAM_BATCH_ROWS = 16384;
 const QUERY_BATCH_ROWS = 131072;
 const MAX_FRUGALITY = 2;
 
-let loadedStatements: Promise<typeof import("./statements.ts")> | undefined;
+let loadedStatements: Promise<typeof import("./statements/perform.ts")> | undefined;
 
 /** A query needs none of the code that defines, changes and copies tables. */
 async function perform(run: Run, command: Command): Promise<Output> {
@@ -27,7 +27,7 @@ async function perform(run: Run, command: Command): Promise<Output> {
     run.checkTransaction("reads");
     return { query: await run.plan(command), role: "own" };
   }
-  const output = await (await (loadedStatements ??= import("./statements.ts"))).perform(run, command);
+  const output = await (await (loadedStatements ??= import("./statements/perform.ts"))).perform(run, command);
   run.hasTakenEffect = output.role === "reply";
   return output;
 }
@@ -143,7 +143,7 @@ export function streamAll(run: Run): AsyncGenerator<Encoded, void> {
 
 export function streamBytes(run: Run, format: FormatOptions): AsyncGenerator<Uint8Array, void> {
   return streamPieces(run, async function* (output) {
-    const { Export } = await import("./copy.ts");
+    const { Export } = await import("./statements/copy.ts");
     yield* new Export(run, output, bindParameters(format).named as FileOptions).bytes();
   });
 }

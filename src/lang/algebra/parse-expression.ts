@@ -1,10 +1,10 @@
 import { QueryError, type Span } from "../../types/diagnostic.ts";
 import { typeName } from "../../types/sql-type.ts";
 import type { Expression, Identifier, NameNode } from "../sql/ast.ts";
-import type { Cursor } from "../sql/cursor.ts";
+import type { Cursor } from "../sql/parse/cursor.ts";
 import { call, cast, operator } from "../sql/nodes.ts";
-import { parseParameter } from "../sql/parse-primary.ts";
-import { modifiedType, parseModifier, parseType, simpleType } from "../sql/parse-type.ts";
+import { parseParameter } from "../sql/parse/primary.ts";
+import { modifiedType, parseModifier, parseType, simpleType } from "../sql/parse/type.ts";
 import type { Definition, Item } from "./ast.ts";
 import { type Constructor, CONSTRUCTORS, FORMS, OPERATORS } from "./definitions.ts";
 

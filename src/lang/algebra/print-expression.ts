@@ -10,8 +10,8 @@ import { isNested } from "../../types/nested-type.ts";
 import { tryParseValue } from "../../types/parse.ts";
 import { INTEGER, sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import { asInput } from "../dsl/tables/types.ts";
-import { type Operand, operandOf } from "../sql/operand.ts";
-import { sameName } from "../sql/scope.ts";
+import { type Operand, operandOf } from "../sql/bind/expressions/operand.ts";
+import { sameName } from "../sql/bind/scope.ts";
 import { CONSTRUCTORS } from "./definitions.ts";
 import { writeName, writeString } from "./lexer.ts";
 

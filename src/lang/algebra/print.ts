@@ -20,7 +20,7 @@ import type { Report } from "../../types/report.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import type { Settings } from "../../types/settings.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
-import { nullsComeFirst } from "../sql/bind-order.ts";
+import { nullsComeFirst } from "../sql/bind/order.ts";
 import { isPlainName, writeName, writeString } from "./lexer.ts";
 import { parseAlgebra } from "./parser.ts";
 import { inexpressible, type NameOf, writeAggregate, writeExpr, writeLiteral } from "./print-expression.ts";

@@ -1,7 +1,7 @@
 import type { Span } from "../../types/diagnostic.ts";
 import type { SqlType } from "../../types/sql-type.ts";
-import type { SampleNode } from "./parse-sample.ts";
-import type { WindowNode } from "./parse-window.ts";
+import type { SampleNode } from "./parse/sample.ts";
+import type { WindowNode } from "./parse/window.ts";
 
 // The syntax tree is plain JSON, so a view can be stored and copied as it is.
 

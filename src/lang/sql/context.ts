@@ -7,9 +7,9 @@ import type { Settings } from "../../types/settings.ts";
 import type { DatabaseFunctions } from "../dsl/tables/functions.ts";
 import type { NamedTable, QueryNode } from "./ast.ts";
 import type { Table } from "../../storage/table.ts";
-import type { Source } from "./bind-from.ts";
-import type { Operand } from "./operand.ts";
-import { sameName } from "./scope.ts";
+import type { Source } from "./bind/from.ts";
+import type { Operand } from "./bind/expressions/operand.ts";
+import { sameName } from "./bind/scope.ts";
 import type { MacroOverload } from "./statements/ast.ts";
 import type { TableDefinition } from "./statements/definition.ts";
 

@@ -2,8 +2,8 @@ import type { Definition, Signature } from "../../functions/definition.ts";
 import { AGGREGATES, SCALAR_GROUPS, WINDOW_FUNCTIONS } from "../../functions/library.ts";
 import type { Reference, ReferenceEntry } from "../../types/editing.ts";
 import type { Vocabulary } from "../vocabulary.ts";
-import { lexSql } from "./lexemes.ts";
-import { TYPE_NAMES } from "./parse-type.ts";
+import { lexSql } from "./parse/lexemes.ts";
+import { TYPE_NAMES } from "./parse/type.ts";
 import { signaturesOf } from "./signatures.ts";
 
 /** The words of the statements that are supported. */

@@ -1,7 +1,7 @@
 import type { Values } from "../../exec/change/versions.ts";
 import type { Batch } from "../../exec/operators/batches.ts";
 import type { NamedTable, QueryNode, SelectNode } from "../../lang/sql/ast.ts";
-import { scan, type Source } from "../../lang/sql/bind-from.ts";
+import { scan, type Source } from "../../lang/sql/bind/from.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import type { Query } from "../../plan/plan.ts";
 import type { Relation } from "../../storage/relation.ts";

@@ -1,9 +1,9 @@
 import { merge } from "../../exec/change/versions.ts";
 import type { Expr } from "../../expr/expr.ts";
 import type { Expression, Identifier } from "../../lang/sql/ast.ts";
-import { invalidQuery } from "../../lang/sql/environment.ts";
-import { castTo } from "../../lang/sql/operand.ts";
-import { sameName, Scope } from "../../lang/sql/scope.ts";
+import { invalidQuery } from "../../lang/sql/bind/environment.ts";
+import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
+import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
 import type { Alteration, AlterStatement, Constraint } from "../../lang/sql/statements/ast.ts";
 import {
   bindDefault,
@@ -25,7 +25,7 @@ import type { Span } from "../../types/diagnostic.ts";
 import type { Catalog, Entry, TableEntry } from "../catalog.ts";
 import { checkKeys, checkReferences, checkRows } from "../change/constraints.ts";
 import { scanOf } from "../change/rows.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../run/run.ts";
 import { needRelatives } from "../saved/unloaded.ts";
 import { alreadyExists, referencesTo } from "./entries.ts";
 import { defineTable, fieldsOf } from "./table-definition.ts";

@@ -1,4 +1,4 @@
-import { sameName } from "../../lang/sql/scope.ts";
+import { sameName } from "../../lang/sql/bind/scope.ts";
 import type {
   CommentStatement,
   Creation,
@@ -7,7 +7,7 @@ import type {
   ObjectKind,
   ObjectName,
 } from "../../lang/sql/statements/ast.ts";
-import { invalidQuery } from "../../lang/sql/environment.ts";
+import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { positionOf } from "../../lang/sql/statements/definition.ts";
 import { expressionsIn } from "../../lang/sql/syntax.ts";
 import { noIndexes } from "../../storage/table.ts";

@@ -1,8 +1,8 @@
 import { newColumn } from "../../expr/expr.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
-import { invalidQuery } from "../../lang/sql/environment.ts";
-import { castTo } from "../../lang/sql/operand.ts";
-import { sameName, Scope } from "../../lang/sql/scope.ts";
+import { invalidQuery } from "../../lang/sql/bind/environment.ts";
+import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
+import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
 import type { ColumnDefinition, Constraint, ForeignKey, KeyConstraint } from "../../lang/sql/statements/ast.ts";
 import {
   bindDefault,

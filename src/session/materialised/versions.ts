@@ -8,7 +8,7 @@ import type { Relation } from "../../storage/relation.ts";
 import { Table } from "../../storage/table.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { typeName } from "../../types/sql-type.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../run/run.ts";
 import { stampOf } from "../stamps.ts";
 
 export function scansOf(plan: Plan): ScanPlan[] {

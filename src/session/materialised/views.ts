@@ -1,6 +1,6 @@
-import { scan } from "../../lang/sql/bind-from.ts";
-import { bindQuery } from "../../lang/sql/binder.ts";
-import { invalidQuery } from "../../lang/sql/environment.ts";
+import { scan } from "../../lang/sql/bind/from.ts";
+import { bindQuery } from "../../lang/sql/bind/binder.ts";
+import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { CreateFromQuery, RefreshStatement } from "../../lang/sql/statements/ast.ts";
 import { type FreshView, substituteViews } from "../../plan/materialised/substitute.ts";
 import { normalised } from "../../plan/optimise.ts";
@@ -10,7 +10,7 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { displayName, type Materialisation, type Place, type TableEntry } from "../catalog.ts";
 import { plainTable, refuseParameters } from "../define/create.ts";
 import { claim, placeFor, requireMaterialised } from "../define/entries.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../run/run.ts";
 import { scansOf, Versions } from "./versions.ts";
 
 type Definition = Pick<Materialisation, "query" | "text">;

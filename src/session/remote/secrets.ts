@@ -1,5 +1,5 @@
 import { isInScope } from "../../io/remote/protocol.ts";
-import { bindConstant } from "../../lang/sql/binder.ts";
+import { bindConstant } from "../../lang/sql/bind/binder.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import type { CreateSecret, DropSecret, KeyOption } from "../../lang/sql/statements/parse-secret.ts";
 import { QueryError, toDiagnostic } from "../../types/diagnostic.ts";

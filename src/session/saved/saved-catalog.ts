@@ -1,6 +1,6 @@
 import type { Folder } from "../../io/folder.ts";
 import { type Catalog, type Entry, MAIN, newOid, TEMP } from "../catalog.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../run/run.ts";
 import type { Manifest, SavedObject } from "./manifest.ts";
 import { entryOf, savedDefinition, savedTable } from "./objects.ts";
 import { notePieces, type Piece } from "./pieces.ts";

@@ -1,7 +1,7 @@
 // The catalog's entries as SQL, spelt as DuckDB spells them.
 
 import { lastValue } from "../../functions/sequence.ts";
-import { expressionName } from "../../lang/sql/expression-name.ts";
+import { expressionName } from "../../lang/sql/names/expression.ts";
 import type { Constraint } from "../../lang/sql/statements/ast.ts";
 import { hasConstraint, type TableColumn } from "../../lang/sql/statements/definition.ts";
 import { quoteName } from "../../types/keywords.ts";

@@ -1,6 +1,6 @@
 import { storeValues } from "../../exec/operators/scan.ts";
-import { Cursor } from "../../lang/sql/cursor.ts";
-import { parseType } from "../../lang/sql/parse-type.ts";
+import { Cursor } from "../../lang/sql/parse/cursor.ts";
+import { parseType } from "../../lang/sql/parse/type.ts";
 import type { Heap } from "../../storage/heap.ts";
 import { intoMorsels, memorySource } from "../../storage/morsel.ts";
 import type { Relation } from "../../storage/relation.ts";

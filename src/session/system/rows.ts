@@ -1,5 +1,5 @@
 import { AGGREGATES, SCALAR_GROUPS, WINDOW_FUNCTIONS } from "../../functions/library.ts";
-import { expressionName } from "../../lang/sql/expression-name.ts";
+import { expressionName } from "../../lang/sql/names/expression.ts";
 import { signaturesOf } from "../../lang/sql/signatures.ts";
 import type { Constraint } from "../../lang/sql/statements/ast.ts";
 import { columnsIn, findColumn, hasConstraint, type TableDefinition } from "../../lang/sql/statements/definition.ts";

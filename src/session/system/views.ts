@@ -1,7 +1,7 @@
 // The views that every database has, in terms of its table functions.
 
 import type { CatalogObject } from "../../lang/sql/context.ts";
-import { parseStatements } from "../../lang/sql/parser.ts";
+import { parseStatements } from "../../lang/sql/parse/parser.ts";
 import type { QueryStatement } from "../../lang/sql/statements/ast.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { DATABASE, MAIN, TEMP } from "../catalog.ts";

@@ -1,13 +1,13 @@
 import { type Login, TrinoServer } from "../../io/trino/server.ts";
-import { bindConstant } from "../../lang/sql/binder.ts";
-import { invalidQuery } from "../../lang/sql/environment.ts";
+import { bindConstant } from "../../lang/sql/bind/binder.ts";
+import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { AttachStatement, DetachStatement } from "../../lang/sql/statements/parse-attach.ts";
 import { QueryError, toDiagnostic, unsupported } from "../../types/diagnostic.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Attachment } from "../attachment.ts";
 import { DATABASE, TEMP } from "../catalog.ts";
 import { bindKeyOptions } from "../remote/secrets.ts";
-import type { Run } from "../run.ts";
+import type { Run } from "../run/run.ts";
 import { TrinoCatalog } from "./catalog.ts";
 
 const OPTIONS = ["type", "user", "password", "token", "read_only"];

@@ -3,7 +3,7 @@ import type { Visits } from "../../io/remote/visit.ts";
 import { type Connection, TrinoQuery } from "../../io/trino/query.ts";
 import type { TrinoServer } from "../../io/trino/server.ts";
 import { recall } from "../../jit/module.ts";
-import { scan } from "../../lang/sql/bind-from.ts";
+import { scan } from "../../lang/sql/bind/from.ts";
 import type { Query } from "../../plan/plan.ts";
 import { TrinoCluster } from "../../plan/trino/delegate.ts";
 import type { TrinoRows } from "../../plan/trino/rows.ts";

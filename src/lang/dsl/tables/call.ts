@@ -10,7 +10,7 @@ import type { Staged } from "../../../storage/datum.ts";
 import { copyOverrunning, Text } from "../../../storage/text.ts";
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import { BLOB, VARCHAR } from "../../../types/sql-type.ts";
-import { apply } from "../../sql/operand.ts";
+import { apply } from "../../sql/bind/expressions/operand.ts";
 import type { TypedProgram } from "../check.ts";
 import { signatureOf } from "../definition.ts";
 import { emitProgram } from "../emit.ts";

@@ -1,6 +1,6 @@
 import type { Expr } from "../../../expr/expr.ts";
 import type { Span } from "../../../types/diagnostic.ts";
-import type { Scope } from "../../sql/scope.ts";
+import type { Scope } from "../../sql/bind/scope.ts";
 import type { FreeNames, TypedProgram } from "../check.ts";
 import type { Type } from "../types.ts";
 import { asInput, athenaTypeOf } from "./types.ts";

@@ -3,7 +3,7 @@ import type { ScalarOverload } from "../../../functions/definition.ts";
 import { resolveAmong } from "../../../functions/resolve.ts";
 import type { Value } from "../../../jit/value.ts";
 import type { Span } from "../../../types/diagnostic.ts";
-import { apply, castToParams, located, type Operand } from "../../sql/operand.ts";
+import { apply, castToParams, located, type Operand } from "../../sql/bind/expressions/operand.ts";
 import { signatureOf } from "../definition.ts";
 import { FunctionRegistry } from "../registry.ts";
 import { type RecordedIntrinsic, replay } from "../tape.ts";

@@ -2,10 +2,10 @@
 import type { Expr } from "../../../expr/expr.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import type { Analysis } from "../../../types/editing.ts";
-import { bindFrom, type Source as Rows } from "../../sql/bind-from.ts";
-import { projectAndSort } from "../../sql/bind-select.ts";
+import { bindFrom, type Source as Rows } from "../../sql/bind/from.ts";
+import { projectAndSort } from "../../sql/bind/select.ts";
 import type { BindContext } from "../../sql/context.ts";
-import { invalidQuery, newEnvironment } from "../../sql/environment.ts";
+import { invalidQuery, newEnvironment } from "../../sql/bind/environment.ts";
 import { checkGraph, programOf, type TypedProgram } from "../check.ts";
 import type { Graph } from "../graph.ts";
 import { generateCode } from "../host/code.ts";

@@ -1,7 +1,7 @@
 // Gives `storedColumns`, which turns a pipeline's stores into an expression for each column of the result.
 import { type Expr, literal } from "../../../expr/expr.ts";
 import { BOOLEAN } from "../../../types/sql-type.ts";
-import { castTo, conditional } from "../../sql/operand.ts";
+import { castTo, conditional } from "../../sql/bind/expressions/operand.ts";
 import { programOf, type TypedProgram } from "../check.ts";
 import { type Arm, emptyArm, type Graph, type Node } from "../graph.ts";
 import { isNumber } from "../types.ts";

@@ -1,6 +1,6 @@
 import type { ColumnRef } from "../../../expr/expr.ts";
 import type { Span } from "../../../types/diagnostic.ts";
-import type { Scope } from "../../sql/scope.ts";
+import type { Scope } from "../../sql/bind/scope.ts";
 import type { Overload } from "../definition.ts";
 import type { Graph, Node } from "../graph.ts";
 import type { Stored } from "../slice.ts";

@@ -1,7 +1,7 @@
 import type { Expr } from "../../../expr/expr.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import * as sql from "../../../types/sql-type.ts";
-import { castTo } from "../../sql/operand.ts";
+import { castTo } from "../../sql/bind/expressions/operand.ts";
 import { SCALARS, type ScalarType } from "../types.ts";
 
 export const SQL_TYPES: Readonly<Record<ScalarType, sql.SqlType>> = {

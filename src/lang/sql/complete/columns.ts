@@ -2,10 +2,10 @@ import { Table } from "../../../storage/table.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import { quoteName } from "../../../types/keywords.ts";
 import { type Field, NULL, type SqlType } from "../../../types/sql-type.ts";
-import { bindQuery } from "../binder.ts";
+import { bindQuery } from "../bind/binder.ts";
 import type { BindContext } from "../context.ts";
-import { Cursor } from "../cursor.ts";
-import { parseQuery } from "../parse-query.ts";
+import { Cursor } from "../parse/cursor.ts";
+import { parseQuery } from "../parse/query.ts";
 import { commonTableItemsOf, selectItemsOf, type TableItem, tableItemsOf } from "./items.ts";
 import { type Block, blocksOf, type Clause, type Group, isIdentifier, keyAt, type Node } from "./outline.ts";
 

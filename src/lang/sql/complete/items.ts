@@ -1,4 +1,4 @@
-import { hasFileExtension } from "../parse-from.ts";
+import { hasFileExtension } from "../parse/from.ts";
 import {
   type Block,
   type Clause,

@@ -2,7 +2,7 @@ import type { Span } from "../../../types/diagnostic.ts";
 import { FUNCTION_ONLY, RESERVED } from "../../../types/keywords.ts";
 import { keyOf, type Lexeme } from "../../vocabulary.ts";
 import { LIMITS } from "../limits.ts";
-import { QUERY_STARTS } from "../parse-primary.ts";
+import { QUERY_STARTS } from "../parse/primary.ts";
 
 /** What stands between brackets. Its `text` is the opening one. */
 export interface Group extends Span {

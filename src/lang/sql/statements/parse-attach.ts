@@ -1,7 +1,7 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Expression, Identifier } from "../ast.ts";
-import type { Cursor } from "../cursor.ts";
-import { parsePrimary } from "../parse-primary.ts";
+import type { Cursor } from "../parse/cursor.ts";
+import { parsePrimary } from "../parse/primary.ts";
 import { type KeyOption, parseKeyOptions } from "./parse-secret.ts";
 
 export interface AttachStatement {

@@ -1,10 +1,10 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Expression, Identifier, NamedTable, QueryNode } from "../ast.ts";
-import type { Cursor } from "../cursor.ts";
+import type { Cursor } from "../parse/cursor.ts";
 import { selectAllFrom, text } from "../nodes.ts";
-import { parseExpression } from "../parse-expression.ts";
-import { parseTableName } from "../parse-from.ts";
-import { parseQuery } from "../parse-query.ts";
+import { parseExpression } from "../parse/expression.ts";
+import { parseTableName } from "../parse/from.ts";
+import { parseQuery } from "../parse/query.ts";
 import type { CopyFromStatement, CopyOption, CopyStatement } from "./ast.ts";
 
 export function parseCopy(cursor: Cursor, start: Span): CopyStatement | CopyFromStatement {

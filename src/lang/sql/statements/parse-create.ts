@@ -1,13 +1,13 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Alias, Expression, QueryNode } from "../ast.ts";
-import { type Cursor, refusals } from "../cursor.ts";
-import { syntaxError } from "../lexer.ts";
+import { type Cursor, refusals } from "../parse/cursor.ts";
+import { syntaxError } from "../parse/lexer.ts";
 import { selectAllFrom } from "../nodes.ts";
-import { parseExpression } from "../parse-expression.ts";
-import { parseColumnNames, parseObjectName } from "../parse-from.ts";
-import { atSubquery } from "../parse-primary.ts";
-import { parseParenthesisedQuery, parseQuery } from "../parse-query.ts";
-import { parseType } from "../parse-type.ts";
+import { parseExpression } from "../parse/expression.ts";
+import { parseColumnNames, parseObjectName } from "../parse/from.ts";
+import { atSubquery } from "../parse/primary.ts";
+import { parseParenthesisedQuery, parseQuery } from "../parse/query.ts";
+import { parseType } from "../parse/type.ts";
 import type {
   ColumnDefinition,
   Constraint,

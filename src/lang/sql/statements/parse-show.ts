@@ -1,7 +1,7 @@
 import type { Expression, QueryNode } from "../ast.ts";
-import type { Cursor } from "../cursor.ts";
+import type { Cursor } from "../parse/cursor.ts";
 import { selectAllFrom } from "../nodes.ts";
-import { parseName } from "../parse-primary.ts";
+import { parseName } from "../parse/primary.ts";
 
 const LISTS = ["tables", "databases", "schemas", "variables"] as const;
 

@@ -1,0 +1,99 @@
+// Functions that need more than their arguments' values: the syntax, the settings, or a form of their own.
+import { attempt } from "../../../../expr/attempt.ts";
+import { type Expr, isVolatile, literal } from "../../../../expr/expr.ts";
+import { foldConstants } from "../../../../expr/fold.ts";
+import { formatBytes } from "../../../../types/bytes.ts";
+import { QueryError, unsupported } from "../../../../types/diagnostic.ts";
+import { BIGINT, BOOLEAN, VARCHAR } from "../../../../types/sql-type.ts";
+import type { NestedValue } from "../../../../types/value.ts";
+import type { CallNode, Expression } from "../../ast.ts";
+import type { Bind, Clause } from "./expression.ts";
+import { bindStep, bindTransform, groupArray, groupObject, groupStructure, JSON_STEPS } from "./json.ts";
+import { invalidQuery } from "../environment.ts";
+import { call, operator } from "../../nodes.ts";
+import { callScalar, castTo, conditional, type Operand, operandOf, unify } from "./operand.ts";
+import { sameName } from "../scope.ts";
+import { expressionName } from "../../names/expression.ts";
+
+interface Form {
+  /** How many arguments it may have. */
+  readonly counts: readonly number[];
+  bind(node: CallNode, bind: Bind, clause: Clause): Expr;
+}
+
+const FORMS = new Map<string, Form>([
+  ["try", { counts: [1], bind: bindTry }],
+  ["alias", { counts: [1], bind: bindAlias }],
+  ["switch", { counts: [1, 2, 3], bind: bindSwitch }],
+  ["current_setting", { counts: [1], bind: bindSetting }],
+  ["regexp_split_to_table", macro(2, (node) => call("unnest", [{ ...node, name: "string_split_regex" }], node.span))],
+  ...["json_transform", "from_json"]
+    .flatMap((name) => [name, `${name}_strict`])
+    .map((name): [string, Form] => [name, { counts: [2], bind: bindTransform }]),
+  ...["~~", "!~~", "~~*", "!~~*", "~~~", "^@", "^"].map((name): [string, Form] => [
+    name,
+    macro(2, ({ args, span }) => operator(name, args, span)),
+  ]),
+  ...Object.keys(JSON_STEPS).map((name): [string, Form] => [name, { counts: [1, 2], bind: bindStep }]),
+  ["json_group_array", macro(1, groupArray)],
+  ["json_group_object", macro(2, groupObject)],
+  ["json_group_structure", macro(1, groupStructure)],
+]);
+
+function macro(count: number, expand: (node: CallNode) => Expression): Form {
+  return { counts: [count], bind: (node, bind) => bind(expand(node)).expr };
+}
+
+/** Undefined for any other function. */
+export function bindGeneral(node: CallNode, clause: Clause, bind: Bind): Expr | undefined {
+  const form = FORMS.get(node.name);
+  if (!form || form.counts.includes(node.args.length)) return form?.bind(node, bind, clause);
+  const message = `${node.name} cannot have ${node.args.length} arguments.`;
+  throw new QueryError({ code: "type-mismatch", message, span: node.span });
+}
+
+function bindTry({ args, span }: CallNode, bind: Bind, clause: Clause): Expr {
+  // These are computed elsewhere, where their errors could not be caught.
+  const inside = { ...clause, name: "TRY", aggregation: undefined, windows: undefined, subqueries: undefined };
+  const lambdaParameters = clause.lambdaParameters?.map((each) =>
+    each.clause === clause.name ? { ...each, clause: inside.name } : each,
+  );
+  const { expr } = bind(args[0]!, { ...inside, lambdaParameters });
+  if (isVolatile(expr)) throw invalidQuery("TRY cannot hold a volatile function.", span);
+  return foldConstants(attempt(expr));
+}
+
+function bindAlias({ args: [arg], span }: CallNode, bind: Bind): Expr {
+  const { expr } = bind(arg!);
+  const isColumn = expr.kind === "column" && arg!.kind === "name";
+  if (!isColumn && arg!.kind !== "cast") throw unsupported("alias of anything but a column or a cast", span);
+  return literal(isColumn ? expr.name : expressionName(arg!), VARCHAR, span);
+}
+
+/** `switch([key,] map[, otherwise])` is a CASE over the entries of a constant map. The key is TRUE if left out. */
+function bindSwitch({ args, span }: CallNode, bind: Bind): Expr {
+  const operands = args.map((arg) => bind(arg));
+  if (operands[0]!.type.id === "MAP") operands.unshift(operandOf(literal(true, BOOLEAN, span)));
+  const [key, cases, otherwise] = operands as [Operand, Operand?, Operand?];
+  const map = cases?.type;
+  if (map?.id !== "MAP" || !cases?.constant || operands.length > 3)
+    throw invalidQuery("switch needs a constant map.", span);
+  const type = unify([{ type: map.value }, ...operands.slice(2)], "switch", span);
+  const branches = (cases.constant as readonly NestedValue[]).flatMap(([when, then]) => [
+    callScalar("=", [key, operandOf(literal(when!, map.key, span))], span),
+    castTo(literal(then!, map.value, span), type),
+  ]);
+  const last = otherwise ? castTo(otherwise.expr, type) : literal(null, type, span);
+  return branches.length > 0 ? conditional("case", [...branches, last], type, span) : last;
+}
+
+function bindSetting({ args, span }: CallNode, bind: Bind, { environment }: Clause): Expr {
+  const { constant } = bind(args[0]!);
+  if (typeof constant !== "string") throw invalidQuery("current_setting needs a constant name.", span);
+  const [name, value] = Object.entries(environment.context.settings).find(([known]) => sameName(known, constant)) ?? [];
+  if (name === undefined) throw unsupported(`The setting "${constant}"`, span);
+  if (name === "memory_limit") return literal(formatBytes(value), VARCHAR, span);
+  if (typeof value === "number") return literal(BigInt(value), BIGINT, span);
+  if (typeof value === "boolean") return literal(value, BOOLEAN, span);
+  return literal(name === "default_null_order" ? value.toUpperCase() : value, VARCHAR, span);
+}

@@ -1,0 +1,209 @@
+import { newColumn } from "../../../expr/expr.ts";
+import { formatOfFunction } from "../../../formats/registry.ts";
+import type { Origin, Plan, Query } from "../../../plan/plan.ts";
+import type { Relation } from "../../../storage/relation.ts";
+import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
+import { didYouMean } from "../../../types/nearest-name.ts";
+import { withoutQuery } from "../../../types/urls.ts";
+import type { Alias, Expression, FunctionTable, NamedTable, TableNode } from "../ast.ts";
+import { withFilename } from "./filename.ts";
+import { joinSources } from "./join.ts";
+import { jsonTableQuery } from "./expressions/json.ts";
+import { bindUnnestTable } from "./unnest.ts";
+import { sampled } from "./sample.ts";
+import { bindConstantIn, bindQueryIn } from "./binder.ts";
+import { findCommonTable } from "./common-tables.ts";
+import type { CatalogObject, QueryParameters } from "../context.ts";
+import { type Environment, invalidQuery, within } from "./environment.ts";
+import { mapExpressions, relocate, text } from "../nodes.ts";
+import { hasFileExtension } from "../parse/from.ts";
+import { bindPivot } from "../rewrite/pivot.ts";
+import { bindUnpivot } from "../rewrite/unpivot.ts";
+import { renamed, sameName, Scope } from "./scope.ts";
+import { expandTableMacro } from "../rewrite/macros.ts";
+import { queryInText } from "./query-in-text.ts";
+import { repeatQuery } from "../rewrite/repeat-table.ts";
+
+export interface Source {
+  readonly plan: Plan;
+  readonly scope: Scope;
+}
+
+/** A name for a row's id that no column hides, as one may hide `rowid`. */
+export const ROW_ID = "#rowid";
+
+/** DuckDB's table functions of a table, which are refused before their arguments are read as constants. */
+const TAKES_TABLE = new Set(["histogram", "histogram_values", "summary"]);
+
+const NO_PARAMETERS: QueryParameters = { positional: [], named: new Map() };
+
+export function bindFrom(from: TableNode | undefined, environment: Environment): Promise<Source> {
+  if (!from) return Promise.resolve({ plan: { kind: "values", columns: [], rows: [[]] }, scope: new Scope() });
+  let unnamed = 0;
+  return bindTable(from, environment, () => `unnamed_subquery${++unnamed > 1 ? unnamed : ""}`);
+}
+
+async function bindTable(node: TableNode, environment: Environment, nextUnnamed: () => string): Promise<Source> {
+  const source = await bindWholeTable(node, environment, nextUnnamed);
+  return { ...source, plan: sampled(source.plan, node.sample) };
+}
+
+async function bindWholeTable(node: TableNode, environment: Environment, nextUnnamed: () => string): Promise<Source> {
+  switch (node.kind) {
+    case "named":
+      return bindNamedTable(node, environment);
+    case "function":
+      return bindTableFunction(node, environment);
+    case "derived": {
+      const query = await bindQueryIn(node.query, environment);
+      if (node.isOneColumn && query.columns.length > 1)
+        throw invalidQuery("The query of an ARRAY must give one column.", node.span);
+      return sourceOf(query, node.alias ?? nextUnnamed());
+    }
+    case "pivot":
+    case "unpivot": {
+      const { plan, scope } = await bindTable(node.source, environment, nextUnnamed);
+      const source = {
+        plan,
+        columns: renamed(
+          scope.expand().map(({ column }) => column),
+          [],
+        ),
+      };
+      const query =
+        node.kind === "pivot" ? bindPivot(node, source, environment) : bindUnpivot(node, source, scope, environment);
+      return sourceOf(await query, node.alias ?? nextUnnamed());
+    }
+    case "join": {
+      environment.budget.spend("joins", node.span);
+      const left = await bindTable(node.left, environment, nextUnnamed);
+      const right = await bindTable(
+        node.right,
+        within({ name: "a LATERAL join", environment, scope: left.scope }),
+        nextUnnamed,
+      );
+      const { plan, scope } = await joinSources(node, left, right, environment);
+      return node.alias
+        ? sourceOf({ plan, columns: scope.expand().map(({ column }) => column) }, node.alias)
+        : { plan, scope };
+    }
+  }
+}
+
+export function sourceOf({ plan, columns }: Query, name: Alias | string): Source {
+  if (typeof name === "string") return { plan, scope: Scope.of(name, renamed(columns, [])) };
+  if (name.columns.length > columns.length) {
+    throw invalidQuery(
+      `"${name.text}" is given ${name.columns.length} column names but has only ${columns.length}.`,
+      name.span,
+    );
+  }
+  return { plan, scope: Scope.of(name.text, renamed(columns, name.columns)) };
+}
+
+export function scan(relation: Relation, origin: Origin, span: Span | undefined): Query {
+  const columns = relation.fields.map(({ name, type }) => newColumn(name, type));
+  return {
+    plan: { kind: "scan", relation, origin, columns: columns.map((column, position) => ({ column, position })), span },
+    columns,
+  };
+}
+
+async function bindNamedTable(node: NamedTable, environment: Environment): Promise<Source> {
+  const { name, path, form, alias, span } = node;
+  const { context } = environment;
+  const link = form === "qualified" ? undefined : findCommonTable(name, environment);
+  if (link) return sourceOf(await link.read(span, environment), alias ?? name);
+  const found = context.lookup(name, path);
+  if (found?.kind === "rows") return found.source(alias ?? name, span);
+  if (found?.kind === "view") return sourceOf(await expandView(node, found, environment), alias ?? name);
+  if (found) return scanTable(node, found);
+  if (path?.length === 1 && sameName(path[0]!, "recurring") && findCommonTable(name, environment))
+    throw unsupported("Reading a recursion's earlier rows through recurring", span);
+  const written = [...(path ?? []), name].join(".");
+  if (form === "string" || hasFileExtension(written)) {
+    const stem = withoutQuery(written).split("/").at(-1)!.split(".")[0]!;
+    const query = scan(await context.openFile(written, span), { kind: "file", name: written }, span);
+    return (await withFilename(node, query, alias ?? stem, context)) ?? sourceOf(query, alias ?? stem);
+  }
+  const known = [...context.tableNames()];
+  for (let each = environment.commonTables; each; each = each.earlier) known.push(each.name);
+  const message = `There is no table named "${written}".`;
+  const isElsewhere = path?.length === 2 && !sameName(path[0]!, "memory");
+  const hint = isElsewhere ? `No catalog is attached as "${path[0]}".` : didYouMean(name, known);
+  throw new QueryError({ code: "unknown-table", message, span, hint });
+}
+
+function scanTable(node: NamedTable, { name, schema, relation }: CatalogObject & { kind: "table" }): Source {
+  const { hasRowId, alias, span } = node;
+  const { length } = relation.fields;
+  const origin: Origin = { kind: "table", name, rowIdAt: hasRowId ? length : undefined };
+  const { plan, columns } = scan(hasRowId ? relation.withRowIds("rowid") : relation, origin, span);
+  const { scope } = sourceOf({ plan, columns: columns.slice(0, length) }, alias ?? node.name);
+  const rowIds = (hasRowId ? [ROW_ID, "rowid"] : [])
+    .filter((each) => scope.matches({ parts: [each] }).length === 0)
+    .map((each) => ({
+      table: alias?.text ?? node.name,
+      column: { ...columns[length]!, name: each },
+      reach: "named" as const,
+    }));
+  const entries = [...scope.entries, ...rowIds];
+  return { plan, scope: new Scope(alias ? entries : entries.map((entry) => ({ ...entry, schema }))) };
+}
+
+/** The view's own spans point into the text that created it, so all of it takes the span of the reference. */
+function expandView(
+  { name, span }: NamedTable,
+  view: CatalogObject & { kind: "view" },
+  environment: Environment,
+): Promise<Query> {
+  const { query, key, lookup = environment.context.lookup } = view;
+  if (environment.views.includes(key)) throw invalidQuery(`The view "${name}" is defined in terms of itself.`, span);
+  const views = [...environment.views, key];
+  return bindQueryIn(relocate(query, span), {
+    ...environment,
+    context: { ...environment.context, lookup },
+    params: NO_PARAMETERS,
+    views,
+    commonTables: undefined,
+    outer: [],
+  });
+}
+
+async function scanFunction(node: FunctionTable, environment: Environment): Promise<Query> {
+  const { name, span } = node;
+  if (TAKES_TABLE.has(name)) throw unsupported(`The table function ${name}`, span);
+  if (node.hasOrdinality) throw unsupported(`WITH ORDINALITY on ${name}`, span);
+  const args = node.args.map((arg) => bindConstantIn(arg, environment));
+  // In an option a bare word is a string, as in `hive_types = {'day': DATE}`.
+  const quoted = (value: Expression): Expression =>
+    mapExpressions(value, (part) => (part.kind === "name" ? text(part.parts.join("."), part.span) : undefined));
+  const named = new Map(
+    node.named.map((arg) => [
+      arg.name,
+      bindConstantIn(formatOfFunction(name) ? quoted(arg.value) : arg.value, environment),
+    ]),
+  );
+  const relation = await environment.context.tableFunction(name, args, named, span);
+  return scan(relation, { kind: "function", name, args, named }, span);
+}
+
+async function bindTableFunction(node: FunctionTable, environment: Environment): Promise<Source> {
+  const { name, alias } = node;
+  const expansion =
+    expandTableMacro(node, environment) ??
+    jsonTableQuery(node) ??
+    queryInText(node, environment) ??
+    repeatQuery(node, environment);
+  if (expansion) return sourceOf(await bindQueryIn(expansion, environment), alias ?? name);
+  const query = (await bindUnnestTable(node, environment)) ?? (await scanFunction(node, environment));
+  const named = await withFilename(node, query, alias ?? name, environment.context);
+  if (named) return named;
+  const [only, ...others] = query.columns;
+  if (!alias || alias.columns.length > 0 || only?.name !== name || others.length > 0)
+    return sourceOf(query, alias ?? name);
+  // In `range(3) AS i` the column takes the table's alias, and still answers to `range`.
+  const entries = [{ table: alias.text, column: { ...only, name: alias.text } }];
+  const original = sameName(alias.text, name) ? [] : [{ table: alias.text, column: only, reach: "named" as const }];
+  return { plan: query.plan, scope: new Scope([...entries, ...original]) };
+}

@@ -1,0 +1,71 @@
+import type { QueryContext } from "../../exec/context.ts";
+import { buildReport } from "../../exec/report.ts";
+import type { Rows } from "../../formats/arrow/encode-rows.ts";
+import { describeAsAlgebra } from "../../lang/algebra/print.ts";
+import type { ProgramQuery } from "../../lang/dsl/tables/alone.ts";
+import type { Query } from "../../plan/plan.ts";
+import type { Report } from "../../types/report.ts";
+import type { Progress, TextResult, Timings } from "../../types/results.ts";
+import type { Field } from "../../types/sql-type.ts";
+import { cornerOf } from "../kept-result.ts";
+
+/** What a request can tell its client about its queries, while they run and afterwards. */
+export class RunRecord {
+  /** Describes the last query that the request planned and ran. */
+  report: (() => Report) | undefined;
+  /** These are for the next query that is followed. */
+  prelude: ProgramQuery["prelude"];
+  steps: (() => Pick<Report, "steps">) | undefined;
+  private context: QueryContext | undefined;
+  private firstRows: Rows | undefined;
+  private lastProgress: Progress = { fraction: 0, rowsScanned: 0 };
+  private readonly started = performance.now();
+  private readonly spent = { executing: 0, running: 0 };
+
+  get progress(): Progress {
+    return this.context?.progress.read() ?? this.lastProgress;
+  }
+
+  get timings(): Timings {
+    const total = performance.now() - this.started;
+    const { executing, running } = this.spent;
+    return { plan: total - executing, compile: executing - running, run: running, total };
+  }
+
+  /** Once, while the query is still running. */
+  takeFirstRows(): TextResult | undefined {
+    const rows = this.firstRows;
+    this.firstRows = undefined;
+    return rows && cornerOf(this.context!.heap, rows);
+  }
+
+  forgetQuery(): void {
+    this.report = this.steps = undefined;
+  }
+
+  /** Makes the progress and the report those of a query. With `fields`, its first rows are kept too. */
+  follow(context: QueryContext, query: Query, fields: readonly Field[] | undefined): void {
+    const { trace, settings, mode } = (this.context = context);
+    const { prelude, steps } = this;
+    if (fields) context.onFirstRows = (batch) => (this.firstRows = { ...batch, fields });
+    this.report = () => {
+      const report = buildReport(query.plan, trace, settings);
+      const pipelines = prelude ? [prelude(mode === "profile"), ...report.pipelines] : report.pipelines;
+      return { ...report, pipelines, ...steps?.(), ...describeAsAlgebra(query, settings) };
+    };
+  }
+
+  /** For any query, followed or not. What it gives is to be called before the context closes. */
+  noteStart(context: QueryContext): () => void {
+    const { scratch } = context.machine;
+    const [start, spillingMs] = [performance.now(), scratch.busyMs];
+    return () => {
+      this.lastProgress = this.progress;
+      this.context = this.firstRows = undefined;
+      const elapsed = performance.now() - start;
+      this.spent.executing += elapsed;
+      // Temporary files are written and read between jobs, which would otherwise count as compiling.
+      this.spent.running += Math.min(elapsed, context.runMs + scratch.busyMs - spillingMs);
+    };
+  }
+}
