@@ -33,6 +33,12 @@ export function readQueryFiles(folder: string): Queries {
   return numbered(files.map((file) => readCorpus(folder, file)));
 }
 
+/** In a file of cases, a line `-- name` begins each query. */
+export function readCases(file: URL): Queries {
+  const cases = readFileSync(file, "utf8").matchAll(/^-- (.+)\n((?:(?!-- ).*\n)+)/gm);
+  return Object.fromEntries([...cases].map(([, name, sql]) => [name!, sql!.trim().replace(/;$/, "")]));
+}
+
 export function readTpchQueries(): Queries {
   return readQueryFiles("tpch/queries");
 }

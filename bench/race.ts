@@ -53,7 +53,9 @@ export async function race(
 ): Promise<Race> {
   const { dataset, threads, storage } = suite;
   await prepare(dataset);
-  const texts = Object.values(queries);
+  const { warmUp = [] } = suite;
+  const [starts, runs] = suite.warmUp ? [options.runs, 1] : [1, options.runs];
+  const texts = [...warmUp, ...Object.values(queries)];
   const tables = dataset.tables.filter((table) => texts.some((sql) => new RegExp(`\\b${table}\\b`, "i").test(sql)));
   const files = Object.keys(dataset.files ?? {}).filter((file) => texts.some((sql) => sql.includes(`'${file}'`)));
   const setup: Setup = { folder: dataset.name, tables, files, threads, storage: "file" };
@@ -64,7 +66,7 @@ export async function race(
 
   const runHeat = async (engine: string, running: Running, heat: Heat): Promise<void> => {
     const sql = queries[heat.query]!;
-    const outcome = await Promise.race([running.time(sql, options.runs), overdue(options.runs)]);
+    const outcome = await Promise.race([running.time(sql, runs), overdue(runs)]);
     if ("unsupported" in outcome) return void (heat.unsupported = outcome.unsupported);
     if (!answers.has(sql)) {
       const { work, check } = partsOf(onDisk(sql, setup));
@@ -81,10 +83,11 @@ export async function race(
   const peers = options.alone ? [] : suite.peers;
   const versions = new Set<string>();
   for (const { name, storages, start } of [x128, ...peers]) {
-    for (const storage of storages) {
+    for (const storage of storages.flatMap((each) => Array<typeof each>(starts).fill(each))) {
       console.error(`Running ${name} on ${storage}…`);
       let running = await start(site, { ...setup, storage });
       versions.add(running.version);
+      for (const sql of warmUp) await running.time(sql, 1);
       for (const heat of heats.filter(({ unsupported }) => !unsupported)) {
         const failure = await runHeat(name, running, heat).catch((error: Error) => error.message.split("\n")[0]!);
         if (!failure) continue;

@@ -38,11 +38,13 @@ function summary(heats: readonly Heat[], peer: string, required: number | undefi
   const ratios = compared.map((heat) => speedUp(heat, peer)!);
   const mean = geometricMean(ratios);
   const worst = Math.min(...ratios);
+  const slower = compared.filter((_, i) => ratios[i]! < 1).map(({ query }) => query);
   const outcome = compared.length < heats.length ? "CANNOT BE JUDGED" : verdict(mean >= (required ?? 0));
   return (
     `Against ${peer}: ${times(mean)} as a geometric mean over ${compared.length} of ${heats.length} queries; ` +
     `the worst is ${compared[ratios.indexOf(worst)]!.query}, at ${times(worst)}.` +
-    (required ? `\nThe required ${required}x ${outcome}.` : "")
+    (slower.length > 0 ? `\nSlower than ${peer}: ${slower.join(", ")}.` : "") +
+    (required ? `\nThe required ${times(required)} ${outcome}.` : "")
   );
 }
 

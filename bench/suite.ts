@@ -12,6 +12,8 @@ export interface Suite {
   readonly threads: number;
   readonly dataset: Dataset;
   queries(): Queries;
+  /** With these, every run is a query's first: each engine starts anew for it, and has only answered these and the queries before. */
+  readonly warmUp?: readonly string[];
   readonly peers: readonly Peer[];
   /** The least speed-up over the first peer that the project promises, as a geometric mean. */
   readonly required?: number;

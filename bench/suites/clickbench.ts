@@ -18,4 +18,5 @@ export default {
   },
   queries: readClickBenchQueries,
   peers: [THREADED_WASM, NATIVE],
+  required: 3,
 } satisfies Suite;

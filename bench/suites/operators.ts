@@ -1,14 +1,17 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
+import { basename } from "node:path";
+import { readCases } from "../corpus.ts";
 import { NATIVE, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
 import { TPCH } from "../tpch.ts";
 
 const CASES = new URL("../cases/", import.meta.url);
 
-/** In a file of cases, a line `-- name` begins each query. */
 function casesIn(file: string): [string, string][] {
-  const cases = readFileSync(new URL(file, CASES), "utf8").matchAll(/^-- (.+)\n((?:(?!-- ).*\n)+)/gm);
-  return [...cases].map(([, name, sql]) => [`${file.replace(".sql", "")}/${name}`, sql!.trim().replace(/;$/, "")]);
+  return Object.entries(readCases(new URL(file, CASES))).map(([name, sql]) => [
+    `${basename(file, ".sql")}/${name}`,
+    sql,
+  ]);
 }
 
 export default {

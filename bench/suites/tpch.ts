@@ -11,4 +11,5 @@ export default {
   dataset: TPCH,
   queries: readTpchQueries,
   peers: [THREADED_WASM, NATIVE],
+  required: 3,
 } satisfies Suite;
