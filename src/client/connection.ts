@@ -1,7 +1,8 @@
 import { type Remote, wrap } from "comlink";
 import { createStopFlag, raiseFlag, Stop, type StopFlag } from "../io/stop-flag.ts";
 import { startThread, type Thread } from "../io/threads.ts";
-import type { Engine, Reply, RequestId } from "../session/engine.ts";
+import type { Engine } from "../session/engine.ts";
+import type { Reply, RequestId } from "../session/services/queries.ts";
 import { cancelled, type Outcome, QueryError, toDiagnostic, unwrap } from "../types/diagnostic.ts";
 import type { OpenOptions, QueryOptions } from "./api.ts";
 import type { EngineSetup } from "./engine-setup.ts";
@@ -74,7 +75,7 @@ export class Connection {
     let thrown: { error: unknown } | undefined;
     const cancel = (): void => void this.cancel(ticket);
     const poll = async (): Promise<void> => {
-      const progress = this.link?.isReady ? await this.link.engine.progress(ticket.id) : undefined;
+      const progress = this.link?.isReady ? await this.link.engine.queries.progress(ticket.id) : undefined;
       try {
         if (progress && isRunning && !thrown) onProgress?.(progress);
       } catch (error) {
@@ -110,7 +111,7 @@ export class Connection {
   /** The flag reaches busy workers at once where memory is shared; the message reaches the others, and idle streams. */
   cancel({ id, stop }: Ticket): Promise<void> {
     raiseFlag(stop, Stop.cancelled);
-    return this.tell((engine) => engine.cancel(id));
+    return this.tell((engine) => engine.queries.cancel(id));
   }
 
   async close(): Promise<void> {

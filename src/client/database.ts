@@ -2,7 +2,9 @@ import { Table } from "apache-arrow";
 import type { Remote } from "comlink";
 import { toRecordBatches } from "../formats/arrow/record-batch.ts";
 import type { FunctionRegistry } from "../lang/dsl/registry.ts";
-import type { Engine, FileInput, Reply, RequestId } from "../session/engine.ts";
+import type { Engine } from "../session/engine.ts";
+import type { FileInput } from "../session/services/files.ts";
+import type { Reply, RequestId } from "../session/services/queries.ts";
 import type { Encoded } from "../session/requests.ts";
 import type { Outcome } from "../types/diagnostic.ts";
 import type { Parameters, Request } from "../types/request.ts";
@@ -19,7 +21,7 @@ type Next<Piece> = (
   request?: Request,
 ) => Promise<Outcome<Reply<Piece | undefined>>>;
 
-const nextRows: Next<Encoded> = (engine, id, request) => engine.next(id, request);
+const nextRows: Next<Encoded> = (engine, id, request) => engine.queries.next(id, request);
 
 function inputOf(source: Blob | Uint8Array | URL): FileInput {
   return source instanceof URL ? { href: source.href } : source;
@@ -77,7 +79,9 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
 
   function query(text: string, options: QueryOptions): Promise<Encoded> {
     const ticket = connection.newTicket();
-    return connection.request(ticket, options, (engine) => engine.query(ticket.id, requestOf(text, options, ticket)));
+    return connection.request(ticket, options, (engine) =>
+      engine.queries.query(ticket.id, requestOf(text, options, ticket)),
+    );
   }
 
   async function* stream<Piece, T>(
@@ -112,10 +116,10 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
         throw invalid("A file must be given as a File, Blob, Uint8Array, URL or Arrow Table.");
       }
       const input = inputOf(source);
-      setup.files.set(name, await connection.ask((engine) => engine.registerFile(name, input)));
+      setup.files.set(name, await connection.ask((engine) => engine.files.register(name, input)));
     },
     async unregisterFile(name) {
-      await connection.ask((engine) => engine.unregisterFile(name));
+      await connection.ask((engine) => engine.files.unregister(name));
       setup.files.delete(name);
       for (const files of setup.folders.values()) files.delete(name);
     },
@@ -128,13 +132,13 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
         throw invalid(`A folder's files must be a Map of Files, Blobs or URLs, by paths that start with "${name}/".`);
       const inputs = new Map([...files].map(([path, file]) => [path, inputOf(file)]));
       setup.folders.set(name, inputs);
-      return connection.ask((engine) => engine.registerFolder(name, inputs));
+      return connection.ask((engine) => engine.files.registerFolder(name, inputs));
     },
     unregisterFolder(name) {
       setup.folders.delete(name);
-      return connection.ask((engine) => engine.unregisterFolder(name));
+      return connection.ask((engine) => engine.files.unregisterFolder(name));
     },
-    fileBlob: (name) => connection.ask((engine) => engine.fileBlob(name)),
+    fileBlob: (name) => connection.ask((engine) => engine.files.blob(name)),
     registerFunctions,
     query: async (text, options = {}) => asTable(await query(text, options)),
     queryText: async (text, options = {}) => asText(await query(text, options)),
@@ -145,14 +149,14 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
       stream<Uint8Array, Uint8Array>(
         text,
         options,
-        (engine, id, request) => engine.nextBytes(id, format, request),
+        (engine, id, request) => engine.queries.nextBytes(id, format, request),
         (bytes) => bytes,
       ),
     async execute(text, options = {}) {
       const ticket = connection.newTicket();
       try {
         const { fields, ...facts } = await connection.request(ticket, options, (engine) =>
-          engine.execute(ticket.id, requestOf(text, options, ticket), options.analyze === true),
+          engine.queries.execute(ticket.id, requestOf(text, options, ticket), options.analyze === true),
         );
         const result = {
           columns: fields.map(columnInfo),
@@ -163,13 +167,13 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
         return result;
       } catch (error) {
         // The rows are there if it was `onProgress` that failed.
-        await connection.tell((engine) => engine.release(ticket.id));
+        await connection.tell((engine) => engine.queries.release(ticket.id));
         throw error;
       }
     },
     async prepare(sql) {
       const { id } = connection.newTicket();
-      await connection.ask((engine) => engine.prepare(id, requestOf(sql, {})));
+      await connection.ask((engine) => engine.queries.prepare(id, requestOf(sql, {})));
       setup.prepared.set(id, requestOf(sql, {}));
       const withParams = (params?: Parameters, options?: RunOptions): QueryOptions & Pick<Request, "prepared"> => ({
         ...options,
@@ -183,24 +187,25 @@ export async function open(options: OpenOptions = {}): Promise<Database> {
         execute: (...args) => database.execute("", withParams(...args)),
         release() {
           setup.prepared.delete(id);
-          return connection.tell((engine) => engine.release(id));
+          return connection.tell((engine) => engine.queries.release(id));
         },
       };
     },
     explain(text, options = {}) {
       const ticket = connection.newTicket();
       return connection.request(ticket, options, (engine) =>
-        engine.explain(ticket.id, requestOf(text, options, ticket), options.analyze === true),
+        engine.queries.explain(ticket.id, requestOf(text, options, ticket), options.analyze === true),
       );
     },
-    analyse: (text, options = {}) => connection.call((engine) => engine.analyse(requestOf(text, options))),
+    analyse: (text, options = {}) => connection.call((engine) => engine.editing.analyse(requestOf(text, options))),
     complete: (text, offset, options = {}) =>
-      connection.ask((engine) => engine.suggest(requestOf(text, options), offset)),
-    help: (text, offset, options = {}) => connection.ask((engine) => engine.help(requestOf(text, options), offset)),
+      connection.ask((engine) => engine.editing.suggest(requestOf(text, options), offset)),
+    help: (text, offset, options = {}) =>
+      connection.ask((engine) => engine.editing.help(requestOf(text, options), offset)),
     callHelp: (text, offset, options = {}) =>
-      connection.ask((engine) => engine.callHelp(requestOf(text, options), offset)),
-    reference: (language) => connection.ask((engine) => engine.reference(language)),
-    catalog: () => connection.call((engine) => engine.catalog()),
+      connection.ask((engine) => engine.editing.callHelp(requestOf(text, options), offset)),
+    reference: (language) => connection.ask((engine) => engine.editing.reference(language)),
+    catalog: () => connection.call((engine) => engine.editing.catalog()),
     status: () => connection.call((engine) => engine.status()),
     machine: () => connection.call((engine) => engine.machine()),
     close: () => connection.close(),

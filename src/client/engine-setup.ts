@@ -1,7 +1,9 @@
 import type { Remote } from "comlink";
 import type { ByteSource } from "../io/source.ts";
 import type { RecordedIntrinsic } from "../lang/dsl/tape.ts";
-import type { Engine, FileInput, RequestId } from "../session/engine.ts";
+import type { Engine } from "../session/engine.ts";
+import type { FileInput } from "../session/services/files.ts";
+import type { RequestId } from "../session/services/queries.ts";
 import { unwrap } from "../types/diagnostic.ts";
 import type { Request } from "../types/request.ts";
 import type { OpenOptions } from "./api.ts";
@@ -21,9 +23,9 @@ export class EngineSetup {
   async apply(engine: Remote<Engine>): Promise<void> {
     const { threads, memoryLimit, workspace } = this.options;
     unwrap(await engine.start({ threads, memory_limit: memoryLimit }, [...this.files.values()]));
-    for (const [name, files] of this.folders) unwrap(await engine.registerFolder(name, files));
+    for (const [name, files] of this.folders) unwrap(await engine.files.registerFolder(name, files));
     for (const intrinsics of this.functions) unwrap(await engine.registerFunctions(intrinsics));
-    for (const [id, request] of this.prepared) unwrap(await engine.prepare(id, request));
+    for (const [id, request] of this.prepared) unwrap(await engine.queries.prepare(id, request));
     if (workspace !== undefined) unwrap(await engine.openWorkspace(workspace));
   }
 }

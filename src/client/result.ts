@@ -1,6 +1,6 @@
 import { toTable } from "../formats/arrow/record-batch.ts";
 import { toTextRows } from "../formats/arrow/text-rows.ts";
-import type { RequestId } from "../session/engine.ts";
+import type { RequestId } from "../session/services/queries.ts";
 import type { Encoded } from "../session/requests.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import { columnInfo, type IndexRange, type TextResult } from "../types/results.ts";
@@ -32,16 +32,16 @@ export function resultMethods(
   }
   async function slice(from = 0, to = rowCount): Promise<Encoded> {
     check({ from, to });
-    return connection.ask((engine) => engine.slice(id, from, to));
+    return connection.ask((engine) => engine.queries.slice(id, from, to));
   }
   return {
     slice: async (from, to) => asTable(await slice(from, to)),
     sliceText: async (from, to) => asText(await slice(from, to)),
     async excerpt(part) {
       [part.rows, part.columns, { from: 0, to: part.maxLength ?? 0 }].forEach(check);
-      return connection.ask((engine) => engine.excerpt(id, part));
+      return connection.ask((engine) => engine.queries.excerpt(id, part));
     },
-    report: () => connection.ask((engine) => engine.report(id)),
-    release: () => connection.tell((engine) => engine.release(id)),
+    report: () => connection.ask((engine) => engine.queries.report(id)),
+    release: () => connection.tell((engine) => engine.queries.release(id)),
   };
 }

@@ -1,31 +1,29 @@
 import type { ArrowBatch } from "../formats/arrow/buffers.ts";
 import type { FileOptions } from "../formats/format.ts";
-import { hasRegexps, loadWantedRegexps } from "../functions/regexp/library.ts";
 import type { FormatOptions } from "../types/request.ts";
-import { type ErrorCode, QueryError } from "../types/diagnostic.ts";
+import { QueryError } from "../types/diagnostic.ts";
 import type { Report } from "../types/report.ts";
 import type { Field } from "../types/sql-type.ts";
 import { encodeRows } from "../formats/arrow/encode-rows.ts";
 import type { KeptRows } from "./kept-result.ts";
 import { bindParameters } from "./run/parameters.ts";
 import { type Command, parseRequest } from "./languages.ts";
-import { fieldsOf, type Run } from "./run/run.ts";
-import { RowsNeeded } from "./saved/unloaded.ts";
+import { attempt } from "./run/attempt.ts";
+import type { Run } from "./run/run.ts";
 import type { Output } from "./statements/perform.ts";
 import { checkSurplus } from "./run/prepared.ts";
 
 /** Rows of one worker after which the others pause too, so that the rows can be handed over. */
 const STREAM_BATCH_ROWS = 16384;
 const QUERY_BATCH_ROWS = 131072;
-const MAX_FRUGALITY = 2;
 
 let loadedStatements: Promise<typeof import("./statements/perform.ts")> | undefined;
 
 /** A query needs none of the code that defines, changes and copies tables. */
 async function perform(run: Run, command: Command): Promise<Output> {
   if (command.kind === "parsed-query") {
-    run.checkTransaction("reads");
-    return { query: await run.plan(command), role: "own" };
+    run.writer.checkTransaction("reads");
+    return { query: await run.planner.plan(command), role: "own" };
   }
   const output = await (await (loadedStatements ??= import("./statements/perform.ts"))).perform(run, command);
   run.hasTakenEffect = output.role === "reply";
@@ -35,38 +33,6 @@ async function perform(run: Run, command: Command): Promise<Output> {
 export interface Encoded {
   readonly fields: readonly Field[];
   readonly batches: ArrowBatch[];
-}
-
-function hasCode(error: unknown, code: ErrorCode): boolean {
-  return error instanceof QueryError && error.code === code;
-}
-
-/**
- * Does the work of a statement, again if a file turns out to differ from what its footer or a sample promised,
- * if it needs a library or a saved table that has yet to be loaded, or if it runs out of memory and so has to spill.
- * Once it has taken effect it is never done again.
- */
-async function attempt<T>(run: Run, work: () => Promise<T>): Promise<T> {
-  run.endStatement();
-  for (let frugality = 0; ;) {
-    await run.beginAttempt(frugality);
-    const hadRegexps = hasRegexps();
-    try {
-      return await work();
-    } catch (error) {
-      if (run.hasTakenEffect) throw error;
-      if (!hadRegexps && (await loadWantedRegexps())) continue;
-      if (error instanceof RowsNeeded) {
-        await run.session.saved!.loadFor(run, error.table);
-        continue;
-      }
-      if (hasCode(error, "stale-plan") || (await run.guesses.mayExplain(error))) continue;
-      const maySpill = run.settings.max_temp_directory_size > 0;
-      if (hasCode(error, "out-of-memory") && maySpill && frugality++ < MAX_FRUGALITY) continue;
-      if (!run.request.queriesOnly) run.session.transactions.noteFailure(error);
-      throw error;
-    }
-  }
 }
 
 /** Runs every statement but the last, and returns that. */
@@ -85,7 +51,7 @@ async function reachLast(run: Run): Promise<Command> {
   for (const statement of run.request.lastStatementOnly ? [] : statements) {
     await attempt(run, async () => {
       const { query, role } = await perform(run, statement(run.catalog));
-      if (role === "own") await run.drain(query, "run");
+      if (role === "own") await run.executor.drain(query, "run");
     });
   }
   return last(session.catalog);
@@ -93,10 +59,10 @@ async function reachLast(run: Run): Promise<Command> {
 
 async function* encode(run: Run, { query, role }: Output, batchRows: number): AsyncGenerator<ArrowBatch> {
   const { heap } = run.session.machine;
-  const fields = fieldsOf(query, run);
+  const fields = run.fieldsOf(query);
   let isEmpty = true;
 
-  for await (const { layouts, parts, context } of run.batches(query, batchRows, "run", role)) {
+  for await (const { layouts, parts, context } of run.executor.batches(query, batchRows, "run", role)) {
     for (const batch of parts.length > 0 ? encodeRows(heap, { fields, layouts, parts }) : []) {
       isEmpty = false;
       yield batch;
@@ -112,7 +78,7 @@ export async function queryAll(run: Run): Promise<Encoded> {
     const output = await perform(run, statement);
     const batches: ArrowBatch[] = [];
     for await (const batch of encode(run, output, QUERY_BATCH_ROWS)) batches.push(batch);
-    return { fields: fieldsOf(output.query, run), batches };
+    return { fields: run.fieldsOf(output.query), batches };
   });
 }
 
@@ -136,7 +102,7 @@ async function* streamPieces<Piece>(
 
 export function streamAll(run: Run): AsyncGenerator<Encoded, void> {
   return streamPieces(run, async function* (output) {
-    const fields = fieldsOf(output.query, run);
+    const fields = run.fieldsOf(output.query);
     for await (const batch of encode(run, output, STREAM_BATCH_ROWS)) yield { fields, batches: [batch] };
   });
 }
@@ -153,8 +119,8 @@ export async function keepAll(run: Run, analyze: boolean): Promise<KeptRows> {
   const statement = await reachLast(run);
   return attempt(run, async () => {
     const { query, role } = await perform(run, statement);
-    const stored = await run.store(query, analyze ? "profile" : "run", role);
-    return { fields: fieldsOf(query, run), columns: query.columns, stored };
+    const stored = await run.executor.store(query, analyze ? "profile" : "run", role);
+    return { fields: run.fieldsOf(query), columns: query.columns, stored };
   });
 }
 
@@ -163,7 +129,10 @@ export async function explainLast(run: Run, analyze: boolean): Promise<Report> {
   if (statement.kind !== "parsed-query" && !("query" in statement))
     throw new QueryError({ code: "invalid-query", message: "Only a query can be explained.", span: statement.span });
   await attempt(run, async () =>
-    run.drain(await run.plan("query" in statement ? statement.query : statement), analyze ? "profile" : "compile"),
+    run.executor.drain(
+      await run.planner.plan("query" in statement ? statement.query : statement),
+      analyze ? "profile" : "compile",
+    ),
   );
   return run.record.report!();
 }

@@ -62,9 +62,9 @@ export class Change {
     const { run, table } = this;
     // A constant VALUES needs no code of its own.
     if (query.plan.kind === "values") return this.appendTo(table, query);
-    const optimised = run.optimise(query);
+    const optimised = run.planner.optimise(query);
     if (table.contents.nextRowId > 0) return this.appendTo(table, optimised, "own");
-    return (await run.load(table.name, optimised)).with({ fields: table.fields });
+    return (await run.executor.load(table.name, optimised)).with({ fields: table.fields });
   }
 
   async inserted(grown: Table): Promise<void> {
@@ -80,21 +80,21 @@ export class Change {
    */
   async update(query: Query, positions: readonly number[], rowIds?: Uint32Array): Promise<void> {
     const { run, entry } = this;
-    for await (const batch of run.batches(withVaryingNumbers(run.optimise(query)), Infinity)) {
-      const change = { ...(await readRowIds(run.work, batch, rowIds)), values: valuesOf(batch, positions, 1) };
+    for await (const batch of run.executor.batches(withVaryingNumbers(run.planner.optimise(query)), Infinity)) {
+      const change = { ...(await readRowIds(run.writer.work, batch, rowIds)), values: valuesOf(batch, positions, 1) };
       if (change.rowIds.length === 0) continue;
       this.touch(change.rowIds, batch);
       // An index knows a row by its id, so a row with a new key gets a new one.
       if (uniqueKeys(run.catalog, entry).some((key) => key.some((position) => positions.includes(position)))) {
         const { nextRowId } = this.table.contents;
-        this.table = await appendUpdated(run.work, this.table, change);
+        this.table = await appendUpdated(run.writer.work, this.table, change);
         this.deleted.push(change.rowIds);
         await this.wrote(this.table.from(nextRowId), "UPDATE");
       } else {
-        this.table = await update(run.work, this.table, change);
+        this.table = await update(run.writer.work, this.table, change);
         this.updated.push(change.rowIds);
         if (this.statement.returning || constrainsRows(entry, this.table))
-          await this.wrote(await extract(run.work, this.table, change.rowIds), "UPDATE");
+          await this.wrote(await extract(run.writer.work, this.table, change.rowIds), "UPDATE");
       }
     }
   }
@@ -102,11 +102,12 @@ export class Change {
   /** The query gives row ids. */
   async delete(query: Query): Promise<void> {
     const { run } = this;
-    for await (const batch of run.batches(withVaryingNumbers(run.optimise(query)), Infinity)) {
-      const { rowIds } = await readRowIds(run.work, batch);
+    for await (const batch of run.executor.batches(withVaryingNumbers(run.planner.optimise(query)), Infinity)) {
+      const { rowIds } = await readRowIds(run.writer.work, batch);
       this.touch(rowIds, batch);
       this.deleted.push(rowIds);
-      if (this.statement.returning) await this.report(await extract(run.work, this.entry.relation, rowIds), "DELETE");
+      if (this.statement.returning)
+        await this.report(await extract(run.writer.work, this.entry.relation, rowIds), "DELETE");
     }
   }
 
@@ -124,13 +125,17 @@ export class Change {
     if (!this.returned) await this.report(Table.empty(this.table.name, this.table.fields), "");
     if (this.count === 0) return;
     const deleted = joined(this.deleted);
-    const entry = { ...this.entry, relation: await settle(run.work, this.table, deleted), state: "changed" } as const;
+    const entry = {
+      ...this.entry,
+      relation: await settle(run.writer.work, this.table, deleted),
+      state: "changed",
+    } as const;
     noteChange(this.entry.relation, entry.relation, joined(this.updated), deleted);
     run.catalog.put(entry);
     if (this.table.contents.nextRowId > this.entry.relation.contents.nextRowId) await checkKeys(run, entry, span);
     for (const rows of written) await checkReferences(run, entry, rows, span);
     if (deleted.length > 0 && referencesTo(run.catalog, entry).length > 0)
-      await checkUnreferenced(run, entry, await extract(run.work, this.entry.relation, deleted), span);
+      await checkUnreferenced(run, entry, await extract(run.writer.work, this.entry.relation, deleted), span);
   }
 
   /** For a statement that has failed. */
@@ -154,8 +159,8 @@ export class Change {
   private async appendTo(table: Table, query: Query, role: "own" | "inner" = "inner"): Promise<Table> {
     const { run } = this;
     const positions = [...table.fields.keys()];
-    for await (const batch of run.batches(query, BATCH_ROWS, "run", role))
-      table = await append(run.work, table, valuesOf(batch, positions));
+    for await (const batch of run.executor.batches(query, BATCH_ROWS, "run", role))
+      table = await append(run.writer.work, table, valuesOf(batch, positions));
     return table;
   }
 
@@ -184,7 +189,7 @@ export class Change {
       alias,
       query.columns.map(({ name, type }) => ({ name, type })),
     );
-    if (rows.rowCount > 0) this.returned = await this.appendTo(this.returned, run.optimiseInner(query));
+    if (rows.rowCount > 0) this.returned = await this.appendTo(this.returned, run.planner.optimiseInner(query));
   }
 }
 

@@ -50,7 +50,7 @@ function describeKey(run: Run, table: Table, key: Key, rowId: number): string {
   return key.map(describe).join(", ");
 }
 
-function valueAt({ work }: Run, table: Table, position: number, rowId: number): SqlValue {
+function valueAt({ writer: { work } }: Run, table: Table, position: number, rowId: number): SqlValue {
   const run = runOf(table.contents.runs, rowId)!;
   const { layout, chunk, from } = table.slice(position, run);
   return readValue(work.heap, table.fields[position]!.type, layout, chunk, from + rowId - run.rowId);
@@ -99,13 +99,14 @@ export async function checkRows(run: Run, entry: TableEntry, rows: Table, span: 
     tests,
     tests.map(() => "broken"),
   );
-  for await (const row of run.values(query, 1)) throw violation(faults[Math.max(0, row.indexOf(true))]!.message, span);
+  for await (const row of run.executor.values(query, 1))
+    throw violation(faults[Math.max(0, row.indexOf(true))]!.message, span);
 }
 
 /** PRIMARY KEY and UNIQUE. Only the rows that have come since the last check take time. */
 export async function checkKeys(run: Run, entry: TableEntry, span: Span): Promise<void> {
   for (const key of uniqueKeys(run.catalog, entry)) {
-    const rowId = await findDuplicate(run.work, entry.relation, key);
+    const rowId = await findDuplicate(run.writer.work, entry.relation, key);
     if (rowId !== undefined)
       throw violation(
         `Two rows of "${entry.name}" would have the key ${describeKey(run, entry.relation, key, rowId)}.`,
@@ -129,7 +130,7 @@ async function findMissing(
     (each) => each.length === referenced.length && each.every((position) => referenced.includes(position)),
   )!;
   const ordered = own.map((position) => reference[referenced.indexOf(position)]!);
-  const rowId = await findOrphan(run.work, rows, ordered, parent.relation, own);
+  const rowId = await findOrphan(run.writer.work, rows, ordered, parent.relation, own);
   return rowId === undefined ? undefined : describeKey(run, rows, reference, rowId);
 }
 
@@ -153,7 +154,11 @@ export async function checkUnreferenced(run: Run, entry: TableEntry, lost: Table
     }));
     const plan: Plan = { kind: "join", type: "semi", left: left.plan, right: right.plan, keys };
     // Another row may have the key now.
-    const suspects = await run.load(child.name, run.optimiseInner(projection({ plan }, columns, key.columns)), "inner");
+    const suspects = await run.executor.load(
+      child.name,
+      run.planner.optimiseInner(projection({ plan }, columns, key.columns)),
+      "inner",
+    );
     const missing = await findMissing(run, child, key, suspects, [...columns.keys()]);
     if (missing)
       throw violation(`The foreign key ${missing} of "${child.name}" still refers to "${entry.name}".`, span);

@@ -122,7 +122,7 @@ async function upsert(change: Change, query: Query, targets: readonly number[], 
   let kept = proposed;
   const pairs: [existing: number[], excluded: number[]] = [[], []];
   for (const key of keys) {
-    const { rowIds, earlier } = await findClashes(run.work, before, kept, key);
+    const { rowIds, earlier } = await findClashes(run.writer.work, before, kept, key);
     kept = kept.with({ runs: splice(kept.contents.runs, Uint32Array.from(rowIds)) });
     earlier.forEach((rowId, i) => {
       if (rowId >= before.contents.nextRowId) return;
@@ -141,7 +141,10 @@ async function upsert(change: Change, query: Query, targets: readonly number[], 
     set === "replace" ? targets.filter((position) => !keys[0]!.includes(position)).map(replacement) : set;
   if (assignments.length === 0) return;
   const [existing, excluded] = pairs.map((rowIds) => Uint32Array.from(rowIds)) as [Uint32Array, Uint32Array];
-  const [left, right] = [await extract(run.work, before, existing), await extract(run.work, proposed, excluded)];
+  const [left, right] = [
+    await extract(run.writer.work, before, existing),
+    await extract(run.writer.work, proposed, excluded),
+  ];
   const context = withRows(run.bindContext, () => sideBySide(change.alias, left, right));
   await updateRows(change, assignments, { from: givenRows(span), where, context }, existing);
 }

@@ -24,7 +24,7 @@ export async function merge(change: Change, statement: MergeStatement): Promise<
   const { source: node, on, clauses, commonTables, span } = statement;
   const name = node.alias?.text ?? ("name" in node ? node.name : "unnamed_subquery");
   const query = await bindQuery({ ...selectAllFrom(node), commonTables }, run.bindContext);
-  const loaded = await run.load(name, run.optimise(query));
+  const loaded = await run.executor.load(name, run.planner.optimise(query));
   const shared = "kind" in on ? [] : on;
   const columnOf = (table: string, column: string): Expression => ({ kind: "name", parts: [table, column], span });
   const columns = loaded.fields.map((field) => ({
@@ -126,7 +126,7 @@ async function raise(
 ): Promise<void> {
   const written: Expression = message ?? { kind: "keyword", value: null, span };
   const query = await selectFrom(change, [cast(written, simpleType("VARCHAR"), span)], rows);
-  for await (const [text] of change.run.values(query, 1))
+  for await (const [text] of change.run.executor.values(query, 1))
     throw new QueryError({
       code: "constraint",
       message: `MERGE met a row for ERROR${text === null ? "." : `: ${text as string}`}`,

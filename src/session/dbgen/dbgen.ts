@@ -43,9 +43,9 @@ export async function generateTpch(run: Run, statement: CallStatement): Promise<
   const tables: Table[] = [];
   for (const [name, sql] of queries) {
     const [parsed] = parseStatements(sql);
-    if (parsed?.kind === "query") tables.push(await run.load(name, await run.plan(parsed.query)));
+    if (parsed?.kind === "query") tables.push(await run.executor.load(name, await run.planner.plan(parsed.query)));
   }
-  await run.change(() => {
+  await run.writer.change(() => {
     checkNames();
     for (const table of tables)
       run.catalog.put({ ...plainTable({ schema: MAIN, name: table.name, oid: newOid() }, table), state: "generated" });

@@ -188,9 +188,12 @@ class TableAlteration {
   /** The table with a column computed anew, in place of another or after the last. The others are shared. */
   private async withColumn(position: number, valueOver: (rows: Query) => Expr): Promise<Table> {
     const { run, entry } = this;
-    const merged = await merge(run.work, entry.relation);
+    const merged = await merge(run.writer.work, entry.relation);
     const rows = scanOf(merged);
-    const computed = await run.load(entry.name, run.optimise(projection(rows, [valueOver(rows)], ["value"])));
+    const computed = await run.executor.load(
+      entry.name,
+      run.planner.optimise(projection(rows, [valueOver(rows)], ["value"])),
+    );
     const columns = merged.contents.columns.toSpliced(position, 1, computed.contents.columns[0]!);
     return Table.of(entry.name, [], columns, merged.rowCount);
   }

@@ -39,7 +39,7 @@ export function kindCreatedBy(statement: CreateStatement): ObjectKind {
 /** Gives the number of rows of a table that was made from a query. */
 export async function create(run: Run, statement: CreateStatement): Promise<number | void> {
   if (statement.kind === "create-table-as") return createTableAs(run, statement);
-  return run.change(() => {
+  return run.writer.change(() => {
     switch (statement.kind) {
       case "create-table":
         return createTable(run, statement);
@@ -73,8 +73,8 @@ export function plainTable(place: Place & { oid: number }, relation: Table): Tab
 /** Other statements need not wait while the rows are loaded. */
 async function createTableAs(run: Run, statement: CreateFromQuery): Promise<number | void> {
   if (!placeFor(run.catalog, "table", statement)) return undefined;
-  const relation = await run.load(statement.name.text, await run.plan(statement.query));
-  return run.change(() => {
+  const relation = await run.executor.load(statement.name.text, await run.planner.plan(statement.query));
+  return run.writer.change(() => {
     const place = claim(run.catalog, "table", statement);
     if (place) run.catalog.put(plainTable(place, relation));
     return place && relation.rowCount;
@@ -174,7 +174,7 @@ async function enumOf(run: Run, node: QueryNode): Promise<SqlType> {
   const query = await bindQuery(node, run.bindContext);
   if (query.columns.length !== 1) throw invalidQuery("The query of an ENUM must have one column.", node.span);
   const labels = new Set<string>();
-  for await (const [label] of run.values(projection(query, [castTo(query.columns[0]!, VARCHAR)], ["label"])))
+  for await (const [label] of run.executor.values(projection(query, [castTo(query.columns[0]!, VARCHAR)], ["label"])))
     if (label !== null) labels.add(label as string);
   return { id: "ENUM", labels: [...labels] };
 }

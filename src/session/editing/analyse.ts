@@ -1,26 +1,15 @@
 import { inspectProgram } from "../../lang/dsl/tables/query.ts";
 import { lexSql } from "../../lang/sql/parse/lexemes.ts";
-import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import { checkLimit } from "../../lang/sql/limits.ts";
 import { splitStatements } from "../../lang/sql/parse/split.ts";
 import { keyOf } from "../../lang/vocabulary.ts";
-import type { Query } from "../../plan/plan.ts";
-import { Table } from "../../storage/table.ts";
 import { type Diagnostic, toDiagnostic } from "../../types/diagnostic.ts";
 import type { Analysis } from "../../types/editing.ts";
 import type { Request } from "../../types/request.ts";
-import type { Settings } from "../../types/settings.ts";
-import { bindContextOf } from "../run/bind-context.ts";
 import type { Catalog } from "../catalog.ts";
-import { bindCopy } from "../statements/copy.ts";
-import { kindCreatedBy } from "../define/create.ts";
-import { type Command, parseRequest } from "../languages.ts";
-import { bindSecret } from "../remote/secrets.ts";
-import { Run } from "../run/run.ts";
 import type { Session } from "../session.ts";
-import { withSettings } from "../settings.ts";
-import { perform } from "../statements/perform.ts";
+import { Rehearsal } from "./rehearsal.ts";
 
 const DEFINING = new Set(["create", "alter", "drop", "use", "set", "reset", "call", "attach", "detach"]);
 
@@ -74,76 +63,4 @@ export async function afterDefinitions<T>(
 
 function firstWord(statement: string): string {
   return keyOf(lexSql(statement).find(({ kind }) => kind !== "comment"));
-}
-
-/**
- * Statements take effect on a copy of the catalog and the settings, where tables have columns and no rows. A name that is
- * taken or already dropped is let pass, or every script would be in error from the moment that it had run.
- */
-class Rehearsal extends Run {
-  private isEmptied = false;
-
-  begin(): void {
-    this.snapshot = this.session.catalog.snapshot();
-    this.settings = withSettings(this.session.settings, this.request.settings ?? {});
-  }
-
-  async rehearse(text: string): Promise<void> {
-    for (const commandIn of parseRequest({ ...this.request, text }).commands)
-      await this.perform(commandIn(this.catalog));
-  }
-
-  private async perform(command: Command): Promise<void> {
-    const { catalog } = this;
-    if (command.kind === "parsed-query") await command.bind(this.bindContext);
-    else if (command.kind === "copy") await bindCopy(this, command);
-    else if (command.kind === "create-secret") bindSecret(command, this.bindContext);
-    else if (command.kind === "explain") await bindQuery(command.query, this.bindContext);
-    else if (
-      !["begin", "commit", "rollback", "prepare", "execute", "deallocate", "drop-secret"].includes(command.kind)
-    ) {
-      for (const entry of this.isEmptied ? [] : catalog.all("table"))
-        catalog.put({ ...entry, relation: Table.empty(entry.name, entry.relation.fields) });
-      this.isEmptied = true;
-      if ("temporary" in command && command.onConflict !== "ignore") {
-        const taken = catalog.find(kindCreatedBy(command), command.name);
-        if (taken && command.kind === "create-schema") return;
-        if (taken && command.onConflict === "error") catalog.remove(taken);
-      }
-      const mayHaveRun = command.kind === "drop" || command.kind === "alter";
-      await perform(this, command).catch((error: unknown) => {
-        if (!mayHaveRun || /^(unsupported|internal)$/.test(toDiagnostic(error).code)) throw error;
-      });
-    }
-  }
-
-  override bindContextIn(home: string | undefined): BindContext {
-    return bindContextOf(this.session, this.catalog, this.settings, this.params, home);
-  }
-
-  override checkTransaction(): void {}
-
-  override async changeSettings(change: (settings: Settings) => Settings): Promise<void> {
-    this.settings = change(this.settings);
-  }
-
-  override async inTurn<T>(work: () => Promise<T> | T): Promise<T> {
-    return work();
-  }
-
-  override optimise(bound: Query): Query {
-    return bound;
-  }
-
-  override async *batches(): AsyncGenerator<never, void> {}
-
-  override load(name: string, { columns }: Query): Promise<Table> {
-    return Promise.resolve(Table.empty(name, columns));
-  }
-
-  protected override latestCatalog(): Catalog {
-    return this.catalog;
-  }
-
-  protected override async publish(): Promise<void> {}
 }

@@ -21,7 +21,7 @@ export async function createMaterialised(run: Run, statement: CreateFromQuery): 
   if (!planned) return undefined;
   refuseParameters(statement.query);
   const { relation, materialised } = await compute(run, planned, statement);
-  return run.change(() => {
+  return run.writer.change(() => {
     const place = claim(run.catalog, "table", statement);
     if (place) run.catalog.put({ ...plainTable(place, relation), materialised });
     return place && relation.rowCount;
@@ -32,7 +32,7 @@ export async function createMaterialised(run: Run, statement: CreateFromQuery): 
 export async function refresh(run: Run, { name, span }: RefreshStatement): Promise<number> {
   const entry = requireMaterialised(run.catalog, name);
   const { relation, materialised } = await compute(run, entry, entry.materialised);
-  return run.change(() => {
+  return run.writer.change(() => {
     const latest = requireMaterialised(run.catalog, name);
     if (latest.oid !== entry.oid) throw invalidQuery(`"${name.text}" was replaced while it was refreshed.`, span);
     const { schema, oid, comment } = latest;
@@ -56,7 +56,7 @@ async function compute(
   // A file is opened as it is bound, so its version is taken both before that and after the rows have been read.
   const before = await signatureOf(await bindDefinition(run, place, definition));
   const bound = await bindDefinition(run, place, definition);
-  const relation = await run.load(place.name, run.optimise(bound));
+  const relation = await run.executor.load(place.name, run.planner.optimise(bound));
   const signature = before === (await signatureOf(bound)) ? before : undefined;
   const sources = [...new Set(scansOf(bound.plan).map((each) => each.relation.name))];
   return { relation, materialised: { query: definition.query, text: definition.text, sources, signature } };

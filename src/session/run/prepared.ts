@@ -71,7 +71,7 @@ export class PlanCache {
         { ...run.bindContext, params: hasAttached ? params : { ...params, open: this.open } },
         () => (lasts = false),
       );
-      kept = { premises, query: await run.optimiseWithViews(await bindQuery(this.node, context)) };
+      kept = { premises, query: await run.planner.optimiseWithViews(await bindQuery(this.node, context)) };
       this.kept = lasts ? kept : undefined;
     }
     return { ...kept.query, plan: filled(kept.query.plan, params, new Map()) };

@@ -103,7 +103,7 @@ export async function readRows(run: Run, folder: Folder, reader: FileReader, unl
     const inputs: Plan[] = [];
     for (const file of files) inputs.push(await planOf(file));
     const columns = fields.map((field) => newColumn(field.name, field.type));
-    const all = await run.load(name, { plan: { kind: "union", inputs, columns }, columns });
+    const all = await run.executor.load(name, { plan: { kind: "union", inputs, columns }, columns });
     const starts = new Map<StoredFile | undefined, number>();
     files.reduce((start, file) => (starts.set(file, start), start + file.rows), 0);
     const runs = pieces.map(({ file, from, to }) => ({

@@ -19,7 +19,8 @@ import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import { withZone } from "../../types/time-zone.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
 import { isUrl } from "../../types/urls.ts";
-import type { Role, Run } from "../run/run.ts";
+import type { Role } from "../run/executor.ts";
+import type { Run } from "../run/run.ts";
 
 interface Output {
   readonly query: Query;
@@ -71,7 +72,7 @@ export class Export {
     const { query, role } = this.output;
     const { threads, TimeZone } = this.run.settings;
     const fields = query.columns.map(({ name, type }) => ({ name, type: withZone(type, TimeZone) }));
-    const batches = this.run.batches(query, Math.ceil(this.encoder.batchRows / threads), "run", role);
+    const batches = this.run.executor.batches(query, Math.ceil(this.encoder.batchRows / threads), "run", role);
     for await (const { layouts, parts, context } of batches) {
       this.rowCount += rowsIn(parts);
       yield {
@@ -92,7 +93,7 @@ export async function bindCopy(run: Run, { query, file, options, span }: CopySta
   const { value: name } = bindConstant(file, run.bindContext);
   if (typeof name !== "string" || name === "") throw invalidOption("COPY needs the name of a file.");
   if (isUrl(name)) throw unsupported("Writing to a URL", file.span);
-  const output = { query: await run.plan(query), role: "own" } as const;
+  const output = { query: await run.planner.plan(query), role: "own" } as const;
   return [name, located(span, () => new Export(run, output, bindOptions(run, options), name))];
 }
 

@@ -61,19 +61,19 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
     const name = statement.kind.replace("-as", "").replace("-", " ").toUpperCase();
     throw new QueryError({ code: "invalid-query", message: `Only a query can be run here, and ${name} is not one.` });
   }
-  if (statement.kind !== "commit" && statement.kind !== "rollback") run.checkTransaction("reads");
+  if (statement.kind !== "commit" && statement.kind !== "rollback") run.writer.checkTransaction("reads");
   switch (statement.kind) {
     case "parsed-query":
-      return { query: await run.plan(statement), role: "own" };
+      return { query: await run.planner.plan(statement), role: "own" };
     case "insert":
     case "update":
     case "delete":
     case "merge":
-      return run.change(() => changeRows(run, statement));
+      return run.writer.change(() => changeRows(run, statement));
     case "copy":
       return counted(await copyTo(run, statement));
     case "copy-from":
-      return run.change(() => changeRows(run, insertOf(run, statement)));
+      return run.writer.change(() => changeRows(run, insertOf(run, statement)));
     case "explain":
       return explain(run, statement);
     case "call":
@@ -82,16 +82,16 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
     case "execute":
       return execute(run, statement);
     case "drop":
-      await run.change(() => drop(run.catalog, statement));
+      await run.writer.change(() => drop(run.catalog, statement));
       break;
     case "alter":
-      await run.change(() => alter(run, statement));
+      await run.writer.change(() => alter(run, statement));
       break;
     case "comment":
-      await run.change(() => comment(run.catalog, statement));
+      await run.writer.change(() => comment(run.catalog, statement));
       break;
     case "checkpoint":
-      await run.change(() => checkpoint(run, statement), "reads");
+      await run.writer.change(() => checkpoint(run, statement), "reads");
       break;
     case "set":
     case "reset":
@@ -100,11 +100,11 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
       await set(run, statement);
       break;
     case "begin":
-      await run.inTurn(() => session.transactions.begin(statement.isReadOnly === true));
+      await run.writer.inTurn(() => session.transactions.begin(statement.isReadOnly === true));
       break;
     case "commit":
     case "rollback":
-      await run.endTransaction(statement.kind);
+      await run.writer.endTransaction(statement.kind);
       break;
     case "prepare":
       await prepare(run, statement);
@@ -134,7 +134,7 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
 
 async function changeRows(run: Run, statement: RowStatement): Promise<Output> {
   const change = new Change(run, statement);
-  run.onFailure(() => change.abandon());
+  run.writer.onFailure(() => change.abandon());
   if (statement.kind === "insert") await insert(change, statement);
   else if (statement.kind === "update") await update(change, statement);
   else if (statement.kind === "delete") await deleteFrom(change, statement);
@@ -147,14 +147,14 @@ async function changeRows(run: Run, statement: RowStatement): Promise<Output> {
 async function checkpoint(run: Run, { table: name }: CheckpointStatement): Promise<void> {
   for (const entry of name ? [run.catalog.require("table", name)] : run.catalog.all("table")) {
     if (entry.state !== "changed") continue;
-    const relation = stamped(await run.load(entry.name, scanOf(entry.relation)), stampOf(entry.relation));
+    const relation = stamped(await run.executor.load(entry.name, scanOf(entry.relation)), stampOf(entry.relation));
     run.catalog.put({ ...entry, state: "loaded", relation });
   }
 }
 
 async function explain(run: Run, { analyze, query: node }: ExplainStatement): Promise<Output> {
-  const query = await run.plan(node);
-  await run.drain(query, analyze ? "profile" : "compile");
+  const query = await run.planner.plan(node);
+  await run.executor.drain(query, analyze ? "profile" : "compile");
   const row = analyze ? ["analyzed_plan", printReport(run.record.report!())] : ["physical_plan", printPlan(query.plan)];
   return reply({ explain_key: VARCHAR, explain_value: VARCHAR }, [row]);
 }
@@ -166,10 +166,10 @@ async function call(run: Run, statement: CallStatement): Promise<Output> {
   else if (name === "clear_disk_cache") await run.visits?.clearCache();
   else if (/^(force_)?checkpoint$/.test(name)) return perform(run, { kind: "checkpoint", span });
   else if (kind === "pragma" && /^(enable|disable)_optimizer$/.test(written))
-    await run.changeSettings((settings) => ({ ...settings, optimizer: written.startsWith("enable") }));
+    await run.writer.changeSettings((settings) => ({ ...settings, optimizer: written.startsWith("enable") }));
   else if (!IDLE_PRAGMAS.test(written)) {
     if (kind === "pragma" && !Object.hasOwn(SYSTEM_FUNCTIONS, name)) throw unsupported(`PRAGMA ${written}`, span);
-    return { query: await run.plan(selectAllFrom({ ...statement, kind: "function", name })), role: "own" };
+    return { query: await run.planner.plan(selectAllFrom({ ...statement, kind: "function", name })), role: "own" };
   }
   return reply({ Success: BOOLEAN });
 }

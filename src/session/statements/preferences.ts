@@ -16,7 +16,7 @@ export async function set(run: Run, statement: SetStatement | ResetStatement): P
   const { kind, name } = statement;
   const written = "value" in statement ? statement.value : undefined;
   const prefer = (changes: (old: Preferences) => Partial<Preferences>): Promise<void> =>
-    run.change(() => {
+    run.writer.change(() => {
       run.catalog.preferences = { ...run.catalog.preferences, ...changes(run.catalog.preferences) };
     }, "reads");
 
@@ -39,7 +39,7 @@ export async function set(run: Run, statement: SetStatement | ResetStatement): P
     return prefer(() => (used ? { used } : { used, searchPath: schemasIn(run, text || MAIN, statement) }));
   }
   const setting = settingNamed(name.text, name.span);
-  await run.changeSettings((settings) =>
+  await run.writer.changeSettings((settings) =>
     text === undefined
       ? { ...settings, [setting]: run.session.initialSettings[setting] }
       : withSetting(settings, setting, text, constant!.span),
@@ -51,7 +51,7 @@ async function valueOf(run: Run, expression: Expression): Promise<Parameter> {
   const items = [{ kind: "expression", expression, alias: "value" } as const];
   const query = await bindQuery(selectNode({ items, span: expression.span }), run.bindContext);
   const { type } = query.columns[0]!;
-  for await (const [value] of run.values(query, 1)) return { type, value: value! };
+  for await (const [value] of run.executor.values(query, 1)) return { type, value: value! };
   return { type, value: null };
 }
 

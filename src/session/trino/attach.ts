@@ -33,14 +33,14 @@ export async function attach(run: Run, statement: AttachStatement): Promise<void
     };
     if (isKept()) return;
     await attachment.list({ visits: run.visits, zone: run.settings.TimeZone });
-    await run.change(() => isKept() || setAttachment(run, name, attachment), "reads");
+    await run.writer.change(() => isKept() || setAttachment(run, name, attachment), "reads");
   } catch (error) {
     throw new QueryError(toDiagnostic(error, span));
   }
 }
 
 export function detach(run: Run, { name, ifExists }: DetachStatement): Promise<void> {
-  return run.change(() => {
+  return run.writer.change(() => {
     if (run.catalog.attachment(name.text)) setAttachment(run, name.text, undefined);
     else if (!ifExists && run.visits) throw invalidQuery(`No catalog is attached as "${name.text}".`, name.span);
   }, "reads");

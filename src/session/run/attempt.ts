@@ -1,0 +1,38 @@
+import { hasRegexps, loadWantedRegexps } from "../../functions/regexp/library.ts";
+import { type ErrorCode, QueryError } from "../../types/diagnostic.ts";
+import { RowsNeeded } from "../saved/unloaded.ts";
+import type { Run } from "./run.ts";
+
+const MAX_FRUGALITY = 2;
+
+function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof QueryError && error.code === code;
+}
+
+/**
+ * Does the work of a statement, again if a file turns out to differ from what its footer or a sample promised,
+ * if it needs a library or a saved table that has yet to be loaded, or if it runs out of memory and so has to spill.
+ * Once it has taken effect it is never done again.
+ */
+export async function attempt<T>(run: Run, work: () => Promise<T>): Promise<T> {
+  run.endStatement();
+  for (let frugality = 0; ;) {
+    await run.beginAttempt(frugality);
+    const hadRegexps = hasRegexps();
+    try {
+      return await work();
+    } catch (error) {
+      if (run.hasTakenEffect) throw error;
+      if (!hadRegexps && (await loadWantedRegexps())) continue;
+      if (error instanceof RowsNeeded) {
+        await run.session.saved!.loadFor(run, error.table);
+        continue;
+      }
+      if (hasCode(error, "stale-plan") || (await run.guesses.mayExplain(error))) continue;
+      const maySpill = run.settings.max_temp_directory_size > 0;
+      if (hasCode(error, "out-of-memory") && maySpill && frugality++ < MAX_FRUGALITY) continue;
+      if (!run.request.queriesOnly) run.session.transactions.noteFailure(error);
+      throw error;
+    }
+  }
+}
