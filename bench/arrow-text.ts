@@ -1,5 +1,17 @@
-import { type Data, DataType, DateUnit, Precision, type Table, TimeUnit, type Vector } from "apache-arrow";
+import {
+  type Data,
+  DataType,
+  DateUnit,
+  type List,
+  Precision,
+  type RecordBatch,
+  type Struct,
+  type Table,
+  TimeUnit,
+  type Vector,
+} from "apache-arrow";
 import { formatValue } from "../src/types/format.ts";
+import { listType, structType } from "../src/types/nested-type.ts";
 import {
   DATE,
   decimal,
@@ -47,7 +59,27 @@ function readerOf(type: DataType): Reader | undefined {
     return integers(TIMESTAMP, 64);
   if (DataType.isFloat(type) && type.precision === Precision.DOUBLE)
     return { type: DOUBLE, read: ({ values }, row) => values[row] };
+  if (DataType.isList(type) || DataType.isStruct(type)) return nested(type);
   return DataType.isUtf8(type) ? { type: VARCHAR, read: readText } : undefined;
+}
+
+function valueAt({ read }: Reader, data: Data, row: number): SqlValue {
+  return data.getValid(row) ? read(data, row) : null;
+}
+
+function nested(type: List | Struct): Reader | undefined {
+  const readers = type.children.map((child) => readerOf(child.type));
+  if (!readers.every((reader) => reader !== undefined)) return undefined;
+  if (DataType.isStruct(type))
+    return {
+      type: structType(type.children.map(({ name }, i) => ({ name, type: readers[i]!.type }))),
+      read: ({ children }, row) => readers.map((reader, i) => valueAt(reader, children[i]!, row)),
+    };
+  const read = ({ valueOffsets: starts, children }: Data, row: number): SqlValue =>
+    Array.from({ length: starts[row + 1] - starts[row] }, (_, i) =>
+      valueAt(readers[0]!, children[0]!, starts[row] + i),
+    );
+  return { type: listType(readers[0]!.type), read };
 }
 
 export function isReadable({ schema }: Table): boolean {
@@ -61,7 +93,7 @@ function textsOf({ data: chunks }: Vector, { type, read }: Reader): (string | nu
 }
 
 /** A table's exact values as text, and the SQL type that each Arrow type stands for. A HUGEINT comes as DECIMAL(38,0). */
-export function arrowText(table: Table): TextResult {
+export function arrowText(table: Table | RecordBatch): TextResult {
   const readers = table.schema.fields.map(({ type }) => readerOf(type)!);
   const columns = readers.map((reader, i) => textsOf(table.getChildAt(i)!, reader));
   return {

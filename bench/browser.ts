@@ -82,6 +82,8 @@ export async function openSite(): Promise<Site> {
         // As JSON, since Playwright is slow to carry many small values.
         time: async (...args) =>
           JSON.parse(await inPage.evaluate(async (it, given) => JSON.stringify(await it.time(...given)), args)),
+        timeTrial: async (...args) =>
+          JSON.parse(await inPage.evaluate(async (it, given) => JSON.stringify(await it.timeTrial(...given)), args)),
         analyze: (sql) => inPage.evaluate((it, text) => it.analyze!(text), sql),
         close: () => browser.close(),
       };

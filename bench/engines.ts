@@ -1,7 +1,9 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { join } from "node:path";
 import type { Running, Site } from "./browser.ts";
 import { quoted } from "./corpus.ts";
 import { CACHE, openDuckDB } from "./dataset.ts";
+import { type Client, type Rows, SAMPLE_STEP, timeTrial } from "./interfaces/trial.ts";
 import { attachStatements, partsOf, type Setup, timeRuns } from "./timing.ts";
 
 export interface Peer {
@@ -37,6 +39,32 @@ export function onDisk(sql: string, { folder }: Setup): string {
   );
 }
 
+/** A result stays in DuckDB, and is known by its query, which runs again to be sampled. */
+function nativeClient(duckdb: DuckDBConnection, setup: Setup): Client<string> {
+  const queryText = async (sql: string): Promise<Rows> =>
+    (await duckdb.runAndReadAll(`SELECT COLUMNS(*)::VARCHAR FROM (${onDisk(sql, setup)})`)).getRows() as Rows;
+  return {
+    query: (sql) => duckdb.run(onDisk(sql, setup)).then(() => sql),
+    queryText,
+    async stream(sql) {
+      const result = await duckdb.stream(sql);
+      while ((await result.fetchChunk())?.rowCount);
+      return sql;
+    },
+    async prepare(sql) {
+      const prepared = await duckdb.prepare(sql);
+      return (parameter) => {
+        prepared.bindInteger(1, parameter);
+        return prepared.run().then(() => sql.replaceAll("$1", String(parameter)));
+      };
+    },
+    sample: async (sql) => ({
+      rowCount: Number((await queryText(`SELECT count(*) FROM (${sql})`))[0]![0]),
+      rows: await queryText(`FROM (${sql}) QUALIFY row_number() OVER () % ${SAMPLE_STEP} = 1`),
+    }),
+  };
+}
+
 /** Its Node client has no Arrow, so a run ends when the result is whole in DuckDB's own columns. */
 export const NATIVE: Peer = {
   name: "native DuckDB",
@@ -51,6 +79,7 @@ export const NATIVE: Peer = {
         const { times } = await timeRuns(runs, () => duckdb.run(work));
         return { times, rows: await read(`SELECT COLUMNS(*)::VARCHAR FROM (${check ?? work})`) };
       },
+      timeTrial: (trial, runs) => timeTrial(nativeClient(duckdb, setup), trial, runs),
       close: async () => close(),
     };
   },

@@ -4,8 +4,10 @@ import { basename } from "node:path";
 import { raceAthena } from "./athena.ts";
 import { openSite } from "./browser.ts";
 import { corpus, inCorpus } from "./corpus.ts";
+import { raceInterfaces, THREADS } from "./interfaces.ts";
+import { SHAPES } from "./interfaces/trials.ts";
 import { checkProfile } from "./profile.ts";
-import { race, type RaceOptions, X128 } from "./race.ts";
+import { isAsked, race, type RaceOptions, X128 } from "./race.ts";
 import { DELAY_MS, raceRemote } from "./remote.ts";
 import { hardware, report } from "./report.ts";
 import { checkScaling } from "./scaling.ts";
@@ -15,6 +17,7 @@ import type { Suite } from "./suite.ts";
 const SUITES = [
   ...readdirSync(new URL("suites", import.meta.url)).map((file) => basename(file, ".ts")),
   "athena",
+  "interfaces",
   "profile",
   "remote",
   "scaling",
@@ -47,6 +50,13 @@ for (const name of program.processedArgs[0] as string[]) {
   if (name === "athena") {
     console.log(`\n# athena: formulas beside JavaScript loops\nUniform inputs, 1 thread, best of ${options.runs}\n`);
     console.log(await raceAthena(site, options.runs, options.queries));
+    continue;
+  }
+  if (name === "interfaces") {
+    console.log(
+      `\n# interfaces: each way in and out\n${SHAPES.description}, ${THREADS} threads, best of ${options.runs}\n`,
+    );
+    console.log(await raceInterfaces(site, options, options.queries));
     continue;
   }
   if (name === "profile") {
@@ -83,9 +93,7 @@ for (const name of program.processedArgs[0] as string[]) {
     continue;
   }
   const all = Object.entries(suite.queries());
-  const chosen = all.filter(
-    ([query]) => options.queries?.some((asked) => query.toLowerCase().split("/").includes(asked)) ?? true,
-  );
+  const chosen = all.filter(([query]) => isAsked(query, options.queries));
   if (chosen.length === 0) {
     console.log(`Skipped, as its queries are ${all.map(([query]) => query).join(", ")}.`);
     continue;

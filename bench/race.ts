@@ -39,6 +39,11 @@ export const PEER_TOLERANCE = 1e-12;
 const HARMLESS_FAILURE = /wrong answer|(Parser|Binder|Catalog|Not implemented) Error/;
 const MOST_SECONDS_A_RUN = 15;
 
+/** A query is asked for by any part of its name, between slashes. Without `only`, all are. */
+export function isAsked(query: string, only: readonly string[] | undefined): boolean {
+  return only?.some((asked) => query.toLowerCase().split("/").includes(asked)) ?? true;
+}
+
 async function overdue(runs: number): Promise<never> {
   await setTimeout(1000 * MOST_SECONDS_A_RUN * runs, undefined, { ref: false });
   throw new Error(`over ${MOST_SECONDS_A_RUN} s a run`);

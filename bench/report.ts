@@ -26,6 +26,8 @@ function speedUp(heat: Heat, peer: string): number | undefined {
 
 const times = (ratio: number | undefined): Cell => (ratio === undefined ? undefined : `${ratio.toFixed(2)}x`);
 
+const ms = (time: number | undefined): Cell => time?.toFixed(time < 10 ? 2 : 1);
+
 export const verdict = (holds: boolean): string => (holds ? "holds" : "DOES NOT HOLD");
 
 export function geometricMean(ratios: readonly number[]): number {
@@ -80,9 +82,9 @@ export function report({ heats, peers, versions }: Race, required: number | unde
   const bound = peers.length > 0 ? given : undefined;
   const rows = heats.map((heat) => [
     heat.query,
-    heat.unsupported ? "unsupported" : heat.times.get(X128)?.[0]!.toFixed(1),
-    best(heat, X128)?.toFixed(1),
-    ...peers.flatMap((peer) => [best(heat, peer)?.toFixed(1), times(speedUp(heat, peer))]),
+    heat.unsupported ? "unsupported" : ms(heat.times.get(X128)?.[0]),
+    ms(best(heat, X128)),
+    ...peers.flatMap((peer) => [ms(best(heat, peer)), times(speedUp(heat, peer))]),
     ...(bound ? [boundOf(heat, peers[0]!, bound).toFixed(1)] : []),
   ]);
   const notes = heats.flatMap(({ query, unsupported, faults }) => [

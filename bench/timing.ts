@@ -1,5 +1,6 @@
 import type { PipelineReport } from "../src/types/report.ts";
 import type { TextResult } from "../src/types/results.ts";
+import type { Timed, Trial } from "./interfaces/trial.ts";
 
 /** What an engine loads: some of the tables in a folder of the cache. */
 export interface Setup {
@@ -20,6 +21,7 @@ export interface Contestant {
   readonly version: string;
   /** Gives the milliseconds of each run, and the last run's rows. */
   time(sql: string, runs: number): Promise<Outcome>;
+  timeTrial(trial: Trial, runs: number): Promise<Timed>;
   analyze?(sql: string): Promise<readonly PipelineReport[]>;
 }
 

@@ -60,8 +60,8 @@ export class WorkbenchPage {
         const { left, right, top, height } = line.getBoundingClientRect();
         const [start, end] = [left, right].map((edge) => document.caretPositionFromPoint(edge, top + height / 2)!);
         const range = new Range();
-        range.setStart(start.offsetNode, start.offset);
-        range.setEnd(end.offsetNode, end.offset);
+        range.setStart(start!.offsetNode, start!.offset);
+        range.setEnd(end!.offsetNode, end!.offset);
         return range.toString();
       }),
     );

@@ -8,8 +8,10 @@ import parquetWorker from "duckdb-wasm-parquet/dist/duckdb-browser-eh.worker.js?
 import parquetModule from "duckdb-wasm-parquet/dist/duckdb-eh.wasm?url";
 import { QueryError } from "x128";
 import { arrowText, isReadable } from "../arrow-text.ts";
+import { timeTrial } from "../interfaces/trial.ts";
 import { attachStatements, type Contestant, type Outcome, partsOf, type Setup, timeRuns } from "../timing.ts";
 import { athena } from "./athena.ts";
+import { wasmClient, x128Client } from "./clients.ts";
 import { download, downloadFiles, loadX128 } from "./load.ts";
 import { profile } from "./profile.ts";
 
@@ -47,6 +49,7 @@ async function x128(setup: Setup): Promise<Contestant> {
         (text) => db.query(text),
         () => register(sql),
       ),
+    timeTrial: (trial, runs) => timeTrial(x128Client(db, register), trial, runs),
     analyze: async (sql) => (await db.explain(sql, { analyze: true })).pipelines,
   };
 }
@@ -74,6 +77,7 @@ async function threadedWasm(setup: Setup): Promise<Contestant> {
   return {
     version: `DuckDB-Wasm ${threaded.PACKAGE_VERSION} (coi, DuckDB ${await db.getVersion()})`,
     time: (sql, runs) => time(sql, runs, (text) => connection.query(text)),
+    timeTrial: (trial, runs) => timeTrial(wasmClient(connection), trial, runs),
   };
 }
 
@@ -85,11 +89,13 @@ async function parquetWasm(setup: Setup): Promise<Contestant> {
   for (const table of setup.tables) {
     const file = `${table}.parquet`;
     await db.registerFileBuffer(file, await download(setup, file));
-    await connection.query(`CREATE VIEW ${table} AS FROM '${file}'`);
+    await connection.query(`CREATE ${setup.storage === "tables" ? "TABLE" : "VIEW"} ${table} AS FROM '${file}'`);
   }
+  for (const [name, bytes] of await downloadFiles(setup)) await db.registerFileBuffer(name, bytes);
   return {
     version: `DuckDB-Wasm ${withParquet.PACKAGE_VERSION} (eh, DuckDB ${await db.getVersion()})`,
     time: (sql, runs) => time(sql, runs, (text) => connection.query(text)),
+    timeTrial: (trial, runs) => timeTrial(wasmClient(connection as never), trial, runs),
   };
 }
 
