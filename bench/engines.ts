@@ -25,6 +25,11 @@ export const PARQUET_WASM: Peer = {
   start: (site, setup) => site.start("parquetWasm", setup),
 };
 
+/** For queries that compute far more than they scan, where a compressed file would not help a peer. */
+export function onTables(peer: Peer): Peer {
+  return { ...peer, storages: ["tables"] };
+}
+
 export async function openNative(setup: Setup): ReturnType<typeof openDuckDB> {
   const opened = await openDuckDB({ threads: String(setup.threads) });
   const file = quoted(join(CACHE, setup.folder, "data.duckdb"));

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { readCases } from "../corpus.ts";
-import { NATIVE, THREADED_WASM } from "../engines.ts";
+import { NATIVE, onTables, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
 import { TPCH } from "../tpch.ts";
 
@@ -20,8 +20,7 @@ export default {
   threads: 2,
   dataset: TPCH,
   queries: () => Object.fromEntries(readdirSync(CASES).flatMap(casesIn)),
-  // These cases compute far more than they scan, so a compressed file would not help the peers.
-  peers: [THREADED_WASM, NATIVE].map((peer) => ({ ...peer, storages: ["tables"] as const })),
+  peers: [THREADED_WASM, NATIVE].map(onTables),
   // Sums of doubles depend on the order of their terms.
   tolerance: 1e-9,
 } satisfies Suite;
