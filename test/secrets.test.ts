@@ -164,6 +164,9 @@ describe("no key is shown or stored", () => {
 
   test.each([
     [`FROM '${signed(`${server.url}/missing`)}'`, "file-not-found"],
+    [`FROM '${server.url.replace("//", "//me:HUSH/HUSH@")}/a.csv'`, "invalid-input"],
+    ["FROM 's3://HUSH:HUSH/HUSH@lake/a.csv'", "invalid-input"],
+    [`FROM iceberg_scan('${server.url.replace("//", "//me:HUSH#HUSH@")}/t')`, "invalid-input"],
     [`FROM t t '${signed(server.url)}'`, "syntax"],
     ["CREATE SECRET (TYPE s3, KEY_ID 'HUSH', SECRET 'HUSH', ENDPOINT '')", "invalid-input"],
     ["CREATE SECRET (TYPE s3, KEY_ID 'HUSH' SECRET 'HUSH')", "syntax"],

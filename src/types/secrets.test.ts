@@ -28,9 +28,23 @@ test.each([
   ],
   ["FROM 'https://u:p''w@h/o''brien file.csv?hmac=a''b&x=1'", "FROM 'https://h/o''brien file.csv?hmac=&x=1'"],
   ["FROM 'https://me:pass", "FROM 'https://"],
+  ["FROM 'https://me:pa/ss", "FROM 'https://"],
+  [
+    "FROM 's3://ID:12/a+b@lake/a.csv', 'http://me:p@h.org/@a/b@c.csv'",
+    "FROM 's3://lake/a.csv', 'http://h.org/@a/b@c.csv'",
+  ],
+  ['"https://me:a/b@h/x" failed. See http://u:c?d@h:80 too', '"https://h/x" failed. See http://h:80 too'],
+  ["CREATE SECRET (TYPE s3, ENDPOINT 'me:a/b@h', REGION 'eu')", "CREATE SECRET (TYPE s3, ENDPOINT '', REGION 'eu')"],
 ])("blanks %j", (text, expected) => {
   expect(withoutSecrets(text)).toBe(expected);
   expect(withoutSecrets(expected)).toBe(expected);
+});
+
+test.each([...'/?#@: "\\[]%&,;)', "''"])("a password may have %s anywhere", (mark) => {
+  for (const user of ["me", "me@example.org", ""])
+    for (const password of [`${mark}ZZ`, `ZZ${mark}`, `Z${mark}Z`, `Z${mark}Z/Z`, `Z/Z${mark}Z`])
+      for (const rest of ["h/a.csv", "example.org:8443/a@b.csv", "[::1]:80"])
+        expect(withoutSecrets(`FROM 'https://${user}:${password}@${rest}' t`)).toBe(`FROM 'https://${rest}' t`);
 });
 
 test("no key survives a statement that is cut short or lacks one character", () => {
@@ -44,5 +58,7 @@ test("no key survives a statement that is cut short or lacks one character", () 
 test.each([
   "SELECT secret, token \"t\", password FROM t WHERE token = 'a' AND kind IN ('secret', 'b')",
   "FROM 'http://localhost:8080/a@b.csv?version=2', 'http://[::1]:80', 'http://h:80'",
-  "SELECT 'a?key=1', 'me@example.org'",
+  "SELECT 'a?key=1', 'me@example.org', 'http://host:PORT/a.csv'",
+  "FROM 'https://example.org/npm/data@1.2/a.csv?by=me@example.org', 's3://lake/a:b@c.csv'",
+  "SELECT 'http://example.org is down: tell me@example.org' -- http://h:80 or me@example.org",
 ])("keeps %j", (text) => expect(withoutSecrets(text)).toBe(text));

@@ -8,7 +8,7 @@ const TOKEN = new RegExp(String.raw`${COMMENT}|${STRING}|\w+|\s+|[^]`, "giy");
 const PLAIN_VALUE = String.raw`(?:\w+|'[^'\s,]*'|"[^"\s,]*")`;
 /** An option that holds no key, if its quotes are in order. Every other option's value is blanked. */
 const HARMLESS_OPTION = new RegExp(
-  String.raw`(?:type|provider|region|endpoint|url_style|use_ssl|scope|user|read_only)\s+` +
+  String.raw`(?:type|provider|region|endpoint(?!\s+['"][^\s,]*@)|url_style|use_ssl|scope|user|read_only)\s+` +
     String.raw`(?:${PLAIN_VALUE}|[[(](?:\s*${PLAIN_VALUE}\s*(?:,|(?=[\])])))*[\])])(?=[ \t]*(?:[,);\r\n]|--|/\*|$))`,
   "iy",
 );
@@ -20,7 +20,17 @@ const NAMED_KEY = new RegExp(
     String.raw`\bset\s+(?:\w+\s+)?s3_(?:access_key_id|secret_access_key|session_token)\s*(?:=|to\b)\s*)(?:${STRING})`,
   "gim",
 );
-const URL_USER = /(:\/\/)(?:(?:[^\s/?#'"]|'')*@|[^\s/?#'":[]+:(?!\d*(?:[\s/?#'",.;)]|$))[^\s/?#'"]+(?=['"]|$))/gm;
+const tailOf = (character: string): string => String.raw`:\/\/(?:(?!:\/\/)(?:${character}))*`;
+/** From its `://` to the end of its string or, outside one, of its word. */
+const URL_TAIL = new RegExp(
+  String.raw`(?<=^\w+)${tailOf(".")}|(?<='\w+)${tailOf(String.raw`[^'\r\n]|''`)}|${tailOf(String.raw`[^\s'"]|''`)}`,
+  "g",
+);
+/** A server with no login before it. An `@` further on is then a part of the path. */
+const BARE_SERVER = /^(?:\[[^\]]*\]|[^\s/?#@:]*)(?:[\s/?#]|$|(:\d{1,5})\/)/;
+/** A password may have any character, so it ends only at an `@` that a full name of a server follows. */
+const LOGIN = /^.*?@(?=(?:[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)|localhost|\[[^\]]*\](?::\d+)?)(?:[/?#]|$))|^.*@/;
+const UNFINISHED_LOGIN = /^[^\s/?#:[]+:(?!\d*(?:[\s/?#,.;)]|$))\S/;
 /** In a string, a path may have spaces and doubled quotes. */
 const URL_QUERY = /(:\/\/(?:[^\r\n'"?]|'')*)(\?(?:[^\s'"]|'')*)?/g;
 const SIGNING_PARAMETER =
@@ -43,8 +53,22 @@ export function withoutSecrets(text: string): string {
 
 export function urlsWithoutSecrets(text: string): string {
   return text
-    .replace(URL_USER, "$1")
+    .replace(
+      URL_TAIL,
+      (tail, at: number) =>
+        `://${withoutLogin(tail.slice(3), text.slice(Math.max(0, at - 8), at), text[at + tail.length])}`,
+    )
     .replace(URL_QUERY, (_, path: string, query = "") => path + query.replace(SIGNING_PARAMETER, "$1"));
+}
+
+/** `before` ends with the scheme, and `after` is the character that follows the URL. */
+function withoutLogin(tail: string, before: string, after: string | undefined): string {
+  const [server, port] = BARE_SERVER.exec(tail) ?? [];
+  // Only a server on the web has a port: in `s3://id:12/ab@bucket`, that is the start of a key.
+  if (server !== undefined && (!port || /https?$/i.test(before))) return tail;
+  if (tail.includes("@")) return tail.replace(LOGIN, "");
+  const isHalfTyped = /'\w+$/.test(before) && after !== "'";
+  return UNFINISHED_LOGIN.test(tail) && (isHalfTyped || !tail.includes("/")) ? "" : tail;
 }
 
 /** From after the opening parenthesis of CREATE SECRET or ATTACH to where its options end. */

@@ -13,8 +13,8 @@ export interface BucketUrl {
   readonly path: string;
 }
 
-function malformed(url: string, why: string): QueryError {
-  return new QueryError({ code: "invalid-input", message: `"${urlsWithoutSecrets(url)}" ${why}.` });
+function malformed(url: string, why: string, hint?: string): QueryError {
+  return new QueryError({ code: "invalid-input", message: `"${urlsWithoutSecrets(url)}" ${why}.`, hint });
 }
 
 /** Undefined for HTTP. */
@@ -24,6 +24,7 @@ export function bucketUrl(url: string): BucketUrl | undefined {
   if (scheme === "http" || scheme === "https") return undefined;
   const type = Object.entries<readonly string[]>(BUCKET_SCHEMES).find(([, schemes]) => schemes.includes(scheme))?.[0];
   if (!type) throw unsupported(`Reading a URL that starts with ${scheme}://`);
+  if (/[:@]/.test(bucket!)) throw malformed(url, "cannot have a key or a port in it", "Give those with CREATE SECRET.");
   // It becomes a part of the host's name.
   if (!/^[a-z\d][\w.-]*$/i.test(bucket!)) throw malformed(url, "does not start with the name of a bucket");
   return { type: type as BucketType, root: `${scheme}://${bucket}/`, bucket: bucket!, path: path! };
@@ -60,7 +61,8 @@ function escaped(segment: string): string {
 }
 
 function onWeb(written: string, secrets: Secrets): Location {
-  if (!URL.canParse(written)) throw malformed(written, "is not a valid URL");
+  const hint = written.includes("@") ? "In a password, write / as %2F, ? as %3F and # as %23." : undefined;
+  if (!URL.canParse(written)) throw malformed(written, "is not a valid URL", hint);
   const url = new URL(written);
   const user = (url.username || url.password) && `${url.username}:${url.password}`;
   url.username = url.password = url.hash = "";
