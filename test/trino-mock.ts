@@ -3,7 +3,10 @@ import { createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { text } from "node:stream/consumers";
 
-const type = (rawType, ...numbers) => ({ rawType, arguments: numbers.map((value) => ({ kind: "LONG", value })) });
+export const type = (rawType, ...numbers) => ({
+  rawType,
+  arguments: numbers.map((value) => ({ kind: "LONG", value })),
+});
 const columnsOf = (types) => Object.entries(types).map(([name, typeSignature]) => ({ name, typeSignature }));
 
 const ORDERS = {

@@ -2,7 +2,7 @@ import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { open } from "../src/client/index.ts";
 import { withoutSecrets } from "../src/types/secrets.ts";
 import { openX128, scratchFolder } from "./support.ts";
-import { ids, startTrinoMock } from "./trino-mock.ts";
+import { answer, ids, startTrinoMock, type } from "./trino-mock.ts";
 import { partsOf } from "./trino-support.ts";
 
 const [db, mock, folder] = [await openX128(), await startTrinoMock(), scratchFolder()];
@@ -91,6 +91,43 @@ describe("the protocol", () => {
       "x-trino-user": "x128",
       "x-trino-client-capabilities": "PARAMETRIC_DATETIME",
     });
+  });
+
+  const of = (rawType, ...children) => ({ rawType, arguments: children.map((value) => ({ kind: "TYPE", value })) });
+  const field = (name, typeSignature) => ({ kind: "NAMED_TYPE", value: { fieldName: { name }, typeSignature } });
+  const instant = type("timestamp with time zone", 6);
+
+  test.each([
+    [type("varchar"), String.raw`"],\"data\":[\\ \uD83D\uDE42 é"`, '],"data":[\\ 🙂 é'],
+    [type("json"), String.raw`"{\"a\":[1]}"`, '{"a":[1]}'],
+    [type("char", 3), '"a  "', "a"],
+    [type("boolean"), "false", "false"],
+    [type("double"), "1.0E-5", "1e-05"],
+    [type("double"), "-0.0", "-0.0"],
+    [type("real"), '"-Infinity"', "-inf"],
+    [type("decimal", 38, 3), '"-12345678901234567890.120"', "-12345678901234567890.120"],
+    [type("date"), '"+12345-02-03"', "12345-02-03"],
+    [instant, '"2024-01-02 03:04:05.123456 UTC"', "2024-01-02 03:04:05.123456+00"],
+    [instant, '"2024-01-02 03:04:05.000000 -05:30"', "2024-01-02 08:34:05+00"],
+    [instant, '"2024-01-02 03:04:05.000000 Europe/Paris"', "2024-01-02 02:04:05+00"],
+    [type("interval year to month"), '"1-2"', "1 year 2 months"],
+    [of("array", type("varbinary")), '["AP9B",null]', String.raw`['\\x00\\xFFA', NULL]`],
+    [of("map", type("integer"), type("bigint")), '{"2":9007199254740993,"1":null}', "{2=9007199254740993, 1=NULL}"],
+    [
+      of("array", { rawType: "row", arguments: [field("a", type("date")), field("b", type("varchar"))] }),
+      '[["2024-02-29","x"],null,[null,"y"]]',
+      "[{'a': 2024-02-29, 'b': x}, NULL, {'a': NULL, 'b': y}]",
+    ],
+  ])("reads a value (%#)", async (signature, json, text) => {
+    mock.reply = answer({ x: signature, n: type("integer") }, `[[${json},1], [ null , 2 ],\n[${json},3]]`);
+    const settings = { TimeZone: "Asia/Tokyo" };
+    await db.query("CREATE OR REPLACE TABLE got AS FROM trino_query('lake', 'SELECT 1')", { settings });
+    expect((await rows("FROM got")).flat()).toEqual([text, "1", null, "2", text, "3"]);
+  });
+
+  test.each(["[[1],[2,3]]", "[[1],[]]", "[[1],2]"])("refuses the rows %s", async (page) => {
+    mock.reply = ids(page);
+    await expect(rows(IDS)).rejects.toMatchObject({ code: "io", message: expect.stringContaining("not an array") });
   });
 
   const status = (code) => (response) => response.writeHead(code, { "Retry-After": "0" }).end();

@@ -1,12 +1,10 @@
 import * as v from "valibot";
+import { parseExactJson } from "../../types/exact-json.ts";
 import { Damage } from "../parquet/errors.ts";
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g;
-
-/** An integer that a double may not hold becomes a string. */
 export function parseJson(text: string, what: string): unknown {
   try {
-    return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)));
+    return parseExactJson(text);
   } catch {
     throw new Damage(`${what} is not valid JSON`);
   }

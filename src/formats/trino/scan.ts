@@ -5,31 +5,31 @@ import { memorySource } from "../../storage/morsel.ts";
 import type { Scan } from "../../storage/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { sameType, type SqlType, typeName } from "../../types/sql-type.ts";
-import { storeColumn } from "./columns.ts";
+import { columnsOf } from "./columns.ts";
 import { typeOf } from "./types.ts";
 
 export type Answer = Pick<TrinoQuery, "status" | "columns" | "next" | "close">;
 
 /** The columns at some positions of a query's rows, a page at a time. */
 export function scanAnswer(heap: Heap, answer: Answer, wanted: readonly { type: SqlType; position: number }[]): Scan {
-  const layouts = wanted.map(({ type }) => layoutOfType(type, true));
   return {
-    layouts,
+    layouts: wanted.map(({ type }) => layoutOfType(type, true)),
     source: memorySource([]),
     stream: {
       status: answer.status,
       async next(arena) {
         const rows = await answer.next();
         if (!rows) return undefined;
-        const columns = wanted.map(({ type, position }, i) => {
+        const targets = wanted.map(({ type, position }) => {
           const signature = answer.columns?.[position]?.typeSignature;
           if (!signature || !holds(type, typeOf(signature))) {
             const message = `Trino gave ${signature?.rawType ?? "no column"} where ${typeName(type)} was expected.`;
             throw new QueryError({ code: "io", message, hint: "Its table may have changed. Run the query again." });
           }
-          return storeColumn(heap, arena, rows, { type, position, signature, layout: layouts[i]! });
+          return { type, position, signature };
         });
-        return { columns, from: 0, to: rows.length };
+        const columns = targets.length > 0 ? columnsOf(heap, arena, rows, answer.columns!.length, targets) : [];
+        return { columns, from: 0, to: rows.count };
       },
       stop: () => void answer.close(),
     },

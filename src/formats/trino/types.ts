@@ -67,7 +67,13 @@ export function typeOf(signature: TypeSignature): SqlType {
   return counterpartOf(signature) ?? types.VARCHAR;
 }
 
-export type Reader = (json: unknown) => SqlValue;
+/** Whether its values, and all inside them, are written as a cast from text reads them, but for a few that a cast refuses. */
+export function isWrittenAsCast(signature: TypeSignature): boolean {
+  const isOwnForm = /^(char|varbinary|interval)/i.test(signature.rawType) || !counterpartOf(signature);
+  return !isOwnForm && childrenOf(signature).every(({ typeSignature }) => isWrittenAsCast(typeSignature));
+}
+
+type Reader = (json: unknown) => SqlValue;
 
 /** `type` is the one that the plan expects, which for a number may be wider than Trino's. */
 export function readerOf(signature: TypeSignature, type: SqlType): Reader {

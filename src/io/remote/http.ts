@@ -1,5 +1,6 @@
 import { QueryError } from "../../types/diagnostic.ts";
 import type { Traffic } from "../../types/traffic.ts";
+import { backOff, pause, retryAfter } from "../back-off.ts";
 import type { ByteSource } from "../source.ts";
 import { spool } from "../spool.ts";
 import { blocked, failure, isCrossOrigin, refusal } from "./failures.ts";
@@ -7,7 +8,6 @@ import { type Gate, gateOf } from "./gate.ts";
 import type { Limits, Location } from "./protocol.ts";
 import { type Question, send } from "./send.ts";
 
-const FIRST_WAIT_MS = 100;
 const MAX_ERROR_BYTES = 2 ** 16;
 const THROTTLING = [429, 503];
 const PASSING = [408, 500, 502, 504, ...THROTTLING];
@@ -59,8 +59,7 @@ export async function request<T>(
       if (setback.message.startsWith(NO_ANSWER) && isCrossOrigin(location)) throw blocked(location);
       throw failure(location, `${setback.message}${tries > 1 ? `, in the last of ${tries} tries` : ""}`);
     }
-    const backOff = FIRST_WAIT_MS * 2 ** (spent - 1) * (0.5 + Math.random());
-    await pause(Math.min(Math.max(backOff, setback.waitMs), 1000 * limits.http_timeout), signal);
+    await pause(Math.min(Math.max(backOff(spent), setback.waitMs), 1000 * limits.http_timeout), signal);
     traffic.retries++;
   }
 }
@@ -116,23 +115,6 @@ async function attempt<T>(
     // It drops what is left of the body.
     abort();
   }
-}
-
-function retryAfter(headers: Headers): number {
-  const text = headers.get("retry-after") ?? "";
-  return 1000 * Number(text) || Date.parse(text) - Date.now() || 0;
-}
-
-export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => {
-      clearTimeout(timer);
-      reject(signal.reason);
-    };
-    const timer = setTimeout(() => resolve(signal.removeEventListener("abort", giveUp)), milliseconds);
-    signal.addEventListener("abort", giveUp);
-  });
 }
 
 export class Reply {

@@ -1,6 +1,7 @@
+import { pause } from "../back-off.ts";
 import { type ByteSource, sourceOf } from "../source.ts";
 import { BLOCK_BYTES } from "./blocks.ts";
-import { type Caller, pause, type Reply, request, Setback } from "./http.ts";
+import { type Caller, type Reply, request, Setback } from "./http.ts";
 import { isPresigned, type Location, type Version } from "./protocol.ts";
 import { isOfVersion, isSettled, versionIn } from "./versions.ts";
 

@@ -1,6 +1,6 @@
 import { type ErrorCode, QueryError } from "../../types/diagnostic.ts";
 import type { TrinoStatus } from "../../types/trino.ts";
-import { type Page, parsePage, type Rows, type TrinoColumn } from "./page.ts";
+import { type Page, parsePage, type Rows, type TrinoColumn, valuesOf } from "./page.ts";
 import type { TrinoServer } from "./server.ts";
 
 const CODES: readonly [RegExp, ErrorCode][] = [
@@ -62,9 +62,10 @@ export class TrinoQuery {
     return rows;
   }
 
-  async all(): Promise<Rows> {
-    const pages: Rows[] = [];
-    for (let rows; (rows = await this.next());) pages.push(rows);
+  /** For a small result without long integers. */
+  async all(): Promise<unknown[][]> {
+    const pages: unknown[][][] = [];
+    for (let rows; (rows = await this.next());) pages.push(valuesOf(rows));
     return pages.flat();
   }
 
@@ -100,21 +101,21 @@ export class TrinoQuery {
       this.note(page);
       if (page.error) throw this.failure(page.error);
       if (this.isFinished) await this.close();
-      return page.data?.length ? page.data : undefined;
+      return page.rows;
     } catch (error) {
       await this.close();
       throw error;
     }
   }
 
-  private note({ id, columns, data, updateCount, stats }: Page): void {
+  private note({ id, columns, rows, updateCount, stats }: Page): void {
     const { status } = this;
     const { state, totalSplits = 0, completedSplits = 0, processedRows = 0 } = stats;
     this.columns ??= columns;
     this.updateCount ??= updateCount;
-    [status.id, status.state, status.rowsScanned] = [id, state, Number(processedRows)];
+    [status.id, status.state, status.rowsScanned] = [id, state, processedRows];
     status.fraction = this.isFinished ? 1 : Math.max(status.fraction, completedSplits / (totalSplits + 1));
-    status.rowsReceived += data?.length ?? 0;
+    status.rowsReceived += rows?.count ?? 0;
   }
 
   private failure({ message, errorName, failureInfo }: NonNullable<Page["error"]>): QueryError {

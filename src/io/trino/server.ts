@@ -1,9 +1,9 @@
 import { cancelled, QueryError } from "../../types/diagnostic.ts";
 import { PROXY } from "../../types/trino.ts";
+import { backOff, pause, retryAfter } from "../back-off.ts";
 
 const ATTEMPTS = 10;
-const FIRST_PAUSE_MS = 50;
-const LONGEST_PAUSE_MS = 30_000;
+const LONGEST_PAUSE_MS = 10_000;
 /** Trino answers within a second or two, even if it has no rows yet. */
 const STALL_MS = 60_000;
 const CANCEL_MS = 2000;
@@ -34,18 +34,17 @@ export class TrinoServer {
   }
 
   /** Gives what `read` makes of the body. It may throw, for a body that was cut short. */
-  async request<T>(path: string, init: Call, signal: AbortSignal, read: (body: string) => T): Promise<T> {
+  async request<T>(path: string, init: Call, signal: AbortSignal, read: (body: Uint8Array) => T): Promise<T> {
     this.#base ??= await baseOf(this.origin);
     for (let attempt = 1; ; attempt++) {
-      let [pause, cause] = [FIRST_PAUSE_MS * 2 ** (attempt - 1), ""];
+      let [wait, cause] = [backOff(attempt), ""];
       const stall = AbortSignal.timeout(STALL_MS);
       try {
         const response = await this.#fetch(path, init, AbortSignal.any([signal, stall]));
+        if (response.status === 200) return read(new Uint8Array(await response.arrayBuffer()));
         const body = await response.text();
-        if (response.status === 200) return read(body);
         if (!BUSY.includes(response.status)) throw this.#refusal(response.status, body);
-        const seconds = response.headers.get("retry-after") ?? "";
-        if (/^\d+$/.test(seconds)) pause = 1000 * Number(seconds);
+        wait = retryAfter(response.headers) ?? wait;
         cause = `HTTP ${response.status}`;
       } catch (error) {
         if (signal.aborted) throw cancelled();
@@ -59,7 +58,8 @@ export class TrinoServer {
         if (init.method === "POST") throw this.#unreachable(cause);
       }
       if (attempt === ATTEMPTS) throw this.failure(`did not answer in ${ATTEMPTS} attempts: ${cause}`);
-      await sleep(Math.min(pause, LONGEST_PAUSE_MS), signal);
+      // After a cancel, the next attempt says so.
+      if (!signal.aborted) await pause(Math.min(wait, LONGEST_PAUSE_MS), signal).catch(() => undefined);
     }
   }
 
@@ -118,16 +118,4 @@ async function baseOf(origin: string): Promise<string> {
     .then((response) => response.json() as Promise<{ origin?: string }>)
     .catch(() => undefined);
   return proxied?.origin === origin ? location.origin + PROXY.prefix : origin;
-}
-
-function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, ms);
-    signal.addEventListener("abort", wake);
-  });
 }

@@ -42,7 +42,7 @@ export function changeRelation(heap: Heap, connection: Connection, sql: string, 
   const change = async (): Promise<Rows> => {
     await query.all();
     await after();
-    return [[query.updateCount ?? null]];
+    return { json: new TextEncoder().encode(`[[${query.updateCount ?? null}]]`), count: 1 };
   };
   return {
     name: connection.name,
