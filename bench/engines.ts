@@ -19,6 +19,7 @@ export const THREADED_WASM: Peer = {
   start: (site, setup) => site.start("threadedWasm", setup),
 };
 
+/** The last DuckDB-Wasm with Parquet built in. It has one thread, whatever the suite gives the others. */
 export const PARQUET_WASM: Peer = {
   name: "DuckDB-Wasm 1.28",
   storages: ["parquet"],
@@ -32,8 +33,12 @@ export function onTables(peer: Peer): Peer {
 
 export async function openNative(setup: Setup): ReturnType<typeof openDuckDB> {
   const opened = await openDuckDB({ threads: String(setup.threads) });
-  const file = quoted(join(CACHE, setup.folder, "data.duckdb"));
-  for (const statement of attachStatements(file, setup)) await opened.duckdb.run(statement);
+  const pathOf = (file: string): string => quoted(join(CACHE, setup.folder, file));
+  const statements =
+    setup.storage === "parquet"
+      ? setup.tables.map((table) => `CREATE VIEW ${table} AS FROM ${pathOf(`${table}.parquet`)}`)
+      : attachStatements(pathOf("data.duckdb"), setup);
+  for (const statement of statements) await opened.duckdb.run(statement);
   return opened;
 }
 

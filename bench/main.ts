@@ -37,11 +37,12 @@ program
     text.toLowerCase().split(","),
   )
   .option("-r, --runs <n>", "runs of each query, of which the best counts", count, 5)
+  .option("-t, --threads <n>", "threads for a race of queries, in place of its suite's", count)
   .option("-a, --alone", "run X128 without its peers")
   .option("-p, --primitives", "print each query's primitives, with their measured cycles")
   .parse();
 
-const options = program.opts<RaceOptions & { queries?: string[] }>();
+const options = program.opts<RaceOptions & { queries?: string[]; threads?: number }>();
 const site = await openSite();
 console.log(hardware());
 console.log("These timings are not comparable with published TPC or ClickBench results.");
@@ -85,7 +86,8 @@ for (const name of program.processedArgs[0] as string[]) {
     console.log(await raceStartup(site, options.runs, options.alone));
     continue;
   }
-  const suite: Suite = (await import(`./suites/${name}.ts`)).default;
+  const defined: Suite = (await import(`./suites/${name}.ts`)).default;
+  const suite = { ...defined, threads: options.threads ?? defined.threads };
   const threads = suite.threads === 1 ? "1 thread" : `${suite.threads} threads`;
   console.log(`\n# ${name}: ${suite.title}\n${suite.dataset.description}, ${threads}, best of ${options.runs}\n`);
   if (suite.needs && !inCorpus(suite.needs)) {

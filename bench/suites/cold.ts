@@ -1,14 +1,13 @@
-import { PARQUET_WASM } from "../engines.ts";
+import { NATIVE, PARQUET_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
 import { TPCH, tpchQueries } from "../tpch.ts";
 
 export default {
   title: "Snappy Parquet bytes, decoded in every run",
   storage: "parquet",
-  // The last DuckDB-Wasm with Parquet built in has only one.
-  threads: 1,
+  threads: 2,
   dataset: TPCH,
   queries: tpchQueries,
-  peers: [PARQUET_WASM],
+  peers: [PARQUET_WASM, { ...NATIVE, storages: ["parquet"] }],
   required: 3,
 } satisfies Suite;
