@@ -234,6 +234,37 @@ describe("the disk cache", () => {
     }
   });
 
+  describe.each([true, false])("a repeat that starts before the server has answered, column_cache = %s", (isOn) => {
+    const settings = { column_cache: isOn };
+    const pair = (x, name = "x") => written("pair.parquet", `SELECT ${x} AS ${name}, ${x} AS y`);
+
+    test("asks for the versions of all its tables at once", async () => {
+      const [first, second] = [fresh(await pair(1)), fresh(await pair(2))];
+      const sql = `SELECT a.x + b.x FROM '${first}' a, '${second}' b`;
+      await rows(sql, settings);
+      server.reset({ fault: () => "silence" });
+      const cancel = new AbortController();
+      const outcome = db.queryText(sql, { settings, signal: cancel.signal }).catch(({ code }) => code);
+      await vi.waitFor(() => expect(server.log.map(({ method }) => method)).toEqual(["HEAD", "HEAD"]), 5000);
+      cancel.abort();
+      expect(await outcome).toBe("cancelled");
+    });
+
+    test("gives no rows or error of a version that has gone", async () => {
+      const url = server.put(`gone-${isOn}.parquet`, await pair(1));
+      const replace = async (...args) => server.put(`gone-${isOn}.parquet`, await pair(...args));
+      expect(await rows(`FROM '${url}'`, settings)).toEqual([["1", "1"]]);
+      await replace(2);
+      const kept = await db.execute(`SELECT x + y AS z FROM '${url}'`, { settings });
+      expect((await kept.slice(0, 1)).toArray().map(({ z }) => z)).toEqual([4]);
+      await kept.release();
+      await replace(3, "renamed");
+      expect(await rows(`SELECT renamed FROM '${url}'`, settings)).toEqual([["3"]]);
+      server.reset({ fault: () => 403 });
+      expect((await failure(`FROM '${url}'`, settings)).message).toContain("403");
+    });
+  });
+
   test("a server that refuses HEAD is asked for one byte", async () => {
     const sql = `SELECT max(id) FROM '${fresh()}'`;
     await rows(sql);

@@ -74,12 +74,13 @@ async function* encode(run: Run, { query, role }: Output, batchRows: number): As
 
 export async function queryAll(run: Run): Promise<Encoded> {
   const statement = await reachLast(run);
-  return attempt(run, async () => {
+  const encodeAll = async (): Promise<Encoded> => {
     const output = await perform(run, statement);
     const batches: ArrowBatch[] = [];
     for await (const batch of encode(run, output, QUERY_BATCH_ROWS)) batches.push(batch);
     return { fields: run.fieldsOf(output.query), batches };
-  });
+  };
+  return attempt(run, encodeAll, statement.kind === "parsed-query");
 }
 
 /** What has been handed over cannot be taken back, so only the way to the first piece is attempted again. */
@@ -117,11 +118,12 @@ export function streamBytes(run: Run, format: FormatOptions): AsyncGenerator<Uin
 /** The caller owns the rows. */
 export async function keepAll(run: Run, analyze: boolean): Promise<KeptRows> {
   const statement = await reachLast(run);
-  return attempt(run, async () => {
+  const keep = async (): Promise<KeptRows> => {
     const { query, role } = await perform(run, statement);
     const stored = await run.executor.store(query, analyze ? "profile" : "run", role);
     return { fields: run.fieldsOf(query), columns: query.columns, stored };
-  });
+  };
+  return attempt(run, keep, statement.kind === "parsed-query", ({ stored }) => stored.free());
 }
 
 export async function explainLast(run: Run, analyze: boolean): Promise<Report> {

@@ -4,11 +4,20 @@ import { noTraffic, type Traffic } from "../../types/traffic.ts";
 import type { ByteRange } from "../disk.ts";
 import { type ByteSource, newIdentity } from "../source.ts";
 import { DiskCache } from "./disk-cache.ts";
+import { changed } from "./failures.ts";
 import type { Caller } from "./http.ts";
 import { listObjects } from "./listing.ts";
 import { RemoteObject } from "./object.ts";
-import { claimedVersion, probe, type Probed } from "./probe.ts";
-import { type Limits, type Listed, type Location, requestKey, type Step, type Version } from "./protocol.ts";
+import { claimedVersion, probe, type Probed, withoutRetries } from "./probe.ts";
+import {
+  type Limits,
+  type Listed,
+  type Location,
+  type Opened,
+  requestKey,
+  type Step,
+  type Version,
+} from "./protocol.ts";
 import { ReadAhead, Streak } from "./read-ahead.ts";
 import { labelOf } from "./versions.ts";
 
@@ -58,8 +67,8 @@ export class Network {
   /** By identity. */
   private readonly objects = new Map<string, RemoteObject>();
   private readonly cache = new DiskCache();
-  /** An address may hold a key, so an identity has its number instead. */
-  private readonly addresses = new Map<string, number>();
+  /** An address may hold a key, so an identity has its number instead. The version is the last that was seen there. */
+  private readonly addresses = new Map<string, { readonly number: number; version?: Version }>();
 
   answer(port: MessagePort): void {
     expose(this, port);
@@ -84,24 +93,40 @@ export class Network {
     return this.runFor(this.readers.get(visit), (reader) => listObjects(bucket, reader, prefix, isDeep));
   }
 
-  /** Asks the server which version it has now, unless a listing has just said. */
-  open(visit: number, location: Location, listed?: Version): Promise<Outcome<{ identity: string; size: number }>> {
-    const open = async (reader: Reader): Promise<{ identity: string; size: number }> => {
+  /**
+   * Asks the server which version it has now, unless a listing has just said. With `mayPresume` it takes the last one that
+   * it saw, if the disk cache has that, and the caller must ask `isCurrent`.
+   */
+  open(visit: number, location: Location, listed: Version | undefined, mayPresume: boolean): Promise<Outcome<Opened>> {
+    const open = async (reader: Reader): Promise<Opened> => {
       const address = addressOf(location);
-      const limit = reader.limits.disk_cache_limit;
-      const probed = listed && labelOf(listed) ? { version: listed } : await this.current(reader, location, address);
-      const label = labelOf(probed.version);
-      if (!this.addresses.has(address)) this.addresses.set(address, this.addresses.size);
-      const identity = label ? `${label} ${this.addresses.get(address)}` : newIdentity();
+      const known = this.addresses.get(address) ?? { number: this.addresses.size };
+      this.addresses.set(address, known);
+      const [told, last] = [listed && labelOf(listed) ? listed : undefined, known.version];
+      const presumed = mayPresume && !told && (await this.isCached(reader, address, last)) ? last : undefined;
+      const given = told ?? presumed;
+      const probed = given ? { version: given } : await this.current(reader, location, address);
+      if (!presumed) known.version = probed.version;
+      const [label, limit] = [labelOf(probed.version), reader.limits.disk_cache_limit];
+      const identity = label ? `${label} ${known.number}` : newIdentity();
       const file = label && limit > 0 && !probed.isLocal ? await this.cache.open(address, label, limit) : undefined;
       if (reader.signal.aborted || this.objects.has(identity)) file?.close();
       reader.signal.throwIfAborted();
       if (!this.objects.has(identity)) this.objects.set(identity, new RemoteObject(location, probed, file));
       this.hold(reader, identity).downloader.location = location;
-      return { identity, size: probed.version.size };
+      return { identity, size: probed.version.size, presumed };
     };
     // A table may do without a file that it looks for, such as a version hint.
     return this.runFor(this.readers.get(visit), open, "file-not-found");
+  }
+
+  /** One try. Unless the server confirms the version, the visit's reads fail from then on. */
+  async isCurrent(visit: number, location: Location, presumed: Version): Promise<boolean> {
+    const outcome = await this.runFor(this.readers.get(visit), async (reader) => {
+      const version = await claimedVersion(location, withoutRetries(reader));
+      if (!version || labelOf(version) !== labelOf(presumed)) throw changed(location);
+    });
+    return !("error" in outcome);
   }
 
   borrow(visit: number, file: ByteSource): void {
@@ -153,10 +178,14 @@ export class Network {
   private async current(reader: Reader, location: Location, address: string): Promise<Probed> {
     if (reader.limits.disk_cache_limit > 0 && (await this.cache.knows(address))) {
       const version = await claimedVersion(location, reader);
-      const label = version && labelOf(version);
-      if (label && (await this.cache.knows(address, label))) return { version };
+      if (await this.isCached(reader, address, version)) return { version: version! };
     }
     return probe(location, reader);
+  }
+
+  private async isCached({ limits }: Reader, address: string, version: Version | undefined): Promise<boolean> {
+    const label = limits.disk_cache_limit > 0 && version && labelOf(version);
+    return label ? this.cache.knows(address, label) : false;
   }
 
   private hold(reader: Reader, identity: string): RemoteObject {

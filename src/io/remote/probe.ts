@@ -127,8 +127,11 @@ function wholeVersion({ status, headers }: Reply): Version | undefined {
 
 /** Undefined on any failure. After a cancel, the next request fails. */
 function versionByHead(location: Location, caller: Caller): Promise<Version | undefined> {
-  const once = { ...caller, limits: { ...caller.limits, http_retries: 0 } };
   // Node would ask for compression. A browser ignores the header.
   const question = { method: "HEAD", headers: { "accept-encoding": "identity" } } as const;
-  return request(location, once, question, wholeVersion).catch(() => undefined);
+  return request(location, withoutRetries(caller), question, wholeVersion).catch(() => undefined);
+}
+
+export function withoutRetries(caller: Caller): Caller {
+  return { ...caller, limits: { ...caller.limits, http_retries: 0 } };
 }

@@ -36,6 +36,13 @@ export interface Version {
   readonly modified?: number | undefined;
 }
 
+export interface Opened {
+  readonly identity: string;
+  readonly size: number;
+  /** Set if the server has yet to confirm that this is its version. */
+  readonly presumed?: Version | undefined;
+}
+
 export interface Listed {
   readonly path: string;
   readonly version: Version;

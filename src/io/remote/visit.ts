@@ -2,9 +2,15 @@ import { cancelled, unwrap } from "../../types/diagnostic.ts";
 import { noTraffic } from "../../types/traffic.ts";
 import type { ByteSource } from "../source.ts";
 import { network } from "./link.ts";
-import { type Limits, type Listed, type Location, requestKey, type Step, type Version } from "./protocol.ts";
-
-type Opened = Pick<ByteSource, "identity" | "size">;
+import {
+  type Limits,
+  type Listed,
+  type Location,
+  type Opened,
+  requestKey,
+  type Step,
+  type Version,
+} from "./protocol.ts";
 
 let lastVisit = 0;
 
@@ -12,6 +18,9 @@ let lastVisit = 0;
 export class Visits {
   /** False for a statement that must only read, or that has run before. */
   readonly mayChange: boolean;
+  /** Lets it read the versions that are cached while it asks about them. Then it must show nothing until `areCurrent`. */
+  mayPresume = false;
+  private readonly checks: Promise<boolean>[] = [];
   private readonly limits: Limits;
   private readonly visits: Visit[] = [];
   /** By `requestKey`. */
@@ -28,10 +37,28 @@ export class Visits {
 
   begin(): Visit {
     if (this.isClosed) throw cancelled();
-    const visit = new Visit(this.opened);
+    const visit = new Visit(this);
     this.visits.push(visit);
     void network().begin(visit.id, this.limits);
     return visit;
+  }
+
+  /** For a `Visit`. */
+  open(visit: number, location: Location, listed: Version | undefined): Promise<Opened> {
+    const open = async (): Promise<Opened> => {
+      const opened = unwrap(await network().open(visit, location, listed, this.mayPresume));
+      if (opened.presumed) this.checks.push(network().isCurrent(visit, location, opened.presumed));
+      return opened;
+    };
+    const key = requestKey(location);
+    if (!this.opened.has(key)) this.opened.set(key, open());
+    return this.opened.get(key)!;
+  }
+
+  /** Whether the servers have confirmed every version that was presumed. */
+  async areCurrent(): Promise<boolean> {
+    for (const check of this.checks) if (!(await check)) return false;
+    return true;
   }
 
   /** Brings each visit's `traffic` up to date, and waits until the disk cache has what came. */
@@ -66,10 +93,10 @@ export class Visits {
 export class Visit {
   readonly id = ++lastVisit;
   readonly traffic = noTraffic();
-  private readonly opened: Map<string, Promise<Opened>>;
+  private readonly visits: Visits;
 
-  constructor(opened: Map<string, Promise<Opened>>) {
-    this.opened = opened;
+  constructor(visits: Visits) {
+    this.visits = visits;
   }
 
   async list(bucket: Location, prefix: string, isDeep: boolean): Promise<Listed[]> {
@@ -77,15 +104,8 @@ export class Visit {
   }
 
   async open(location: Location, listed?: Version): Promise<ByteSource & { kind: "remote" }> {
-    const [{ name }, key] = [location, requestKey(location)];
-    if (!this.opened.has(key))
-      this.opened.set(
-        key,
-        network()
-          .open(this.id, location, listed)
-          .then(unwrap<Opened>),
-      );
-    return { kind: "remote", name, ...(await this.opened.get(key)!), visit: this.id };
+    const { identity, size } = await this.visits.open(this.id, location, listed);
+    return { kind: "remote", name: location.name, identity, size, visit: this.id };
   }
 
   /** Has a local file read as an object of this visit. */

@@ -12,17 +12,27 @@ function hasCode(error: unknown, code: ErrorCode): boolean {
 /**
  * Does the work of a statement, again if a file turns out to differ from what its footer or a sample promised,
  * if it needs a library or a saved table that has yet to be loaded, or if it runs out of memory and so has to spill.
- * Once it has taken effect it is never done again.
+ * Once it has taken effect it is never done again. Work that `isUnseen` until it ends may start on the cached versions of
+ * remote files while their servers are asked, and what it gave is discarded if they have changed.
  */
-export async function attempt<T>(run: Run, work: () => Promise<T>): Promise<T> {
+export async function attempt<T>(
+  run: Run,
+  work: () => Promise<T>,
+  isUnseen = false,
+  discard?: (stale: T) => void,
+): Promise<T> {
   run.endStatement();
-  for (let frugality = 0; ;) {
+  for (let frugality = 0, isFirst = true; ; isFirst = false) {
     await run.beginAttempt(frugality);
+    run.visits!.mayPresume = isUnseen && isFirst;
     const hadRegexps = hasRegexps();
     try {
-      return await work();
+      const result = await work();
+      if (await run.hasReadCurrentFiles()) return result;
+      discard?.(result);
     } catch (error) {
       if (run.hasTakenEffect) throw error;
+      if (!hasCode(error, "cancelled") && !(await run.hasReadCurrentFiles())) continue;
       if (!hadRegexps && (await loadWantedRegexps())) continue;
       if (error instanceof RowsNeeded) {
         await run.session.saved!.loadFor(run, error.table);

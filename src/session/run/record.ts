@@ -47,7 +47,11 @@ export class RunRecord {
   follow(context: QueryContext, query: Query, fields: readonly Field[] | undefined): void {
     const { trace, settings, mode } = (this.context = context);
     const { prelude, steps } = this;
-    if (fields) context.onFirstRows = (batch) => (this.firstRows = { ...batch, fields });
+    if (fields)
+      context.onFirstRows = async (batch) => {
+        if ((await context.visits?.areCurrent()) !== false && this.context === context)
+          this.firstRows = { ...batch, fields };
+      };
     this.report = () => {
       const report = buildReport(query.plan, trace, settings);
       const pipelines = prelude ? [prelude(mode === "profile"), ...report.pipelines] : report.pipelines;

@@ -77,6 +77,13 @@ export class Run {
     if (isStopped(this.stop)) throw cancelled();
   }
 
+  /** False if the attempt presumed a version of a remote file that is not its server's. The next one then asks anew. */
+  async hasReadCurrentFiles(): Promise<boolean> {
+    if (await this.visits!.areCurrent()) return true;
+    this.endStatement();
+    return false;
+  }
+
   endStatement(): void {
     this.visits?.close();
     this.visits = undefined;
