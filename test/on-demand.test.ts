@@ -1,4 +1,4 @@
-// Each test has a new engine, which has yet to load its library of regular expressions.
+// Each test has a new engine, which has yet to load what it fetches on demand.
 import { expect, test } from "vitest";
 import { workspaces } from "./workspace-support.ts";
 
@@ -28,4 +28,13 @@ test("a saved view that has one is listed with its columns", async () => {
   await (await openSaved(folder)).query("CREATE VIEW v AS SELECT 'a' ~ 'b' AS fits");
   const [view] = await (await openSaved(folder)).catalog();
   expect(view).toMatchObject({ name: "v", columns: [{ name: "fits", type: "BOOLEAN" }] });
+});
+
+test("so is one that calls Athena, and a statement may be the first to need both", async () => {
+  const folder = newFolder();
+  const first = await openSaved(folder);
+  await first.query("CREATE VIEW v AS SELECT athena('r = n + 1;') AS next, 'a' ~ 'a' AS fits FROM range(1) t(n)");
+  expect(await first.rows("FROM v")).toEqual([["1", "true"]]);
+  const [view] = await (await openSaved(folder)).catalog();
+  expect(view.columns.map(({ type }) => type)).toEqual(["BIGINT", "BOOLEAN"]);
 });

@@ -1,5 +1,5 @@
 import type { BoundScalar } from "../functions/definition.ts";
-import { rangeOfElement } from "../jit/exact.ts";
+import { rangeOfElement } from "../jit/element.ts";
 import { type Datum, decode, loadDatum } from "../storage/datum.ts";
 import { type Layout, layoutOfType, unbasedLayout, VIEW_BYTES } from "../storage/layout.ts";
 import { writeValue } from "../storage/values.ts";

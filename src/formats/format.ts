@@ -34,6 +34,8 @@ export interface FileFormat {
   /** In lower case, without the dot. A name may have `.gz` or `.zst` after one. */
   readonly extensions: readonly string[];
   readonly functions: readonly string[];
+  /** What the editor's help says of them. */
+  readonly doc: string;
   /** Its types are guessed from the values, so files that are read together take the types that hold them all. */
   readonly guessesTypes?: boolean;
   /** A column that a file has no values for is not named in it, so files that are read together unite their columns. */

@@ -1,5 +1,5 @@
-import { bytesOf, integerElement } from "../jit/element.ts";
-import { Exact, narrowestElement, type OnOverflow } from "../jit/exact.ts";
+import { bytesOf, integerElement, narrowestElement } from "../jit/element.ts";
+import { Exact, type OnOverflow } from "../jit/exact.ts";
 import { defineRoutine } from "../jit/routine.ts";
 import { Value } from "../jit/value.ts";
 import { Wide } from "../jit/wide.ts";

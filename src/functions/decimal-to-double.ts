@@ -1,4 +1,5 @@
-import { type Exact, narrowestElement } from "../jit/exact.ts";
+import { narrowestElement } from "../jit/element.ts";
+import type { Exact } from "../jit/exact.ts";
 import { perLane } from "../jit/lanes.ts";
 import { defineRoutine } from "../jit/routine.ts";
 import type { Value } from "../jit/value.ts";

@@ -1,5 +1,5 @@
-import { bytesOf, type FloatElement } from "../jit/element.ts";
-import { Exact, type ExactOperand, narrowestElement, type OnOverflow } from "../jit/exact.ts";
+import { bytesOf, type FloatElement, narrowestElement } from "../jit/element.ts";
+import { Exact, type ExactOperand, type OnOverflow } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
 import { Wide } from "../jit/wide.ts";
 import {

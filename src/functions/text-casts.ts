@@ -1,4 +1,5 @@
-import { type Exact, narrowestElement } from "../jit/exact.ts";
+import { narrowestElement } from "../jit/element.ts";
+import type { Exact } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
 import type { Interval, Staged } from "../storage/datum.ts";
 import { Text } from "../storage/text.ts";

@@ -1,4 +1,5 @@
-import { Exact, rangeOfElement } from "../jit/exact.ts";
+import { rangeOfElement } from "../jit/element.ts";
+import { Exact } from "../jit/exact.ts";
 import { defineRoutine, type Routine } from "../jit/routine.ts";
 import type { Value } from "../jit/value.ts";
 import type { Text } from "../storage/text.ts";

@@ -1,3 +1,4 @@
+import { bitsRange, type Range, rangeContains } from "../types/sql-type.ts";
 import type { IrType } from "./ir.ts";
 
 export type IntegerElement = "i8" | "u8" | "i16" | "u16" | "i32" | "u32" | "i64" | "u64";
@@ -46,6 +47,20 @@ const UNSIGNED: Record<number, IntegerElement> = { 1: "u8", 2: "u16", 4: "u32", 
 
 export function integerElement(bytes: number, signed: boolean): IntegerElement {
   return (signed ? SIGNED : UNSIGNED)[bytes]!;
+}
+
+const NARROWEST_FIRST: readonly IntegerElement[] = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"];
+const RANGES = Object.fromEntries(
+  NARROWEST_FIRST.map((element) => [element, bitsRange(8 * bytesOf(element), isSigned(element))]),
+) as Record<IntegerElement, Range>;
+
+export function rangeOfElement(element: IntegerElement): Range {
+  return RANGES[element];
+}
+
+/** Undefined when it takes more than 64 bits. */
+export function narrowestElement(range: Range, minBytes = 1): IntegerElement | undefined {
+  return NARROWEST_FIRST.find((element) => bytesOf(element) >= minBytes && rangeContains(RANGES[element], range));
 }
 
 export const REGISTER_BYTES = 16;

@@ -1,6 +1,14 @@
 import { bitsRange, type Range, rangeContains, rangeUnion } from "../types/sql-type.ts";
 import type { Builder } from "./builder.ts";
-import { bytesOf, type FloatElement, type IntegerElement, integerElement, isSigned } from "./element.ts";
+import {
+  bytesOf,
+  type FloatElement,
+  integerElement,
+  type IntegerElement,
+  isSigned,
+  narrowestElement,
+  rangeOfElement,
+} from "./element.ts";
 import type { Comparison, Value } from "./value.ts";
 import { Wide } from "./wide.ts";
 
@@ -9,20 +17,7 @@ export type ExactOperand = Exact | number | bigint;
 /** Is handed the rows whose result does not fit 128 bits. */
 export type OnOverflow = (overflowed: Value) => void;
 
-const NARROWEST_FIRST: readonly IntegerElement[] = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"];
-const RANGES = Object.fromEntries(
-  NARROWEST_FIRST.map((element) => [element, bitsRange(8 * bytesOf(element), isSigned(element))]),
-) as Record<IntegerElement, Range>;
 export const WIDE_RANGE = bitsRange(128, true);
-
-export function rangeOfElement(element: IntegerElement): Range {
-  return RANGES[element];
-}
-
-/** Undefined when it takes more than 64 bits. */
-export function narrowestElement(range: Range, minBytes = 1): IntegerElement | undefined {
-  return NARROWEST_FIRST.find((element) => bytesOf(element) >= minBytes && rangeContains(RANGES[element], range));
-}
 
 function shifted({ min, max }: Range, by: bigint): Range {
   return { min: min + by, max: max + by };
@@ -74,7 +69,7 @@ export class Exact {
         ? Exact.of(raw.to("u8"), spanning(0n, 1n))
         : Exact.constant(raw.b, raw.constant);
     }
-    const known = range ?? RANGES[raw.element as IntegerElement];
+    const known = range ?? rangeOfElement(raw.element as IntegerElement);
     return known.min === known.max ? Exact.constant(raw.b, known.min) : new Exact(raw.b, raw, base, known);
   }
 
@@ -142,8 +137,9 @@ export class Exact {
   }
 
   within({ min, max }: Range): Value {
-    const isI64 = min === RANGES.i64.min && max === RANGES.i64.max;
-    if (isI64 && this.raw instanceof Wide && !rangeContains(RANGES.i64, this.range)) return this.wide().fitsI64();
+    const isI64 = min === rangeOfElement("i64").min && max === rangeOfElement("i64").max;
+    if (isI64 && this.raw instanceof Wide && !rangeContains(rangeOfElement("i64"), this.range))
+      return this.wide().fitsI64();
     return this.ge(min).and(this.le(max));
   }
 
@@ -237,7 +233,7 @@ export class Exact {
     const range = { min: floorDivide(this.range.min, divisor), max: floorDivide(this.range.max, divisor) };
     if (range.min === range.max) return Exact.constant(this.b, range.min);
     const largest = this.range.max - range.min * divisor;
-    if (largest > RANGES.u64.max) {
+    if (largest > rangeOfElement("u64").max) {
       const truncated = this.divide(
         "div",
         Exact.constant(this.b, divisor),
@@ -344,7 +340,7 @@ export class Exact {
     const [x, y] = [this.to(element), divisor.to(element)];
     // Wasm traps on these two, and a row that does not matter may hold either.
     const overflows =
-      name === "div" && isSigned(element) ? y.eq(-1).and(x.eq(RANGES[element].min)) : this.b.bool(false);
+      name === "div" && isSigned(element) ? y.eq(-1).and(x.eq(rangeOfElement(element).min)) : this.b.bool(false);
     return Exact.of(x[name](this.b.select(y.eq(0).or(overflows), 1, y)), range);
   }
 

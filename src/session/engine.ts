@@ -40,7 +40,10 @@ export class Engine {
   }
 
   registerFunctions(intrinsics: readonly RecordedIntrinsic[]): Promise<Outcome<void>> {
-    return outcomeOf(() => void (this.session.functions = this.session.functions.with(intrinsics)));
+    return outcomeOf(async () => {
+      const { DatabaseFunctions } = await import("../lang/dsl/tables/functions.ts");
+      this.session.functions = new DatabaseFunctions([...(this.session.functions?.intrinsics ?? []), ...intrinsics]);
+    });
   }
 
   status(): EngineStatus {

@@ -56,11 +56,11 @@ export function cornerOf(heap: Heap, rows: Rows): TextResult {
 /** The rows of `execute`. They stay while the client, or a statement that reads them as a table, holds `memory`. */
 export class KeptResult {
   readonly memory: Holdable;
-  readonly report: (() => Report) | undefined;
+  readonly report: (() => Promise<Report>) | undefined;
   private readonly heap: Heap;
   private readonly rows: KeptRows;
 
-  constructor(heap: Heap, rows: KeptRows, report: (() => Report) | undefined) {
+  constructor(heap: Heap, rows: KeptRows, report: (() => Promise<Report>) | undefined) {
     [this.heap, this.rows, this.report] = [heap, rows, report];
     this.memory = new Shared(rows.stored, (stored) => stored.free());
     this.memory.retain();

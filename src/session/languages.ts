@@ -1,4 +1,3 @@
-import { parseAlgebra } from "../lang/algebra/parser.ts";
 import type { ProgramQuery } from "../lang/dsl/tables/alone.ts";
 import { bindQuery } from "../lang/sql/bind/binder.ts";
 import type { BindContext } from "../lang/sql/context.ts";
@@ -36,8 +35,8 @@ async function bindProgram(program: Pick<Request, "text" | "table">, context: Bi
   return (await import("../lang/dsl/tables/query.ts")).bindProgram(program, context);
 }
 
-async function bindAlgebra(tree: ReturnType<typeof parseAlgebra>, context: BindContext): Promise<Query> {
-  return (await import("../lang/algebra/binder.ts")).bindAlgebra(tree, context);
+async function bindAlgebra(text: string, context: BindContext): Promise<Query> {
+  return (await import("../lang/algebra/binder.ts")).bindAlgebra(text, context);
 }
 
 const plans = new WeakMap<Statement, PlanCache>();
@@ -65,7 +64,6 @@ export function parseRequest({ text, language = "sql", table }: Request, isPrepa
       message: 'The option table takes a name, and needs the language "dsl".',
     });
   if (language === "sql") return parseSql(text, isPrepared);
-  const query =
-    language === "dsl" ? parsedQuery({ text, table }, bindProgram) : parsedQuery(parseAlgebra(text), bindAlgebra);
+  const query = language === "dsl" ? parsedQuery({ text, table }, bindProgram) : parsedQuery(text, bindAlgebra);
   return { commands: [() => query] };
 }

@@ -3,7 +3,7 @@ import { createMaskPositions } from "../exec/pipeline/select.ts";
 import { Pool } from "../exec/scheduler/pool.ts";
 import { Scratch } from "../io/scratch.ts";
 import { canShareMemory } from "../io/threads.ts";
-import { DatabaseFunctions } from "../lang/dsl/tables/functions.ts";
+import type { DatabaseFunctions } from "../lang/dsl/tables/functions.ts";
 import type { PrepareStatement } from "../lang/sql/statements/ast.ts";
 import { Heap } from "../storage/heap.ts";
 import { createMemory } from "../storage/memory.ts";
@@ -31,7 +31,7 @@ export class Session {
   readonly scripts = new Map<number, Script>();
   /** What `execute` has kept, by its request. */
   readonly results = new Map<number, KeptResult>();
-  functions = new DatabaseFunctions();
+  functions: DatabaseFunctions | undefined;
   /** Undefined for a database that is only in memory. */
   saved: SavedDatabase | undefined;
   /** What RESET goes back to. */

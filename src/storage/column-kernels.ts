@@ -1,4 +1,5 @@
-import { rangeOfElement, WIDE_RANGE } from "../jit/exact.ts";
+import { rangeOfElement } from "../jit/element.ts";
+import { WIDE_RANGE } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
 import { decode, loadDatum, type Packed, type Place, storeDatum } from "./datum.ts";
 import type { Arena, Heap } from "./heap.ts";

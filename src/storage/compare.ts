@@ -1,12 +1,14 @@
 import type { Variable } from "../jit/builder.ts";
-import { Exact, rangeOfElement } from "../jit/exact.ts";
+import { rangeOfElement } from "../jit/element.ts";
+import { Exact } from "../jit/exact.ts";
 import { defineRoutine } from "../jit/routine.ts";
 import { type Comparison, Value } from "../jit/value.ts";
 import { someType } from "../types/nested-type.ts";
 import { isFloat, MICROS_PER_DAY, rangeContains } from "../types/sql-type.ts";
 import { Coded, type Datum, type Interval, type Packed, type Staged } from "./datum.ts";
+import { INLINE_BYTES } from "./layout.ts";
 import { fieldOf, fieldsOf, List, routineByType } from "./nested.ts";
-import { INLINE_BYTES, Text } from "./text.ts";
+import { Text } from "./text.ts";
 
 /**
  * An integer that orders and groups as the value does in SQL: every NaN is one value above all others, the two zeros

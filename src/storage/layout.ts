@@ -1,5 +1,4 @@
-import { bytesOf, type FloatElement, type IntegerElement } from "../jit/element.ts";
-import { narrowestElement } from "../jit/exact.ts";
+import { bytesOf, type FloatElement, type IntegerElement, narrowestElement } from "../jit/element.ts";
 import { isNested, type NestedType } from "../types/nested-type.ts";
 import { type Range, rangeOfType, rangeUnion, representationOf, type SqlType, typeName } from "../types/sql-type.ts";
 import type { Address } from "./memory.ts";
@@ -134,4 +133,18 @@ export function layoutKey(layout: Layout): string {
     parts.push(layout.transient ? "transient" : "", layout.nested ? typeName(layout.nested) : "");
   if (layout.kind === "dictionary") parts.push(layout.shared?.size ?? "");
   return parts.filter((part) => part !== "").join("_");
+}
+
+/** The longest string that lies within its view. */
+export const INLINE_BYTES = 12;
+
+/** The view of `bytes`, given where they are if they are too long to be inline. */
+export function viewBytes(bytes: Uint8Array, address: number): Uint8Array {
+  const view = new Uint8Array(16);
+  const isLong = bytes.length > INLINE_BYTES;
+  view.set(bytes.subarray(0, isLong ? 4 : INLINE_BYTES), 4);
+  const words = new Uint32Array(view.buffer);
+  words[0] = bytes.length;
+  if (isLong) words[2] = address;
+  return view;
 }

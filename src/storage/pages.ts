@@ -3,11 +3,11 @@
 
 import type { Value } from "../jit/value.ts";
 import type { Arena, Heap } from "./heap.ts";
-import { hasValidity, type Layout, VIEW_BYTES, widthOf } from "./layout.ts";
+import { hasValidity, INLINE_BYTES, type Layout, VIEW_BYTES, widthOf } from "./layout.ts";
 import type { Address } from "./memory.ts";
 import type { ColumnChunk, Part } from "./morsel.ts";
 import { allocateZeroed, copyBytes, kernel } from "./runtime.ts";
-import { copyOverrunning, INLINE_BYTES, Text } from "./text.ts";
+import { copyOverrunning, Text } from "./text.ts";
 
 export interface Page {
   readonly partition: number;

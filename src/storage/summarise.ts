@@ -1,5 +1,4 @@
-import { type Element, MAX_LANES } from "../jit/element.ts";
-import { rangeOfElement } from "../jit/exact.ts";
+import { type Element, MAX_LANES, rangeOfElement } from "../jit/element.ts";
 import { laneIndexes } from "../jit/lanes.ts";
 import type { Value } from "../jit/value.ts";
 import type { SqlType } from "../types/sql-type.ts";

@@ -3,8 +3,7 @@ import { defineRoutine } from "../jit/routine.ts";
 import type { Value } from "../jit/value.ts";
 import type { NestedType } from "../types/nested-type.ts";
 import { bumpAllocate } from "./bump.ts";
-
-export const INLINE_BYTES = 12;
+import { INLINE_BYTES, viewBytes } from "./layout.ts";
 
 /**
  * A staged string of bytes, always scalar. In memory it is a 16-byte view: the length, the first four bytes, and then
@@ -149,17 +148,6 @@ const roomIn = defineRoutine("room_in_buffer", ["ptr", "ptr", "i32"], ["ptr"], (
   });
   return [buffer.load("ptr")];
 });
-
-/** The view of `bytes`, given where they are if they are too long to be inline. */
-export function viewBytes(bytes: Uint8Array, address: number): Uint8Array {
-  const view = new Uint8Array(16);
-  const isLong = bytes.length > INLINE_BYTES;
-  view.set(bytes.subarray(0, isLong ? 4 : INLINE_BYTES), 4);
-  const words = new Uint32Array(view.buffer);
-  words[0] = bytes.length;
-  if (isLong) words[2] = address;
-  return view;
-}
 
 /** Copies sixteen bytes at a time, and so may write up to fifteen too many. The ranges must not overlap. */
 export function copyOverrunning(to: Value, from: Value, bytes: Value): void {

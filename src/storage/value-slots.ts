@@ -4,9 +4,8 @@ import type { SqlType } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
 import { takeFromBump } from "./bump.ts";
 import type { Heap } from "./heap.ts";
-import { layoutOfType } from "./layout.ts";
+import { INLINE_BYTES, layoutOfType } from "./layout.ts";
 import type { Address } from "./memory.ts";
-import { INLINE_BYTES } from "./text.ts";
 import { readValue, utf8, writeValue } from "./values.ts";
 
 export type ValueReader = (slot: Address) => SqlValue;

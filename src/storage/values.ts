@@ -6,14 +6,15 @@ import {
   type FixedLayout,
   type FloatLayout,
   hasValidity,
+  INLINE_BYTES,
   type Layout,
   VIEW_BYTES,
+  viewBytes,
   widthOf,
 } from "./layout.ts";
 import type { Address, Memory } from "./memory.ts";
 import type { ColumnChunk } from "./morsel.ts";
 import { COUNT_BYTES, shapeOf, slotOf } from "./nested-layout.ts";
-import { INLINE_BYTES, viewBytes } from "./text.ts";
 
 // A byte order mark inside a value is data.
 export const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });

@@ -1,4 +1,4 @@
-import { rangeOfElement } from "../../jit/exact.ts";
+import { rangeOfElement } from "../../jit/element.ts";
 import { unbasedLayout } from "../../storage/layout.ts";
 import { rowsIn } from "../../storage/morsel.ts";
 import type { QueryContext } from "../context.ts";

@@ -1,4 +1,4 @@
-import { rangeOfElement } from "../../jit/exact.ts";
+import { rangeOfElement } from "../../jit/element.ts";
 import type { Slice } from "../../storage/column-kernels.ts";
 import {
   codeElement,

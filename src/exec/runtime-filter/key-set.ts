@@ -1,4 +1,5 @@
-import { Exact, rangeOfElement } from "../../jit/exact.ts";
+import { rangeOfElement } from "../../jit/element.ts";
+import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { general } from "../../storage/column-kernels.ts";
 import { hashOf } from "../../storage/compare.ts";

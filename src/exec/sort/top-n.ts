@@ -1,7 +1,7 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
-import { MAX_LANES } from "../../jit/element.ts";
-import { Exact, rangeOfElement } from "../../jit/exact.ts";
+import { MAX_LANES, rangeOfElement } from "../../jit/element.ts";
+import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { BUMP_BYTES, initialiseBump } from "../../storage/bump.ts";
 import { compareStaged } from "../../storage/compare.ts";

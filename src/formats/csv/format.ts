@@ -43,6 +43,7 @@ const DOUBT_BYTES = 2 ** 26;
 export const CSV: FileFormat = {
   extensions: ["csv", "tsv"],
   functions: ["read_csv", "read_csv_auto"],
+  doc: "The rows of CSV files, whose dialect and types are detected.",
   guessesTypes: true,
   createReader: (heap) => new TextFiles(heap, OPTIONS, detectCsv),
 };

@@ -30,6 +30,7 @@ const LEAD_RECORDS = 128;
 export const JSON_FILES: FileFormat = {
   extensions: ["json", "jsonl", "ndjson"],
   functions: ["read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto"],
+  doc: "The objects of JSON files, as rows.",
   guessesTypes: true,
   omitsColumns: true,
   createReader: (heap) => new TextFiles(heap, OPTIONS, detectJson),

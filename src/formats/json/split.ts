@@ -4,8 +4,8 @@ import { validLength } from "../../functions/json/validate.ts";
 import { between, type Bytes, firstByte } from "../../functions/text/bytes.ts";
 import type { Builder } from "../../jit/builder.ts";
 import type { Value } from "../../jit/value.ts";
-import { VIEW_BYTES } from "../../storage/layout.ts";
-import { Text, viewBytes } from "../../storage/text.ts";
+import { VIEW_BYTES, viewBytes } from "../../storage/layout.ts";
+import { Text } from "../../storage/text.ts";
 import { LINE_FEED, type Problem } from "../text/content.ts";
 import { Cell, type IndexWriter, type Splitter, Stop } from "../text/split.ts";
 

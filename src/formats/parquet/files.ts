@@ -23,6 +23,7 @@ const OPTIONS = [
 export const PARQUET: FileFormat = {
   extensions: ["parquet"],
   functions: ["read_parquet", "parquet_scan"],
+  doc: "The rows of Parquet files.",
   createReader: (heap) => new ParquetFiles(heap),
 };
 

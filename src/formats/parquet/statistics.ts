@@ -1,4 +1,4 @@
-import { rangeOfElement } from "../../jit/exact.ts";
+import { rangeOfElement } from "../../jit/element.ts";
 import type { Summary } from "../../storage/relation.ts";
 import {
   type Range,

@@ -7,7 +7,7 @@ import { defineHost, type HostFunction } from "../kernel.ts";
 import { invalidInput } from "../overload.ts";
 import { MAX_TEXT_BYTES, TEXT_TOO_LONG } from "../text/writer.ts";
 import { regexpOfGlob } from "./glob.ts";
-import { loadRegexps, re2 } from "./library.ts";
+import { re2 } from "./library.ts";
 import { MAX_GROUP } from "./matcher.ts";
 import type { Replacement } from "./replace.ts";
 
@@ -23,7 +23,7 @@ export interface Options {
 
 /** `extra` has the letters that only this function takes. */
 export function parseOptions(letters: string, extra: string): Options {
-  const { RE2JS } = re2();
+  const { RE2JS } = re2.get();
   let flags = 0;
   for (const letter of letters) {
     if (letter === "i") flags |= RE2JS.CASE_INSENSITIVE;
@@ -43,7 +43,7 @@ export function parseOptions(letters: string, extra: string): Options {
 }
 
 export function compile(pattern: string, { flags, syntax }: Options): RE2JS {
-  const { RE2JS, RE2JSException } = re2();
+  const { RE2JS, RE2JSException } = re2.get();
   try {
     return RE2JS.compile(
       syntax === "regexp" ? pattern : syntax === "glob" ? regexpOfGlob(pattern) : RE2JS.quote(pattern),
@@ -62,7 +62,7 @@ function defineRegexp(
 ): HostFunction {
   return defineHost({
     name,
-    load: loadRegexps,
+    load: () => re2.load(),
     prepare({ options }) {
       const known = new Map<string, RE2JS>();
       const compiled = (pattern: string): RE2JS => {

@@ -74,7 +74,7 @@ export function withOptions(
   args: readonly Argument[],
 ): StrictOverload[] {
   // Asked for while binding, as code may be generated when rows have been handed over and there is no going back.
-  re2();
+  re2.get();
   const { host, returns } = fn;
   // A third argument of the functions that extract may be a group instead.
   const mayBeGroup = args.length === 3 && /extract/.test(host.name);

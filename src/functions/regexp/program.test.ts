@@ -1,9 +1,9 @@
 import { RE2JS } from "re2js";
 import { expect, test } from "vitest";
-import { loadRegexps } from "./library.ts";
+import { re2 } from "./library.ts";
 import { ASSERTS, programOf } from "./program.ts";
 
-await loadRegexps();
+await re2.load();
 
 /** The instructions that the pattern itself compiles to, between the failure at 0 and the match. */
 function own(pattern) {

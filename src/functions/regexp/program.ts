@@ -39,7 +39,7 @@ function setOfRanges(ranges: ArrayLike<number>): CharacterSet {
 
 /** re2js spells out the cases of a letter only in a class, so this asks for the class of all other characters. */
 function casesOf(point: number): CharacterSet {
-  const { inst, start } = compiledOf(re2().RE2JS.compile(`(?i)[^\\x{${point.toString(16)}}]`));
+  const { inst, start } = compiledOf(re2.get().RE2JS.compile(`(?i)[^\\x{${point.toString(16)}}]`));
   return setOfRanges(inst[start]!.runes).slice(1, -1);
 }
 

@@ -1,5 +1,5 @@
-import { bytesOf, integerElement } from "../../jit/element.ts";
-import { Exact, narrowestElement } from "../../jit/exact.ts";
+import { bytesOf, integerElement, narrowestElement } from "../../jit/element.ts";
+import { Exact } from "../../jit/exact.ts";
 import { Wide } from "../../jit/wide.ts";
 import { bitsRange, type Range, rangeOfType, rangeUnion, type SqlType, TINYINT } from "../../types/sql-type.ts";
 import { INTEGER_TYPES, SIGNED_TYPES } from "../coercion.ts";

@@ -1,4 +1,5 @@
-import { Exact, rangeOfElement } from "../../jit/exact.ts";
+import { rangeOfElement } from "../../jit/element.ts";
+import { Exact } from "../../jit/exact.ts";
 import { perLane } from "../../jit/lanes.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import { QueryError } from "../../types/diagnostic.ts";

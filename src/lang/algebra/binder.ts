@@ -13,6 +13,7 @@ import { type Environment, invalidQuery, newEnvironment } from "../sql/bind/envi
 import { indexByName, Scope, type ScopeEntry } from "../sql/bind/scope.ts";
 import { bindItem } from "../sql/bind/select-list.ts";
 import type { Flow, Item } from "./ast.ts";
+import { parseAlgebra } from "./parser.ts";
 import { CONSTRUCTORS, FORMS } from "./definitions.ts";
 
 const OWN_FUNCTIONS = [...CONSTRUCTORS, ...FORMS].map(({ name }) => name);
@@ -22,7 +23,8 @@ type FlowOf<Kind> = Extract<Flow, { kind: Kind }>;
 /** A column of an operator's result, and how it is computed. */
 type Output = ScopeEntry & Binding;
 
-export async function bindAlgebra(flow: Flow, context: BindContext): Promise<Query> {
+export async function bindAlgebra(text: string, context: BindContext): Promise<Query> {
+  const flow = parseAlgebra(text);
   const { plan, scope } = await bindFlow(flow, newEnvironment(context));
   const outputs = scope.expand().map(({ column }) => ({ name: column.name, expr: column, aliased: false }));
   if (outputs.length === 0) throw invalidQuery("The result has no columns.", flow.span);

@@ -43,7 +43,7 @@ export interface TypedProgram {
 export function check(
   programs: string | readonly string[],
   freeNames: FreeNames = new Map(),
-  registry = new FunctionRegistry(),
+  registry?: FunctionRegistry,
 ): TypedProgram {
   return programOf(checkGraph(programs, freeNames, registry));
 }
@@ -51,7 +51,7 @@ export function check(
 export function checkGraph(
   programs: string | readonly string[],
   freeNames: FreeNames,
-  registry: FunctionRegistry,
+  registry = new FunctionRegistry(),
 ): Graph {
   const graph = new Graph();
   const isPipeline = typeof programs !== "string";

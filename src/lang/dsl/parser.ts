@@ -1,6 +1,5 @@
 // Gives `parse`: a program's text to statements with spans, or a `QueryError`.
-import { rangeOfElement } from "../../jit/exact.ts";
-import { isFloatElement } from "../../jit/element.ts";
+import { isFloatElement, rangeOfElement } from "../../jit/element.ts";
 import type { QueryError, Span } from "../../types/diagnostic.ts";
 import type { Expression, Literal, Name, Statement, Step, When } from "./ast.ts";
 import { type Token, tokenise } from "./lexer.ts";

@@ -48,7 +48,8 @@ export type CatalogObject =
 export interface BindContext {
   readonly settings: Settings;
   readonly params: QueryParameters;
-  readonly functions: DatabaseFunctions;
+  /** Undefined until some are registered. */
+  readonly functions: DatabaseFunctions | undefined;
   /** Ignores case. Without `path`, a name such as `s.t` may include its schema. */
   readonly lookup: (name: string, path?: readonly string[]) => CatalogObject | undefined;
   readonly hasMacros: boolean;

@@ -5,7 +5,19 @@ import { keyOf, type Lexeme, type Vocabulary } from "../../lang/vocabulary.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import type { CallHelp, FunctionHelp, Help, Reference, ReferenceEntry } from "../../types/editing.ts";
 import type { Language, Request } from "../../types/request.ts";
-import { TABLE_FUNCTION_HELP } from "../table-functions/help.ts";
+import { TABLE_FUNCTIONS } from "../table-functions/library.ts";
+
+const UNNEST = {
+  names: ["unnest"],
+  parameters: ["list"],
+  doc: "A row for each element. The list may be a column of a table to its left.",
+};
+
+export const TABLE_FUNCTION_HELP = [...TABLE_FUNCTIONS, UNNEST].map(({ names, parameters, doc }): FunctionHelp => ({
+  names,
+  signatures: parameters.map((list) => `${names[0]}(${list})`),
+  doc,
+}));
 
 const VOCABULARIES = new Map<Language, Vocabulary>([
   ["sql", SQL_VOCABULARY],

@@ -8,11 +8,11 @@ import type { Request } from "../../types/request.ts";
 import type { Settings } from "../../types/settings.ts";
 import { afterDefinitions } from "./analyse.ts";
 import { type Catalog, displayName, MAIN, TEMP } from "../catalog.ts";
-import { FILE_FUNCTIONS } from "../table-functions/files.ts";
 import type { Session } from "../session.ts";
 import { choicesOf } from "../settings.ts";
 import { SYSTEM_FUNCTIONS } from "../system/functions.ts";
-import { TABLE_FUNCTION_HELP } from "../table-functions/help.ts";
+import { FILE_FUNCTIONS } from "../table-functions/files.ts";
+import { TABLE_FUNCTION_HELP } from "./assist.ts";
 
 type Words = Pick<Stock, "functions" | "keywords" | "types">;
 
@@ -37,8 +37,7 @@ function stockOf(files: readonly string[], catalog: Catalog, context: BindContex
   const macros = (kind: "macro" | "table macro"): Suggestion[] =>
     catalog.list(kind).map(({ name }) => ({ kind: "function", name, text: writeName(name), detail: "macro" }));
   const tableFunctions = new Set([
-    ...TABLE_FUNCTION_HELP.map(({ names }) => names[0]!),
-    ...FILE_FUNCTIONS,
+    ...TABLE_FUNCTION_HELP.flatMap(({ names }) => names),
     ...Object.keys(SYSTEM_FUNCTIONS),
   ]);
   const settings = Object.entries(context.settings) as [keyof Settings, unknown][];
@@ -64,7 +63,7 @@ function stockOf(files: readonly string[], catalog: Catalog, context: BindContex
     tableFunctions: [
       ...macros("table macro"),
       ...Array.from(tableFunctions, (name): Suggestion => ({ kind: "table function", name, text: name })),
-    ].map((each) => ({ ...each, readsFiles: FILE_FUNCTIONS.includes(each.name) })),
+    ].map((each) => ({ ...each, readsFiles: FILE_FUNCTIONS.some(({ names }) => names.includes(each.name)) })),
     settings: settings.map(([name, value]) => ({ kind: "setting", name, text: name, detail: String(value) })),
     valuesOf: (setting) =>
       choicesOf(setting).map((value) => ({

@@ -50,7 +50,7 @@ export class Versions {
       input: plan,
       bindings: columns.map((column) => ({ column, expr: column })),
     });
-    return text && urlsWithoutSecrets([text, settings.TimeZone, session.functions.stamp].join("\n"));
+    return text && urlsWithoutSecrets([text, settings.TimeZone, session.functions?.stamp ?? "[]"].join("\n"));
   }
 
   private async contentsOf({ relation, origin }: ScanPlan): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { hasRegexps, loadWantedRegexps } from "../../functions/regexp/library.ts";
+import { watchDemands } from "../../types/on-demand.ts";
 import { type ErrorCode, QueryError } from "../../types/diagnostic.ts";
 import { RowsNeeded } from "../saved/unloaded.ts";
 import type { Run } from "./run.ts";
@@ -25,7 +25,7 @@ export async function attempt<T>(
   for (let frugality = 0, isFirst = true; ; isFirst = false) {
     await run.beginAttempt(frugality);
     run.visits!.mayPresume = isUnseen && isFirst;
-    const hadRegexps = hasRegexps();
+    const loadMissed = watchDemands();
     try {
       const result = await work();
       if (await run.hasReadCurrentFiles()) return result;
@@ -33,7 +33,7 @@ export async function attempt<T>(
     } catch (error) {
       if (run.hasTakenEffect) throw error;
       if (!hasCode(error, "cancelled") && !(await run.hasReadCurrentFiles())) continue;
-      if (!hadRegexps && (await loadWantedRegexps())) continue;
+      if (await loadMissed()) continue;
       if (error instanceof RowsNeeded) {
         await run.session.saved!.loadFor(run, error.table);
         continue;

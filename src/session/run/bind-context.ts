@@ -13,7 +13,7 @@ import { splitName } from "../names.ts";
 import type { Session } from "../session.ts";
 
 import { systemView } from "../system/views.ts";
-import { callTableFunction } from "../table-functions/call.ts";
+import { callTableFunction } from "../table-functions/library.ts";
 import { sourceOf } from "../../lang/sql/bind/from.ts";
 import type { Query } from "../../plan/plan.ts";
 
@@ -54,17 +54,9 @@ export function bindContextOf(
     call: (name, args, span) => callSessionFunction(name, args, span, catalog),
     openFile: (name, span, options) =>
       locating(span, () => files.open([name], settings.TimeZone, undefined, options, visits)),
-    tableFunction: (name, args, named, span) =>
+    tableFunction: (name, args, options, span) =>
       locating(span, () =>
-        callTableFunction(name, args, named, {
-          files,
-          catalog,
-          settings,
-          heap: machine.heap,
-          secrets: files.remote.secrets,
-          visits,
-          span,
-        }),
+        callTableFunction({ name, args, options, span, catalog, settings, files, heap: machine.heap, visits }),
       ),
   };
 }

@@ -3,7 +3,6 @@ import type { QueryNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import { optimise, type Step } from "../../plan/optimise.ts";
 import type { Plan, Query } from "../../plan/plan.ts";
-import { describeSteps } from "../../plan/steps.ts";
 import type { ParsedQuery } from "../languages.ts";
 import type { Run } from "./run.ts";
 
@@ -36,7 +35,7 @@ export class Planner {
   optimise(bound: Query, substitute?: (plan: Plan) => Plan): Query {
     const fired: Step[] = [];
     const query = optimise(bound, (step) => fired.push(step), this.run.settings.optimizer, substitute);
-    this.run.record.steps = () => describeSteps(bound.plan, fired, query.plan);
+    this.run.record.optimised = [bound.plan, fired, query.plan];
     return query;
   }
 

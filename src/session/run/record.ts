@@ -1,21 +1,19 @@
 import type { QueryContext } from "../../exec/context.ts";
-import { buildReport } from "../../exec/report.ts";
 import type { Rows } from "../../formats/arrow/encode-rows.ts";
-import { describeAsAlgebra } from "../../lang/algebra/print.ts";
-import type { ProgramQuery } from "../../lang/dsl/tables/alone.ts";
 import type { Query } from "../../plan/plan.ts";
 import type { Report } from "../../types/report.ts";
 import type { Progress, TextResult, Timings } from "../../types/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { cornerOf } from "../kept-result.ts";
+import type { Evidence } from "./report.ts";
 
 /** What a request can tell its client about its queries, while they run and afterwards. */
 export class RunRecord {
   /** Describes the last query that the request planned and ran. */
-  report: (() => Report) | undefined;
+  report: (() => Promise<Report>) | undefined;
   /** These are for the next query that is followed. */
-  prelude: ProgramQuery["prelude"];
-  steps: (() => Pick<Report, "steps">) | undefined;
+  prelude: Evidence["prelude"];
+  optimised: Evidence["optimised"];
   private context: QueryContext | undefined;
   private firstRows: Rows | undefined;
   private lastProgress: Progress = { fraction: 0, rowsScanned: 0 };
@@ -40,23 +38,19 @@ export class RunRecord {
   }
 
   forgetQuery(): void {
-    this.report = this.steps = undefined;
+    this.report = this.optimised = undefined;
   }
 
   /** Makes the progress and the report those of a query. With `fields`, its first rows are kept too. */
   follow(context: QueryContext, query: Query, fields: readonly Field[] | undefined): void {
     const { trace, settings, mode } = (this.context = context);
-    const { prelude, steps } = this;
+    const evidence = { query, trace, settings, mode, prelude: this.prelude, optimised: this.optimised };
     if (fields)
       context.onFirstRows = async (batch) => {
         if ((await context.visits?.areCurrent()) !== false && this.context === context)
           this.firstRows = { ...batch, fields };
       };
-    this.report = () => {
-      const report = buildReport(query.plan, trace, settings);
-      const pipelines = prelude ? [prelude(mode === "profile"), ...report.pipelines] : report.pipelines;
-      return { ...report, pipelines, ...steps?.(), ...describeAsAlgebra(query, settings) };
-    };
+    this.report = async () => (await import("./report.ts")).reportOf(evidence);
   }
 
   /** For any query, followed or not. What it gives is to be called before the context closes. */

@@ -1,10 +1,9 @@
-import { hasRegexps, loadRegexps, loadWantedRegexps } from "../../functions/regexp/library.ts";
+import { loadAll, watchDemands } from "../../types/on-demand.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
 import type { Analysis, CallHelp, Completion, Help, Reference } from "../../types/editing.ts";
 import type { Language, Request } from "../../types/request.ts";
 import type { CatalogEntry } from "../../types/results.ts";
 import type { Session } from "../session.ts";
-import { describeCatalog } from "../describe.ts";
 
 /** Tells an editor what there is, and what a text means. */
 export class EditingService {
@@ -16,10 +15,11 @@ export class EditingService {
 
   async catalog(): Promise<CatalogEntry[]> {
     await this.session.saved?.refresh();
-    const hadRegexps = hasRegexps();
+    const { describeCatalog } = await import("../editing/describe.ts");
+    const loadMissed = watchDemands();
     const entries = await describeCatalog(this.session);
-    // A saved view may be the first to need them.
-    return !hadRegexps && (await loadWantedRegexps()) ? describeCatalog(this.session) : entries;
+    // A saved view may be the first to need a module.
+    return (await loadMissed()) ? this.catalog() : entries;
   }
 
   async analyse(request: Request): Promise<Analysis> {
@@ -49,7 +49,7 @@ export class EditingService {
 
 /** What serves an editor loads when it is first asked for. It binds text without running it, so is never tried again. */
 async function forEditing<Module>(loading: Promise<Module>): Promise<Module> {
-  return (await Promise.all([loading, loadRegexps()]))[0];
+  return (await Promise.all([loading, loadAll()]))[0];
 }
 
 function assist(): Promise<typeof import("../editing/assist.ts")> {

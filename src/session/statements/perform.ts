@@ -155,7 +155,9 @@ async function checkpoint(run: Run, { table: name }: CheckpointStatement): Promi
 async function explain(run: Run, { analyze, query: node }: ExplainStatement): Promise<Output> {
   const query = await run.planner.plan(node);
   await run.executor.drain(query, analyze ? "profile" : "compile");
-  const row = analyze ? ["analyzed_plan", printReport(run.record.report!())] : ["physical_plan", printPlan(query.plan)];
+  const row = analyze
+    ? ["analyzed_plan", printReport(await run.record.report!())]
+    : ["physical_plan", printPlan(query.plan)];
   return reply({ explain_key: VARCHAR, explain_value: VARCHAR }, [row]);
 }
 

@@ -1,36 +1,68 @@
-import type { Literal } from "../../expr/expr.ts";
-import type { FileOptions } from "../../formats/format.ts";
-import { listFooter, LISTINGS } from "../../formats/parquet/metadata.ts";
-import { formatOfFunction, FORMATS } from "../../formats/registry.ts";
-import type { Visits } from "../../io/remote/visit.ts";
-import type { Heap } from "../../storage/heap.ts";
+import { FORMATS } from "../../formats/registry.ts";
 import type { Relation } from "../../storage/relation.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
-import type { Files } from "../files/files.ts";
+import { QueryError } from "../../types/diagnostic.ts";
+import type { RemoteFiles } from "../remote/remote-files.ts";
 import { listing, type Row } from "../system/listing.ts";
+import { refuseOptions, type TableCall, type TableFunction } from "./definition.ts";
+
+const FOOTER_LISTINGS = {
+  parquet_metadata: "A row for each column chunk, with its size, encodings and statistics.",
+  parquet_schema: "A row for each element of a Parquet file's schema.",
+  parquet_file_metadata: "A row for each Parquet file, with its writer and its counts of rows and row groups.",
+  parquet_kv_metadata: "A row for each key and value in a Parquet file's footer.",
+};
 
 /** The table functions whose argument is a file's name, a pattern, or a list of them. */
-export const FILE_FUNCTIONS = ["glob", ...Object.keys(LISTINGS), ...FORMATS.flatMap(({ functions }) => functions)];
+export const FILE_FUNCTIONS: readonly TableFunction[] = [
+  ...FORMATS.map(({ functions, doc }) => ({
+    names: functions,
+    parameters: ["files, option = value, …"],
+    doc: `${doc} \`files\` is a name, a pattern or a list of them.`,
+    call: read,
+  })),
+  ...Object.entries(FOOTER_LISTINGS).map(([name, doc]) => ({
+    names: [name],
+    parameters: ["files"],
+    doc,
+    call: listFooters,
+  })),
+  { names: ["glob"], parameters: ["pattern"], doc: "The names of the files that match.", call: glob },
+];
 
-export async function callFileFunction(
-  name: string,
-  args: readonly Literal[],
-  options: FileOptions,
-  { files, heap, timeZone, visits }: { files: Files; heap: Heap; timeZone: string; visits: Visits | undefined },
-): Promise<Relation> {
+function patternsOf({ name, args }: TableCall): string[] {
   const given = [args[0]?.value].flat();
-  if (args.length !== 1 || given.length === 0 || !given.every((each) => typeof each === "string"))
-    throw new QueryError({ code: "type-mismatch", message: `${name} takes the name of a file, or a list of names.` });
-  if (formatOfFunction(name)) return files.open(given, timeZone, name, options, visits);
-  for (const option of options.keys()) throw unsupported(`The option ${option} of ${name}`);
-  return files.remote.reach(visits, async (remote) => {
+  if (args.length === 1 && given.length > 0 && given.every((each) => typeof each === "string")) return given;
+  throw new QueryError({ code: "type-mismatch", message: `${name} takes the name of a file, or a list of names.` });
+}
+
+function read(call: TableCall): Promise<Relation> {
+  return call.files.open(patternsOf(call), call.settings.TimeZone, call.name, call.options, call.visits);
+}
+
+function glob(call: TableCall): Promise<Relation> {
+  return listed(call, "file", async function* (patterns, remote) {
+    for (const pattern of patterns) yield (await call.files.find(pattern, remote)).map((file) => ({ file }));
+  });
+}
+
+async function listFooters(call: TableCall): Promise<Relation> {
+  const { listFooter, LISTINGS } = await import("../../formats/parquet/metadata.ts");
+  const [{ files }, kind] = [call, LISTINGS[call.name]!];
+  return listed(call, kind.columns, async function* (patterns, remote) {
+    for (const file of await files.expand(patterns, remote)) yield listFooter(kind, await files.current(file, remote));
+  });
+}
+
+function listed(
+  call: TableCall,
+  columns: string,
+  rowsOf: (patterns: string[], remote: RemoteFiles) => AsyncIterable<Row[]>,
+): Promise<Relation> {
+  const patterns = patternsOf(call);
+  refuseOptions(call);
+  return call.files.remote.reach(call.visits, async (remote) => {
     const rows: Row[][] = [];
-    if (name === "glob") {
-      for (const pattern of given) rows.push((await files.find(pattern, remote)).map((file) => ({ file })));
-      return listing(heap, name, "file", rows.flat());
-    }
-    for (const file of await files.expand(given, remote))
-      rows.push(await listFooter(LISTINGS[name]!, await files.current(file, remote)));
-    return listing(heap, name, LISTINGS[name]!.columns, rows.flat());
+    for await (const some of rowsOf(patterns, remote)) rows.push(some);
+    return listing(call.heap, call.name, columns, rows.flat());
   });
 }

@@ -1,4 +1,4 @@
-import { exprKey, type Literal } from "../../expr/expr.ts";
+import { exprKey } from "../../expr/expr.ts";
 import type { FileOptions } from "../../formats/format.ts";
 import { findTable } from "../../formats/iceberg/find.ts";
 import { openTable } from "../../formats/iceberg/open.ts";
@@ -6,7 +6,6 @@ import { checkedOptions, namingOf } from "../../formats/iceberg/options.ts";
 import type { Store } from "../../formats/iceberg/store.ts";
 import { PARQUET } from "../../formats/parquet/files.ts";
 import type { ParquetRelation } from "../../formats/parquet/relation.ts";
-import type { Visits } from "../../io/remote/visit.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
 import type { Heap } from "../../storage/heap.ts";
 import type { Relation } from "../../storage/relation.ts";
@@ -16,18 +15,20 @@ import { isUrl } from "../../types/urls.ts";
 import type { Files } from "../files/files.ts";
 import type { RemoteFiles } from "../remote/remote-files.ts";
 import { listing } from "../system/listing.ts";
+import type { TableCall } from "./definition.ts";
 
 const SNAPSHOT_COLUMNS =
   "sequence_number UBIGINT, snapshot_id UBIGINT, timestamp_ms TIMESTAMP, manifest_list, operation";
 const MOVED: FileOptions = new Map([["allow_moved_paths", { kind: "literal", value: true, type: BOOLEAN }]]);
 
-/** `iceberg_scan` or `iceberg_snapshots`. Without the `visits` of a running statement, no URL is fetched. */
-export async function callIcebergFunction(
-  name: string,
-  args: readonly Literal[],
-  named: FileOptions,
-  { files, heap, visits }: { files: Files; heap: Heap; visits: Visits | undefined },
-): Promise<Relation> {
+export async function callIcebergFunction({
+  name,
+  args,
+  options: named,
+  files,
+  heap,
+  visits,
+}: TableCall): Promise<Relation> {
   const path = args[0]?.value;
   if (args.length !== 1 || typeof path !== "string")
     throw new QueryError({

@@ -1,4 +1,3 @@
-import type { Literal } from "../../expr/expr.ts";
 import { evaluate } from "../../expr/fold.ts";
 import { invalidInput } from "../../functions/overload.ts";
 import { resolveScalar } from "../../functions/resolve.ts";
@@ -8,6 +7,7 @@ import { QueryError, unsupported } from "../../types/diagnostic.ts";
 import { stepsByCalendar } from "../../types/time-zone.ts";
 import { finiteRange, MICROS_PER_DAY, rangeContains } from "../../types/sql-type.ts";
 import type { IntervalValue } from "../../types/value.ts";
+import { refuseOptions, type TableCall } from "./definition.ts";
 
 /** Row numbers must stay exact as doubles, and morsels countable in 32 bits. */
 const MAX_RANGE_ROWS = 2 ** 44;
@@ -19,7 +19,9 @@ function lengthOf(name: string, step: IntervalValue, zone: string): bigint {
 }
 
 /** `range` or `generate_series` as a table, of integers or timestamps that are evenly apart. */
-export function rangeTable(name: string, args: readonly Literal[], zone: string): RangeRelation {
+export function rangeTable(call: TableCall): RangeRelation {
+  refuseOptions(call);
+  const [{ name, args }, zone] = [call, call.settings.TimeZone];
   const operands = args.map((arg) => operandOf(arg, arg.type.id === "VARCHAR"));
   const { params } = resolveScalar(name, operands);
   const [type, values] = [params[0]!, castToParams(operands, params).map((arg) => evaluate(arg, zone))];

@@ -21,6 +21,7 @@ interface ArrowSource extends MorselSource {
 export const ARROW: FileFormat = {
   extensions: ["arrow", "arrows", "feather", "ipc"],
   functions: ["read_arrow"],
+  doc: "The rows of Arrow IPC files.",
   createReader: () => ({ open, forget(): void {} }),
 };
 

@@ -1,4 +1,4 @@
-import { rangeOfElement } from "../../../jit/exact.ts";
+import { rangeOfElement } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
 import type { Definition } from "../definition.ts";
 import type { Site } from "../runtime.ts";

@@ -1,7 +1,6 @@
 import { decimalText, MINUS, ZERO } from "../../../functions/number-text.ts";
 import { find } from "../../../functions/strings.ts";
-import { type IntegerElement, isFloatElement } from "../../../jit/element.ts";
-import { rangeOfElement } from "../../../jit/exact.ts";
+import { type IntegerElement, isFloatElement, rangeOfElement } from "../../../jit/element.ts";
 import { defineRoutine } from "../../../jit/routine.ts";
 import type { Value } from "../../../jit/value.ts";
 import type { Definition } from "../definition.ts";

@@ -13,10 +13,10 @@ import { SQL_TYPES } from "./types.ts";
 /** The intrinsics of a database. It never changes, so a statement keeps those that it began with. */
 export class DatabaseFunctions {
   readonly registry = new FunctionRegistry();
-  private readonly intrinsics: readonly RecordedIntrinsic[];
+  readonly intrinsics: readonly RecordedIntrinsic[];
 
   /** Of two with one name and the same parameters, the later counts. */
-  constructor(intrinsics: readonly RecordedIntrinsic[] = []) {
+  constructor(intrinsics: readonly RecordedIntrinsic[]) {
     this.intrinsics = [...new Map(intrinsics.map((each) => [signatureOf(each.name, each.params), each])).values()];
     for (const each of this.intrinsics)
       this.registry.intrinsic({ ...each, override: true }, (b, ...args) => replay(each.tape, b, args));
@@ -25,10 +25,6 @@ export class DatabaseFunctions {
   /** Differs whenever a function does. */
   get stamp(): string {
     return JSON.stringify(this.intrinsics, (_, value) => (typeof value === "bigint" ? String(value) : value));
-  }
-
-  with(added: readonly RecordedIntrinsic[]): DatabaseFunctions {
-    return new DatabaseFunctions([...this.intrinsics, ...added]);
   }
 
   /** A call from SQL, where `name` is in lower case. Undefined if no intrinsic has that name. */

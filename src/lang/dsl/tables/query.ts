@@ -57,7 +57,7 @@ async function checkProgram({ text, table }: ProgramRequest, context: BindContex
   const rows = await rowsOf(table, context);
   const access = new TableAccess(rows.scope);
   const output = outputToken(text);
-  const graph = checkGraph(output ? [text] : text, access, context.functions.registry);
+  const graph = checkGraph(output ? [text] : text, access, context.functions?.registry);
   const typed = programOf(graph);
   if (output && access.columns.length === 0) throw invalidQuery("The program stores nothing into output.", output);
   if (!output && table !== undefined) columnType(typed.type, graph.main.results[0]!.span);

@@ -24,7 +24,7 @@ export function bindAthena(
     return scope.matches(node).length > 0 || aliases?.has(name.toLowerCase()) ? bind(node).expr : undefined;
   };
   const columns = new ColumnNames(scope, resolve, place);
-  const typed = check(text, columns, environment.context.functions.registry);
+  const typed = check(text, columns, environment.context.functions?.registry);
   environment.budget.spend("terms", span, typed.schedule.live.length);
   const names = [...new Set([...typed.inputs.map(({ name }) => name), ...columns.bound.keys()])];
   return callProgram(typed, columns.argumentsOf(typed), { span, program: { text, names } });

@@ -4,7 +4,7 @@ import { QueryError, type Span, unsupported } from "../../../../types/diagnostic
 import { BOOLEAN, NULL, typeName, VARCHAR } from "../../../../types/sql-type.ts";
 import type { Aggregation } from "../aggregation.ts";
 import type { CallNode, CaseNode, Expression, NameNode, OperatorNode, ParameterNode } from "../../ast.ts";
-import { bindAthena } from "./athena.ts";
+import { OnDemand } from "../../../../types/on-demand.ts";
 import { bindGeneral } from "./general.ts";
 import { evaluatedOnce, type LambdaParameter } from "./lambda.ts";
 import { bindCompoundName, bindNested, misplacedLambda } from "./nested.ts";
@@ -35,6 +35,8 @@ import type { Windows } from "../windows.ts";
 import { openParameter } from "../../../../expr/parameter.ts";
 import { findParameter } from "../../context.ts";
 import { expandMacro } from "../../rewrite/macros.ts";
+
+const athena = new OnDemand(() => import("./athena.ts"));
 
 /** The aliases of a SELECT list, by their names in lower case, each with the places where it is defined. */
 export type Aliases = ReadonlyMap<string, readonly { readonly position: number; readonly expression: Expression }[]>;
@@ -238,7 +240,8 @@ function bindCall(node: CallNode, clause: Clause, bind: Bind): Expr {
   if (general) return general;
   const operands = node.args.map((arg) => bind(arg));
   if (node.names) throw unsupported(`A named argument of ${name}`, span);
-  const expr = name === "athena" ? bindAthena(node, operands, clause, bind) : bindScalarCall(node, operands, clause);
+  const expr =
+    name === "athena" ? athena.get().bindAthena(node, operands, clause, bind) : bindScalarCall(node, operands, clause);
   if (node.distinct || node.filter || node.orderBy)
     throw invalidQuery(`DISTINCT, FILTER and ORDER BY need an aggregate, which ${name} is not.`, span);
   return expr;
@@ -256,7 +259,7 @@ function bindScalarCall({ name, span }: CallNode, operands: readonly Operand[], 
   if (ofSession) return ofSession;
   if (isScalarName(name)) return callScalar(name, operands, span, clause.environment.now);
   if (name !== "coalesce" && name !== "ifnull") {
-    const registered = clause.environment.context.functions.call(name, operands, span);
+    const registered = clause.environment.context.functions?.call(name, operands, span);
     if (!registered) throw unknownFunction(name, span, clause.otherFunctions);
     return registered;
   }
