@@ -73,12 +73,12 @@ test.each([
   await expectSame(db, oracle, sql);
 });
 
-test("a filter that turns few rows away rests, and lets those through too", async () => {
+test("a Bloom filter that turns few rows away rests, and lets those through too", async () => {
   // With as many groups as keys, either side might be the one that is stored.
-  const sql = `SELECT count(*), sum(n) FROM (SELECT day, id % 3, count(DISTINCT v) AS n FROM facts GROUP BY ALL)
-    JOIN keys USING (day) WHERE kind > 0 AND keys.wide < 3000000021000`;
+  const sql = `SELECT count(*), sum(n) FROM (SELECT day * 1000000007::BIGINT AS wide, id % 3, count(DISTINCT v) AS n FROM facts GROUP BY ALL)
+    JOIN keys USING (wide) WHERE kind > 0 AND keys.wide < 3000000021000`;
   const [{ rows, scan }] = await scansOf(sql, { threads: 1 });
-  expect(scan.runtimeFilters).toEqual([{ subject: "day", method: "bitmap", keys: 2940 }]);
+  expect(scan.runtimeFilters).toMatchObject([{ method: "bloom" }]);
   expect(rows).toBeGreaterThan(299_000);
   await expectSame(db, oracle, sql);
 });

@@ -18,6 +18,7 @@ import { prepareInput } from "../pipeline/prepare.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
 import type { Row } from "../pipeline/row.ts";
 import { runPipeline } from "../pipeline/run.ts";
+import { findIntegerKeys, type IntegerKeys } from "./key-bitmap.ts";
 
 /** A row starts with a link for each table that chains it: the address of the next row of its chain. */
 export const LINK_BYTES = 4;
@@ -40,6 +41,8 @@ export class BuildSide {
   private readonly positions: ReadonlyMap<string, number>;
   /** Before room was made for the NULLs of `nullRow`. */
   private readonly layouts: readonly Layout[];
+
+  private readonly integers: Promise<IntegerKeys | undefined>[] = [];
 
   static async collect(plan: JoinPlan, input: Pipeline, extras: readonly Expr[], links: number): Promise<BuildSide> {
     const { context } = input;
@@ -82,6 +85,18 @@ export class BuildSide {
 
   layoutOf(expr: Expr): Layout {
     return this.layouts[this.fieldOf(expr)]!;
+  }
+
+  /** The table and the runtime filters share them. */
+  integerKeys(key: Expr): Promise<IntegerKeys | undefined> {
+    return (this.integers[this.fieldOf(key)] ??= findIntegerKeys(this, key));
+  }
+
+  /** For a side of few rows. */
+  rowAddresses(): Address[] {
+    return this.parts.flatMap(({ columns: [rows], from, to }) =>
+      Array.from({ length: to - from }, (_, i) => rows!.data + (from + i) * this.format.bytes),
+    );
   }
 
   /** Whether the values of `expr` seemed to come in order. */

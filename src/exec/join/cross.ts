@@ -1,20 +1,22 @@
+import type { Slot } from "../../expr/frame.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { Row } from "../pipeline/row.ts";
+import type { BuildSide } from "./build-side.ts";
 import type { JoinTable } from "./table.ts";
 
 /**
  * Passes each vector on once for each row of a table without keys. That row's fields are the same for all lanes and no
  * selection is made, so what follows stays SIMD.
  */
-export function crossProduct(pipeline: Pipeline, table: JoinTable): void {
+export async function crossProduct(pipeline: Pipeline, table: JoinTable): Promise<void> {
   const { side, link } = table;
   const { expansion } = pipeline.expand(Math.max(1, side.rowCount));
-  const locate = table.locator(pipeline, []);
+  const headOf = await table.heads(pipeline, []);
   const current = pipeline.frame.reserve(4);
   pipeline.isEmpty ||= side.rowCount === 0;
   pipeline.add("cross_next_row", {}, ({ stage, b }) => {
     const { base } = stage;
-    const first = locate(new Row(stage, pipeline.columns, pipeline.rows, b.i32(0))).entry.load("ptr");
+    const first = headOf(new Row(stage, pipeline.columns, pipeline.rows, b.i32(0)));
     const saved = base.load("ptr", expansion.position);
     const row = b.select(saved.eq(0), first, saved);
     const next = row.load("ptr", link);
@@ -22,6 +24,15 @@ export function crossProduct(pipeline: Pipeline, table: JoinTable): void {
     base.store(next, expansion.position);
     base.store(next.ne(0).to("i32"), expansion.pending);
   });
+  defineFromSlot(pipeline, side, current);
+}
+
+/** The same for a side of one row, or of the null row, whose fields are as good as constants. */
+export function withOnlyRow(pipeline: Pipeline, side: BuildSide): void {
+  defineFromSlot(pipeline, side, pipeline.frame.argument(side.rowAddresses()[0] ?? side.nullRow));
+}
+
+function defineFromSlot(pipeline: Pipeline, side: BuildSide, current: Slot): void {
   side.fields.forEach((column, field) =>
     pipeline.define(column, {
       layout: side.format.layouts[field]!,

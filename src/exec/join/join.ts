@@ -1,23 +1,26 @@
 import { canFail } from "../../expr/can-fail.ts";
-import { type Expr, isVolatile, literal } from "../../expr/expr.ts";
+import { allOf, type Expr, isVolatile, literal } from "../../expr/expr.ts";
 import { estimateRows } from "../../plan/estimate.ts";
 import { type Inequality, inequalityFinder, keepsUnmatched, takesEveryMatch } from "../../plan/join-types.ts";
-import { type JoinPlan, notesMatches, type Plan } from "../../plan/plan.ts";
+import { type JoinKey, type JoinPlan, notesMatches, type Plan } from "../../plan/plan.ts";
 import { conditionOf, outputIds, termsOf, usesOnly } from "../../plan/rewrite.ts";
+import { callOf } from "../../plan/subqueries/build.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
 import { filter } from "../operators/filter.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import { publishRuntimeFilters } from "../runtime-filter/publish.ts";
+import { ArrayTable } from "./array-table.ts";
 import { BuildSide, MATCHED } from "./build-side.ts";
-import { crossProduct } from "./cross.ts";
+import { crossProduct, withOnlyRow } from "./cross.ts";
 import { hasPartner, LINKS_OF_TEST, markUnknown, operandsOfTest, withTestAsCondition } from "./mark.ts";
-import { probe, selectByBitmap } from "./probe.ts";
+import { membership, selectByBitmap } from "./membership.ts";
+import { dropMisses, lookUp, probe, probingKeys } from "./probe.ts";
 import { noteMatches, scanRightRows, withUnmatchedRight } from "./right-rows.ts";
 import { search } from "./search.ts";
 import { pairsByPosition, sideBySide } from "./side-by-side.ts";
 import { SortedIndex } from "./sorted-index.ts";
-import { JoinTable } from "./table.ts";
+import { type JoinTable, tableOf } from "./table.ts";
 import type { Partners, Walk } from "./walk.ts";
 
 /** To search a sorted index, or to sort a row into it, takes about as long as this many steps along a chain. */
@@ -29,10 +32,10 @@ const MATCHES_IN_RANGE = 256;
 /** Gives the pipeline of an input. `fanOut` is how many rows the joins above are expected to make of each. */
 export type OpenInput = (input: Plan, fanOut?: number) => Promise<Pipeline>;
 
-/** Builds a table of the right input, and streams the left one past it. */
+/** Stores the right input, and streams the left one past it. */
 export async function join(plan: JoinPlan, open: OpenInput, fanOut: number): Promise<Pipeline> {
   if (pairsByPosition(plan)) return sideBySide(plan, await open(plan.left), await open(plan.right), fanOut);
-  const { type, mark, nearest } = plan;
+  const { nearest } = plan;
   const { keys, condition } = withTestAsCondition(plan);
   const bounds = boundsOf(plan, condition);
   const operands = [...keys, ...bounds, ...(operandsOfTest(plan) ?? [])].map(({ right }) => right);
@@ -44,62 +47,107 @@ export async function join(plan: JoinPlan, open: OpenInput, fanOut: number): Pro
     search(rows, sorted, { name: "match_nearest", takes: "first", pads: true, condition });
     return rows;
   }
-  publishRuntimeFilters(side);
-  const table = await JoinTable.over(side, keys);
+  await publishRuntimeFilters(side);
+  const table = await tableOf(side, keys);
   const isSorted = bounds.length > 0 && isWorthSorting(plan, table);
   const index = isSorted ? await SortedIndex.over(side, keys, bounds) : undefined;
   const pipeline = await open(plan.left, (notesMatches(plan) ? 1 : fanOut) * matchesPerRow(plan, table, isSorted));
+  const unindexed = keys.filter((key) => !table.keys.includes(key)).map((key) => equalityOf(side, key));
+  const terms = [...unindexed, ...termsOf(condition)];
+  if (!index && (await joinWithoutWalk(pipeline, table, terms))) return pipeline;
+  return joinByWalk(pipeline, table, index, terms, fanOut);
+}
+
+function equalityOf(side: BuildSide, { left, right, nullsEqual }: JoinKey): Expr {
+  return callOf(nullsEqual ? "is_not_distinct_from" : "=", left, side.columnOf(right));
+}
+
+/** The common joins that need few primitives or none. False if this is not one of them. */
+async function joinWithoutWalk(pipeline: Pipeline, table: JoinTable, terms: readonly Expr[]): Promise<boolean> {
+  const { side, keys } = table;
+  const { type, mark, test, left } = side.plan;
+  const array = table instanceof ArrayTable ? table : undefined;
+  if (type === "inner") {
+    if (array?.isUnique) await lookUp(pipeline, table, false);
+    else if (keys.length > 0 || (side.rowCount > 1 && estimateRows(left) < side.rowCount)) return false;
+    else if (side.rowCount === 1) withOnlyRow(pipeline, side);
+    else await crossProduct(pipeline, table);
+    if (terms.length > 0) filter(pipeline, allOf(terms));
+    return true;
+  }
+  if (terms.length > 0) return false;
+  if (type === "left" || type === "single") {
+    if (array?.isUnique) await lookUp(pipeline, table, true);
+    else if (keys.length === 0 && side.rowCount <= 1) withOnlyRow(pipeline, side);
+    else return false;
+    if (mark) pipeline.define(mark, { expr: literal(false, BOOLEAN) });
+    return true;
+  }
+  if (!array || notesMatches(side.plan)) return false;
+  const [key] = probingKeys(pipeline, table);
+  if (type === "semi") dropMisses(pipeline, table);
+  else if (type === "anti") selectByBitmap(pipeline, key!, array.bitmap, false);
+  else {
+    const found = membership(pipeline, key!, array.bitmap);
+    pipeline.define(mark!, { expr: test ? await markUnknown(pipeline, side, found, []) : found });
+  }
+  return true;
+}
+
+/** Each row walks along its chain in the table, or its run in the index if there is one. */
+async function joinByWalk(
+  pipeline: Pipeline,
+  table: JoinTable,
+  index: SortedIndex | undefined,
+  terms: readonly Expr[],
+  fanOut: number,
+): Promise<Pipeline> {
+  const { side } = table;
+  const { plan } = side;
+  const { type, mark } = plan;
   const pads = keepsUnmatched(plan, "left");
   // A row that fails a term by itself would fail it again with every candidate.
   const isGate = (term: Expr): boolean =>
     pads && usesOnly(term, outputIds(plan.left)) && !isVolatile(term) && !pipeline.traitsOf(term)!.canFail;
-  const gate = termsOf(condition).filter(isGate);
-  const others = termsOf(condition).filter((term) => !gate.includes(term));
-  const match = (takes: Walk["takes"], except?: Partners): Partners => {
+  const gate = terms.filter(isGate);
+  const condition = conditionOf(terms.filter((term) => !gate.includes(term)));
+  const match = async (takes: Walk["takes"], except?: Partners): Promise<Partners> => {
     const name = type === "inner" ? "match" : `match_${type.replace(" ", "_")}`;
-    const wanted = { name, takes, pads, condition: conditionOf(others), when: conditionOf(gate), except };
+    const wanted = { name, takes, pads, condition, when: conditionOf(gate), except };
     return index ? search(pipeline, index, wanted) : probe(pipeline, table, wanted);
   };
 
   switch (type) {
     case "inner":
-      if (keys.length > 0 || index || estimateRows(plan.left) < side.rowCount) match("every");
-      else {
-        crossProduct(pipeline, table);
-        if (condition) filter(pipeline, condition);
-      }
-      return pipeline;
     case "left":
-      match("every");
+      await match("every");
       return pipeline;
     case "semi":
     case "anti":
-      if (table.hasExactBitmap && !condition) selectByBitmap(pipeline, table, type === "semi");
-      else match(type === "semi" ? "first" : "none");
-      pipeline.isEmpty ||= type === "semi" && side.rowCount === 0;
+      await match(type === "semi" ? "first" : "none");
       return pipeline;
     case "single": {
-      const first = match("first");
+      const first = await match("first");
       if (!mark) return pipeline;
-      const second = table.isUnique ? undefined : match("first", first);
+      const second = table.isUnique ? undefined : await match("first", first);
       side.define(pipeline, (row) => row.pointerIn(first.vector, first.rows));
       pipeline.define(mark, { expr: second ? hasPartner(pipeline, side, second) : literal(false, BOOLEAN) });
       return pipeline;
     }
     case "mark": {
-      const found = hasPartner(pipeline, side, match("first"));
+      const found = hasPartner(pipeline, side, await match("first"));
       pipeline.define(mark!, { expr: plan.test ? await markUnknown(pipeline, side, found, gate) : found });
       return pipeline;
     }
     case "right":
     case "full":
-      noteMatches(pipeline, side, match("every"));
+      noteMatches(pipeline, side, await match("every"));
       return withUnmatchedRight(pipeline, side, fanOut);
     case "right semi":
     case "right anti":
     case "right mark": {
       // Without a condition, whoever matched a row goes on to all later ones with its keys.
-      noteMatches(pipeline, side, match(condition ? "every" : "new"));
+      noteMatches(pipeline, side, await match(condition ? "every" : "new"));
       await runPipeline(pipeline, "matched rows");
       const rows = scanRightRows(side, mark ? undefined : type === "right semi", fanOut);
       if (mark) rows.define(mark, { expr: side.columnOf(MATCHED) });

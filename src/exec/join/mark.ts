@@ -8,8 +8,8 @@ import { anyOf, callOf } from "../../plan/subqueries/build.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { type BuildSide, LINK_BYTES } from "./build-side.ts";
+import { HashTable } from "./hash-table.ts";
 import { probe } from "./probe.ts";
-import { JoinTable } from "./table.ts";
 import type { Partners } from "./walk.ts";
 
 /** A test's rows are chained three times: by all keys, and for `markUnknown`. */
@@ -56,10 +56,10 @@ export async function markUnknown(
   const compared = operandsOfTest(plan);
   const condition = allOf([...termsOf(plan.condition), callOf("is_null", plan.test!)]);
   const unknown: Expr[] = [];
-  const search = async (when: readonly Expr[], among?: Expr): Promise<void> => {
-    const table = await JoinTable.over(side, plan.keys, { link: (1 + unknown.length) * LINK_BYTES, among });
+  const search = async (when: readonly Expr[], withNullIn?: readonly Expr[]): Promise<void> => {
+    const table = await HashTable.over(side, plan.keys, { link: (1 + unknown.length) * LINK_BYTES, withNullIn });
     const undecided = allOf([callOf("not", anyOf([found, ...unknown])), ...gate, ...when]);
-    const partners = probe(pipeline, table, {
+    const partners = await probe(pipeline, table, {
       name: "match_null",
       takes: "first",
       pads: true,
@@ -72,7 +72,7 @@ export async function markUnknown(
     const anyNull = (operands: readonly Expr[]): Expr => anyOf(operands.map((operand) => callOf("is_null", operand)));
     const ours = compared.map(({ left }) => left).filter((left) => pipeline.layoutOf(left).nullable);
     const theirs = compared.map(({ right }) => right).filter((right) => side.layoutOf(right).nullable);
-    if (theirs.length > 0) await search([], anyNull(theirs.map((right) => side.columnOf(right))));
+    if (theirs.length > 0) await search([], theirs);
     if (ours.length > 0) await search([anyNull(ours)]);
   } else await search([]);
   if (unknown.length === 0) return found;

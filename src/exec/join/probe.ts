@@ -1,14 +1,13 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Slot } from "../../expr/frame.ts";
 import { defineRoutine } from "../../jit/routine.ts";
-import type { Value } from "../../jit/value.ts";
 import { compareStaged, notDistinct } from "../../storage/compare.ts";
 import { filter } from "../operators/filter.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { materialise } from "../pipeline/prepare.ts";
 import type { Row } from "../pipeline/row.ts";
-import { select } from "../pipeline/select.ts";
+import { select, type Verdict } from "../pipeline/select.ts";
 import type { JoinTable } from "./table.ts";
 import { type Candidates, type Partners, type Walk, walk } from "./walk.ts";
 
@@ -20,68 +19,76 @@ const PREFETCHED_STEPS = 24;
  * Streams the pipeline's rows past a table. The steps are separate loops, as Wasm has no prefetch, and short loops let
  * the processor overlap their cache misses. The table's columns are then read through a pointer, where they are used.
  */
-export function probe(pipeline: Pipeline, table: JoinTable, wanted: Walk): Partners {
-  const { side } = table;
+export async function probe(pipeline: Pipeline, table: JoinTable, wanted: Walk): Promise<Partners> {
+  const { side, kind } = table;
   const { pads, when, condition } = wanted;
   const takes = table.isUnique && wanted.takes !== "none" ? "first" : wanted.takes;
   // Where no match stands in another's way, and none is the same as no row, the pairs can be filtered afterwards.
   const filtersAfter = !pads && (wanted.takes === "every" || table.isUnique);
   const inWalk = filtersAfter ? undefined : condition;
-  const walks = !table.isArray || takes !== "first" || inWalk !== undefined;
+  const walks = kind === "hash" || takes !== "first" || inWalk !== undefined;
   const keys = probingKeys(pipeline, table);
-  const locate = table.locator(pipeline, keys);
-  const kind = table.isArray ? "array" : "hash";
-  const firstOfChain = (row: Row): Value => {
-    const { possible, entry } = locate(row);
-    return row.stage.b.select(when ? possible.and(row.isTrue(when)) : possible, entry.load("ptr"), 0);
-  };
+  const headOf = await table.heads(pipeline, keys);
+  if (!pads) dropMisses(pipeline, table);
 
   let vector: Slot;
-  if (pads) {
+  if (pads || kind === "array") {
     const nullRow = pipeline.frame.address(side.nullRow);
     vector = pipeline.vector(4);
     pipeline.addLoop(primitiveName(`lookup_${kind}`, keys), {}, (row) => {
-      const first = firstOfChain(row);
-      row.item(vector, 4).store(walks ? first : row.stage.b.select(first.eq(0), row.stage.pointer(nullRow), first));
+      const { b } = row.stage;
+      const head = when ? b.select(row.isTrue(when), headOf(row), 0) : headOf(row);
+      row.item(vector, 4).store(walks || !pads ? head : b.select(head.eq(0), row.stage.pointer(nullRow), head));
     });
   } else {
-    pipeline.isEmpty ||= side.rowCount === 0;
-    if (table.hasBitmap) selectByBitmap(pipeline, table, true);
-    const hasChain = (row: Row): { passes: Value; pointer: Value } => {
-      const pointer = firstOfChain(row);
+    const hasChain = (row: Row): Verdict => {
+      const pointer = headOf(row);
       return { passes: pointer.ne(0), pointer };
     };
-    vector = select(pipeline, primitiveName(`select_${kind}`, keys), undefined, hasChain, true);
+    vector = select(pipeline, primitiveName("select_hash", keys), undefined, hasChain, true);
   }
 
   let partners: Partners = { vector, rows: pipeline.rows };
   if (walks) {
     const candidates = chains(pipeline, table, vector);
-    if (side.reach.bytes > CACHED_BYTES && keys.length > 0) prefetch(pipeline, table, candidates);
-    partners = walk(pipeline, candidates, {
-      ...wanted,
-      name: primitiveName(wanted.name, keys),
-      takes,
-      condition: inWalk,
-    });
+    const inStep = kind === "array" && pipeline.ascends(keys[0]!) && side.ascends(table.keys[0]!.right);
+    if (side.reach.bytes > CACHED_BYTES && keys.length > 0 && !inStep) prefetch(pipeline, table, candidates);
+    const name = primitiveName(wanted.name, keys);
+    partners = walk(pipeline, candidates, { ...wanted, name, takes, condition: inWalk });
   } else side.define(pipeline, (row) => row.pointerIn(vector, partners.rows));
   if (condition && filtersAfter) filter(pipeline, condition);
   return partners;
 }
 
-function probingKeys(pipeline: Pipeline, table: JoinTable): Expr[] {
-  return table.keys.map(({ left }) => materialise(pipeline, left));
+/**
+ * The same for an array with at most one row a key, and no condition. If its rows stay in the cache, they are looked up
+ * by the primitives that read them, and the join has at most one of its own.
+ */
+export async function lookUp(pipeline: Pipeline, table: JoinTable, pads: boolean): Promise<void> {
+  const { side } = table;
+  const keys = probingKeys(pipeline, table);
+  if (!pads && side.fields.length === 1) {
+    dropMisses(pipeline, table);
+    pipeline.define(side.fields[0]!, { expr: keys[0]! });
+  } else if (side.reach.bytes > CACHED_BYTES) await probe(pipeline, table, { name: "match", takes: "first", pads });
+  else {
+    const headOf = await table.heads(pipeline, keys);
+    const nullRow = pipeline.frame.address(side.nullRow);
+    if (!pads) dropMisses(pipeline, table);
+    side.define(pipeline, (row) => {
+      const head = headOf(row);
+      return pads ? row.stage.b.select(head.eq(0), row.stage.pointer(nullRow), head) : head;
+    });
+  }
 }
 
-/** Keeps the rows whose bit is set, or those whose bit is not. */
-export function selectByBitmap(pipeline: Pipeline, table: JoinTable, keepsSet: boolean): void {
-  const keys = probingKeys(pipeline, table);
-  const locate = table.locator(pipeline, keys);
-  select(pipeline, primitiveName(keepsSet ? "select_bitmap" : "select_not_bitmap", keys), undefined, (row) => {
-    const { possible, bitmapWord, bit } = locate(row);
-    const isSet = possible.and(bitmapWord.load("u32").shr(bit).and(1).asBool());
-    return { passes: keepsSet ? isSet : isSet.not() };
-  });
+export function dropMisses(pipeline: Pipeline, table: JoinTable): void {
+  pipeline.isEmpty ||= table.side.rowCount === 0;
+  table.dropMisses(pipeline, probingKeys(pipeline, table));
+}
+
+export function probingKeys(pipeline: Pipeline, table: JoinTable): Expr[] {
+  return table.keys.map(({ left }) => materialise(pipeline, left));
 }
 
 function chains(pipeline: Pipeline, table: JoinTable, cursors: Slot): Candidates {
@@ -95,7 +102,7 @@ function chains(pipeline: Pipeline, table: JoinTable, cursors: Slot): Candidates
     length: () => Math.max(1, census.ofNode(side.plan) / census.of(rows)) + table.strangersInChain,
     stepper(row) {
       const { stage } = row;
-      const ours = table.isArray ? [] : keys.map((key) => row.datum(key));
+      const ours = table.kind === "array" ? [] : keys.map((key) => row.datum(key));
       return (partner) => {
         const equal = ours.map((key, i) => {
           const { right, nullsEqual } = table.keys[i]!;

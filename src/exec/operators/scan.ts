@@ -1,5 +1,5 @@
 import { constantTest } from "../../expr/constant-test.ts";
-import { allOf, type ColumnId, type ColumnRef, newColumn } from "../../expr/expr.ts";
+import { type ColumnId, type ColumnRef, newColumn } from "../../expr/expr.ts";
 import { evaluate } from "../../expr/fold.ts";
 import { summaryTest } from "../../expr/skipping.ts";
 import { BlobScan } from "../../io/remote/blob-scan.ts";
@@ -21,11 +21,10 @@ import type { SqlValue } from "../../types/value.ts";
 import type { QueryContext } from "../context.ts";
 import { defineCounter, defineSourceColumns } from "../pipeline/columns.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
-import { describeFilter, selectByKeys, summaryTests, usefulTerms } from "../runtime-filter/apply.ts";
+import { describeFilter, filterScan, summaryTests } from "../runtime-filter/apply.ts";
 import type { RuntimeFilter } from "../runtime-filter/publish.ts";
 import { Control } from "../scheduler/job.ts";
 import { bytesAtOnce, feedOf } from "../spill/feed.ts";
-import { filter } from "./filter.ts";
 import type { Batch } from "./batches.ts";
 import { compileSieves } from "./sieves.ts";
 import { feedOfStream } from "./stream.ts";
@@ -82,9 +81,7 @@ export async function scan(context: QueryContext, plan: ScanPlan, fanOut: number
   if (counted !== undefined) defineCounter(pipeline, columns[counted]!.column, counted);
   if (context.settings.skipping && context.mode !== "compile")
     pipeline.sieves = compileSieves(pipeline, plan, scanned, fromJoins);
-  const terms = [...fromJoins.flatMap((each) => usefulTerms(pipeline, each)), ...termsOf(plan.filter)];
-  if (terms.length > 0) filter(pipeline, allOf(terms));
-  selectByKeys(pipeline, fromJoins);
+  filterScan(pipeline, plan, termsOf(plan.filter), fromJoins);
   return pipeline;
 }
 

@@ -1,5 +1,5 @@
 import { comparisonWithLiteral } from "../../expr/comparison.ts";
-import { allOf, type ColumnRef, columnsOf, type Expr, isVolatile } from "../../expr/expr.ts";
+import { type ColumnRef, columnsOf, type Expr, isVolatile } from "../../expr/expr.ts";
 import { summaryTest } from "../../expr/skipping.ts";
 import { MAX_LANES } from "../../jit/element.ts";
 import { moduleOf } from "../../jit/memo.ts";
@@ -12,10 +12,9 @@ import { type ColumnCost, FREE_MISSES, mostShareWorthPicking, Trial, TRIALS_BYTE
 import { defineSourceColumns } from "../pipeline/columns.ts";
 import { buildDriver } from "../pipeline/driver.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
-import { selectByKeys, usefulTerms } from "../runtime-filter/apply.ts";
+import { filterScan, hasBits, usefulTerms } from "../runtime-filter/apply.ts";
 import type { RuntimeFilter } from "../runtime-filter/publish.ts";
 import type { SieveJob } from "../scheduler/job.ts";
-import { filter } from "./filter.ts";
 
 /** Fewer bytes are decoded sooner than a sieve's code is generated. */
 const LEAST_SPARED_BYTES = 64 * 1024;
@@ -67,8 +66,9 @@ function candidatesOf(pipeline: Pipeline, plan: ScanPlan, fromJoins: readonly Ru
   };
   for (const term of termsOf(plan.filter)) candidateFor(term)?.terms.push(term);
   for (const each of fromJoins) {
-    const isUseful =
-      "bits" in each.keys ? !each.isDirect || each.share <= MOST_DIRECT_SHARE : usefulTerms(pipeline, each).length > 0;
+    const isUseful = hasBits(each.keys)
+      ? !each.isDirect || each.share <= MOST_DIRECT_SHARE
+      : usefulTerms(pipeline, each).length > 0;
     if (isUseful) candidateFor(each.expr)?.fromJoins.push({ ...each, isDirect: false });
   }
   return [...candidates.values()];
@@ -128,9 +128,7 @@ function compile(
     columns.map((place) => scan.layouts[place]!),
   );
   const isCostly = terms.some((term) => !pipeline.traitsOf(term, MAX_LANES));
-  const all = [...fromJoins.flatMap((each) => usefulTerms(pipeline, each)), ...terms];
-  if (all.length > 0) filter(pipeline, allOf(all));
-  selectByKeys(pipeline, fromJoins);
+  filterScan(pipeline, plan, terms, fromJoins);
   collectPositions(pipeline);
   const { frame, columnSlots } = pipeline;
   const trials = context.allocateZeroed(TRIALS_BYTES);

@@ -26,6 +26,8 @@ export interface Loop {
   readonly stage: Stage;
   readonly b: Builder;
   readonly lanes: number;
+  /** Of the current rows. */
+  readonly count: Value;
   readonly eachRow: (body: (row: Row) => void) => void;
 }
 
@@ -209,7 +211,7 @@ export class Pipeline {
       const count = stage.note(stage.i32(rows.count), "rows", () => ({ count: census.perCall(rows) }));
       const eachRow: Loop["eachRow"] = (rowBody) =>
         b.for(0, count, (index) => rowBody(new Row(stage, this.columns, rows, index, lanes)), lanes);
-      body({ stage, b, lanes, eachRow });
+      body({ stage, b, lanes, count, eachRow });
       const { strings, callsHost, facts } = stage;
       this.segments.at(-1)!.primitives.push({
         name,

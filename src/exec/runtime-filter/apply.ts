@@ -1,19 +1,23 @@
-import { type Expr, literal } from "../../expr/expr.ts";
+import { allOf, type Expr, literal, someExpr } from "../../expr/expr.ts";
 import { printExpr } from "../../expr/print.ts";
 import { summaryTest, type SummaryTest } from "../../expr/skipping.ts";
-import type { Exact } from "../../jit/exact.ts";
-import type { Value } from "../../jit/value.ts";
+import type { ScanPlan } from "../../plan/plan.ts";
+import { selectivity } from "../../plan/selectivity.ts";
+import { statisticsOfTable } from "../../plan/statistics.ts";
 import { callOf } from "../../plan/subqueries/build.ts";
 import type { Heap } from "../../storage/heap.ts";
 import type { RuntimeFilterReport } from "../../types/report.ts";
 import { BOOLEAN, type Range } from "../../types/sql-type.ts";
+import { isTestedOnLanes, keysMet, membership, selectByBitmap } from "../join/membership.ts";
+import { filter } from "../operators/filter.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
-import type { Row } from "../pipeline/row.ts";
 import { selectWhileUseful } from "../pipeline/select-while-useful.ts";
-import { bitmapPlace, bloomPlace, type KeySet } from "./key-set.ts";
+import { bloomPlace, type KeySet } from "./key-set.ts";
 import type { RuntimeFilter } from "./publish.ts";
 
+/** Scattered keys are tested on lanes, for all rows, where the terms before are expected to leave more than this share. */
+const LEAST_SHARE_FOR_LANES = 0.25;
 /** Rows are tested against a range only if it leaves out this share of their column's. */
 const LEAST_EXCLUDED = 0.3;
 
@@ -34,14 +38,14 @@ function termsOf({ expr, keys }: RuntimeFilter): Expr[] {
 }
 
 /** For skipping runs of rows. */
-export function summaryTests(heap: Heap, filter: RuntimeFilter): SummaryTest[] {
-  const { expr, keys } = filter;
+export function summaryTests(heap: Heap, from: RuntimeFilter): SummaryTest[] {
+  const { expr, keys } = from;
   if (keys.count === 0) return [() => false];
-  const tests = termsOf(filter).flatMap((term) => summaryTest(term) ?? []);
+  const tests = termsOf(from).flatMap((term) => summaryTest(term) ?? []);
   if (keys.method !== "bitmap" || expr.kind !== "column") return tests;
   const hasKeyWithin: SummaryTest = (summaryOf) => {
     const { min = keys.range.min, max = keys.range.max } = summaryOf(expr.id) as Partial<Range>;
-    const wordOf = (value: bigint): number => (keys.bits >>> 2) + Number((value - keys.range.min) / 32n);
+    const wordOf = (value: bigint): number => (keys.bitmap.bits >>> 2) + Number((value - keys.range.min) / 32n);
     const [first, last] = [min > keys.range.min ? min : keys.range.min, max < keys.range.max ? max : keys.range.max];
     return heap.words.subarray(wordOf(first), wordOf(last) + 1).some((word) => word !== 0);
   };
@@ -49,40 +53,60 @@ export function summaryTests(heap: Heap, filter: RuntimeFilter): SummaryTest[] {
 }
 
 /** The terms that are worth adding to the scan's own filter, where most run on lanes. */
-export function usefulTerms(pipeline: Pipeline, filter: RuntimeFilter): Expr[] {
-  const { range } = filter.keys;
-  const layout = range && pipeline.layoutOf(filter.expr);
-  if (!range || layout?.kind !== "exact") return termsOf(filter);
+export function usefulTerms(pipeline: Pipeline, from: RuntimeFilter): Expr[] {
+  const { range } = from.keys;
+  const layout = range && pipeline.layoutOf(from.expr);
+  if (!range || layout?.kind !== "exact") return termsOf(from);
   const { min, max } = layout.range;
   const kept = Number(range.max < max ? range.max : max) - Number(range.min > min ? range.min : min);
-  return kept <= (1 - LEAST_EXCLUDED) * Number(max - min) ? termsOf(filter) : [];
+  return kept <= (1 - LEAST_EXCLUDED) * Number(max - min) ? termsOf(from) : [];
 }
 
-/** The most selective go first. The last is left to its join, if that comes next and so would only repeat it. */
-export function selectByKeys(pipeline: Pipeline, filters: readonly RuntimeFilter[]): void {
-  const sets = filters.filter(({ keys }) => "bits" in keys).sort((a, b) => a.share - b.share);
-  while (sets.at(-1)?.isDirect) sets.pop();
-  for (const { expr, keys } of sets) {
-    const isAmong = membership(pipeline, expr, keys as KeySet & { method: "bitmap" | "bloom" });
-    selectWhileUseful(pipeline, primitiveName(`select_runtime_${keys.method}`, [expr]), expr.span, isAmong);
+/** Filters a scan's rows by its own terms and by the joins' keys, of which the most selective go first. */
+export function filterScan(
+  pipeline: Pipeline,
+  plan: ScanPlan,
+  own: readonly Expr[],
+  fromJoins: readonly RuntimeFilter[],
+): void {
+  const readsText = (term: Expr): boolean => someExpr(term, (part) => pipeline.stored(part)?.layout.kind === "text");
+  let share =
+    fromJoins.length > 0
+      ? selectivity(
+          own.filter((term) => !readsText(term)),
+          statisticsOfTable(plan),
+        )
+      : 1;
+  const terms: Expr[] = [];
+  const later: RuntimeFilter[] = [];
+  for (const each of fromJoins.toSorted((a, b) => a.share - b.share)) {
+    const { expr, keys, key } = each;
+    const isDense = share > LEAST_SHARE_FOR_LANES || pipeline.ascends(expr);
+    const isOnLanes = keys.method === "bitmap" && isDense && isTestedOnLanes(pipeline, expr, keys.bitmap);
+    const added = isOnLanes ? [membership(pipeline, expr, keys.bitmap)] : usefulTerms(pipeline, each);
+    terms.push(...added);
+    if (!isOnLanes && hasBits(keys)) later.push(each);
+    if (keys.method === "range" ? keys.isExact && added.length > 0 : keys.method !== "bloom")
+      keysMet(pipeline).add(key);
+    share *= each.share;
+  }
+  if (terms.length + own.length > 0) filter(pipeline, allOf([...terms, ...own]));
+  for (const { expr, keys, isDirect } of later) {
+    if (keys.method === "bitmap") selectByBitmap(pipeline, expr, keys.bitmap);
+    // A join that comes next would only repeat a Bloom filter's test.
+    else if (keys.method === "bloom" && !isDirect) selectByBloom(pipeline, expr, keys);
   }
 }
 
-function membership(
-  { frame }: Pipeline,
-  expr: Expr,
-  keys: KeySet & { method: "bitmap" | "bloom" },
-): (row: Row) => Value {
-  const bits = frame.argument(keys.bits);
-  const shift = frame.argument(keys.method === "bloom" ? 64 - keys.wordBits : 0);
-  return (row) => {
-    const { stage } = row;
+export function hasBits({ method }: KeySet): boolean {
+  return method === "bitmap" || method === "bloom";
+}
+
+function selectByBloom(pipeline: Pipeline, expr: Expr, keys: KeySet & { method: "bloom" }): void {
+  const [bits, shift] = [pipeline.frame.argument(keys.bits), pipeline.frame.argument(64 - keys.wordBits)];
+  selectWhileUseful(pipeline, primitiveName("select_bloom", [expr]), expr.span, (row) => {
     const { value, valid } = row.datum(expr);
-    const possible = keys.method === "bitmap" ? valid.and((value as Exact).within(keys.range)) : valid;
-    const [word, mask] =
-      keys.method === "bitmap"
-        ? bitmapPlace(stage.pointer(bits), stage.b.select(possible, (value as Exact).to("i32").sub(keys.range.min), 0))
-        : bloomPlace(stage.pointer(bits), stage.i32(shift), value);
-    return possible.and(word.load("i32").and(mask).eq(mask));
-  };
+    const [word, mask] = bloomPlace(row.stage.pointer(bits), row.stage.i32(shift), value);
+    return valid.and(word.load("i32").and(mask).eq(mask));
+  });
 }

@@ -4,10 +4,11 @@ import type { JoinKey } from "../../plan/plan.ts";
 import { statisticsIn, statisticsOfTable } from "../../plan/statistics.ts";
 import { isNested } from "../../types/nested-type.ts";
 import type { BuildSide } from "../join/build-side.ts";
-import { collectKeys, collectRange, type KeySet } from "./key-set.ts";
+import { collectKeys, type KeySet } from "./key-set.ts";
 
 /** What a join that has stored its right rows asks of a scan beneath its left input. */
 export interface RuntimeFilter extends FilterTarget {
+  readonly key: JoinKey;
   readonly keys: KeySet;
   /** A guess at the share of the scan's rows that pass. */
   readonly share: number;
@@ -15,16 +16,16 @@ export interface RuntimeFilter extends FilterTarget {
 
 /** A smaller table is scanned sooner than a filter's code is generated. */
 const LEAST_SCANNED_ROWS = 2 ** 15;
-/** Keys are collected by one thread, and only for a scan of at least this many rows for each. */
+/** Keys are collected only up to this many, and for a scan of at least this many rows for each. */
 const MOST_STORED_ROWS = 2 ** 21;
 const SCANNED_PER_STORED = 4;
-/** A scan directly beneath its join uses the keys only to skip runs, and more than these leave few gaps to skip. */
+/** A scan directly beneath its join uses a Bloom filter only to skip pages, and more keys than these leave few to skip. */
 const MOST_KEYS_TO_SKIP_BY = 2 ** 14;
 /** A join that may have stored more of its key's values than this would turn too few rows away. */
 const MOST_SHARE = 0.7;
 
 /** Leaves filters for the scans beneath a join's left input, none of which has started. */
-export function publishRuntimeFilters(side: BuildSide): void {
+export async function publishRuntimeFilters(side: BuildSide): Promise<void> {
   const { context, plan, rowCount } = side;
   if (!context.settings.optimizer || context.mode === "compile") return;
   if (keepsUnmatched(plan, "left") || rowCount > MOST_STORED_ROWS) return;
@@ -36,14 +37,14 @@ export function publishRuntimeFilters(side: BuildSide): void {
         rowCount <= MOST_SHARE * possibleValues(side, key, target),
     );
     if (targets.length === 0) continue;
-    const isWanted = rowCount <= MOST_KEYS_TO_SKIP_BY || targets.some(({ isDirect }) => !isDirect);
-    const keys = (isWanted ? collectKeys : collectRange)(side, key.right);
+    const wantsBloom = rowCount <= MOST_KEYS_TO_SKIP_BY || targets.some(({ isDirect }) => !isDirect);
+    const keys = await collectKeys(side, key.right, wantsBloom);
     if (!keys) continue;
     for (const target of targets) {
       const earlier = context.runtimeFilters.get(target.scan) ?? [];
       context.runtimeFilters.set(target.scan, [
         ...earlier,
-        { ...target, keys, share: keys.count / possibleValues(side, key, target) },
+        { ...target, key, keys, share: keys.count / possibleValues(side, key, target) },
       ]);
     }
   }

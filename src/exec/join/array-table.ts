@@ -1,0 +1,91 @@
+import type { Expr } from "../../expr/expr.ts";
+import type { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import type { JoinKey } from "../../plan/plan.ts";
+import type { Datum } from "../../storage/datum.ts";
+import type { Address } from "../../storage/memory.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
+import type { Row } from "../pipeline/row.ts";
+import type { BuildSide } from "./build-side.ts";
+import { type KeyBitmap, rankOf, reachByKey } from "./key-bitmap.ts";
+import { keysMet, selectByBitmap } from "./membership.ts";
+import { pushOnChain, visitRows } from "./stored-rows.ts";
+import type { JoinTable } from "./table.ts";
+
+/** A key's offset is its entry if that makes the directory no larger than this, or than this many entries a key. */
+const SMALL_DIRECTORY = 2 ** 16;
+const ENTRIES_PER_KEY = 2;
+
+/**
+ * A table without hashing or collisions, for one integer key. Where the keys leave wide gaps, a key's entry is its rank
+ * in the bitmap. The directory is filled only once something asks for a row, as the bitmap answers a semi join alone.
+ */
+export class ArrayTable implements JoinTable {
+  readonly kind = "array";
+  readonly link = 0;
+  readonly strangersInChain = 0;
+  readonly side: BuildSide;
+  readonly keys: readonly [JoinKey];
+  readonly bitmap: KeyBitmap;
+  private readonly isRanked: boolean;
+  private readonly bytes: number;
+  private directory: Promise<Address> | undefined;
+
+  constructor(side: BuildSide, key: JoinKey, bitmap: KeyBitmap) {
+    [this.side, this.keys, this.bitmap] = [side, [key], bitmap];
+    const count = bitmap.count || side.rowCount;
+    this.isRanked = bitmap.span > Math.max(SMALL_DIRECTORY, ENTRIES_PER_KEY * count);
+    this.bytes = 4 * (1 + (this.isRanked ? count : bitmap.span));
+  }
+
+  get isUnique(): boolean {
+    return this.side.context.mode !== "compile" && this.bitmap.count === this.bitmap.rowCount;
+  }
+
+  get meanChainLength(): number {
+    return this.bitmap.rowCount / this.bitmap.count || 1;
+  }
+
+  dropMisses(pipeline: Pipeline, [key]: readonly Expr[]): void {
+    if (!keysMet(pipeline).has(this.keys[0])) selectByBitmap(pipeline, key!, this.bitmap);
+  }
+
+  async heads(pipeline: Pipeline, [key]: readonly Expr[]): Promise<(row: Row) => Value> {
+    const { bitmap, isRanked, bytes } = this;
+    const directory = await (this.directory ??= this.fill());
+    const offsetOf = bitmap.offsets(pipeline, key!);
+    const [entries, bits, ranks] = [directory, bitmap.bits, bitmap.ranks].map((each) => pipeline.frame.argument(each));
+    return (row) => {
+      const { stage } = row;
+      stage.b.requireScalar(row.lanes, "a table lookup");
+      const offset = offsetOf(row);
+      const entry = stage
+        .pointer(entries!)
+        .at(isRanked ? rankOf(stage.pointer(bits!), stage.pointer(ranks!), offset) : offset, 4);
+      return stage
+        .note(entry, `directory ${entries}`, reachByKey(pipeline, row, key!, directory, bytes))
+        .loadInvariant("ptr");
+    };
+  }
+
+  private async fill(): Promise<Address> {
+    const { side, bitmap, isRanked, isUnique, bytes } = this;
+    const directory = side.context.allocateZeroed(side.context.mode === "compile" ? 0 : bytes);
+    await visitRows(side, {
+      name: isRanked ? "insert_ranked" : "insert_array",
+      fields: [this.keys[0].right],
+      args: { directory, min: bitmap.range.min, bits: bitmap.bits, ranks: bitmap.ranks },
+      target: { bytes, isIndexedByKey: true },
+      visit({ b, row, fields, argument, isShared }) {
+        const { value, valid } = fields[0] as Datum<Exact>;
+        b.if(valid, () => {
+          const offset = value.to("u32").sub(argument("min", "u32"));
+          const place = isRanked ? rankOf(argument("bits", "ptr"), argument("ranks", "ptr"), offset) : offset;
+          pushOnChain(argument("directory", "ptr").at(place, 4).note("target"), row, 0, isShared && !isUnique);
+        });
+        return valid;
+      },
+    });
+    return directory;
+  }
+}

@@ -1,0 +1,179 @@
+import type { Expr } from "../../expr/expr.ts";
+import type { Builder } from "../../jit/builder.ts";
+import { type Element, rangeOfElement } from "../../jit/element.ts";
+import { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { general } from "../../storage/column-kernels.ts";
+import { type Datum, decode, loadDatum } from "../../storage/datum.ts";
+import { type ExactLayout, type Layout, layoutKey } from "../../storage/layout.ts";
+import type { Address } from "../../storage/memory.ts";
+import { intoMorsels, memorySource } from "../../storage/morsel.ts";
+import { kernel } from "../../storage/runtime.ts";
+import { rangeContains } from "../../types/sql-type.ts";
+import { primitiveName } from "../pipeline/names.ts";
+import { Pipeline } from "../pipeline/pipeline.ts";
+import { runPipeline } from "../pipeline/run.ts";
+import type { BuildSide } from "./build-side.ts";
+
+/** Fewer rows are visited sooner than a pipeline's code is generated. */
+const MIN_PIPELINE_ROWS = 2 ** 15;
+/** Fewer rows are visited sooner by one worker than by several with atomic instructions. */
+export const MIN_PARALLEL_ROWS = 2 ** 18;
+const CELL_BYTES = 8;
+
+/** What a pass stages its work on one row with. */
+export interface Visit<Name extends string> {
+  readonly b: Builder;
+  readonly row: Value;
+  readonly fields: readonly Datum[];
+  /** Other workers are visiting rows too. */
+  readonly isShared: boolean;
+  readonly argument: (name: Name, element: Element) => Value;
+  /** The address of the worker's own copy of an argument, for one that the pass changes. */
+  readonly cell: (name: Name) => Value;
+}
+
+/** Work on each row of a build side. The order of the rows is kept only if it is `serial`. */
+export interface Pass<Name extends string> {
+  /** With `variant`, it tells apart everything that `visit` is specialised to, but for the fields' layouts. */
+  readonly name: string;
+  readonly variant?: string;
+  readonly fields: readonly Expr[];
+  readonly args: Readonly<Record<Name, number | bigint>>;
+  readonly serial?: boolean;
+  /** For the cost model: the memory behind the addresses that are noted as `target`, and whether the key indexes it. */
+  readonly target?: { readonly bytes: number; readonly isIndexedByKey: boolean };
+  /** Gives a `bool`, for the rows to be counted. */
+  visit(visit: Visit<Name>): Value;
+}
+
+export interface PassResult<Name extends string> {
+  readonly count: number;
+  /** As each worker left it. */
+  valuesOf(name: Name): bigint[];
+}
+
+export function fitsI64(layout: Layout): layout is ExactLayout {
+  return layout.kind === "exact" && rangeContains(rangeOfElement("i64"), layout.range);
+}
+
+/** Few rows go through a kernel that serves every query, and many through a pipeline of their own, on all workers. */
+export async function visitRows<Name extends string>(side: BuildSide, pass: Pass<Name>): Promise<PassResult<Name>> {
+  const { heap } = side.context;
+  const names = Object.keys(pass.args) as Name[];
+  // A worker's cells are its count, the arguments, and what a kernel must know of the rows.
+  const cells = [0, ...names.map((name) => pass.args[name]), ...placesOf(side, pass.fields)];
+  const state = side.context.workerState(cells.length * CELL_BYTES);
+  for (const address of state.addresses)
+    cells.forEach((value, i) => heap.view.setBigInt64(address + i * CELL_BYTES, BigInt(value), true));
+  const offsetOf = (name: Name): number => (1 + names.indexOf(name)) * CELL_BYTES;
+
+  const stageLoop: StageLoop = (own, isShared, eachRow) => {
+    const { b } = own;
+    const count = b.variable(own.load("i32"));
+    const argument = (name: Name, element: Element): Value => own.loadInvariant(element, offsetOf(name));
+    const cell = (name: Name): Value => own.add(offsetOf(name));
+    eachRow((row, fields) => {
+      const counts = pass.visit({ b, row, fields, isShared, argument, cell });
+      count.set(count.get().add(counts.to("i32")));
+    });
+    own.store(count.get());
+  };
+  if (side.rowCount < MIN_PIPELINE_ROWS) inKernel(side, pass, state.addresses[0]!, 1 + names.length, stageLoop);
+  else await inPipeline(side, pass, (pipeline) => pipeline.stateSlot(state), stageLoop);
+  return {
+    count: state.addresses.reduce((sum, address) => sum + heap.word(address), 0),
+    valuesOf: (name) => state.addresses.map((address) => heap.view.getBigInt64(address + offsetOf(name), true)),
+  };
+}
+
+type StageLoop = (
+  cells: Value,
+  isShared: boolean,
+  eachRow: (body: (row: Value, fields: readonly Datum[]) => void) => void,
+) => void;
+
+/** Three numbers a field: the offsets of its value and its validity, and its base or the address of its dictionary. */
+function placesOf(side: BuildSide, exprs: readonly Expr[]): (number | bigint)[] {
+  const { layouts, offsets, validityOffsets } = side.format;
+  return exprs.flatMap((expr) => {
+    const field = side.fieldOf(expr);
+    const layout = layouts[field]!;
+    const more = fitsI64(layout) ? layout.base : layout.kind === "dictionary" ? layout.shared!.entries : 0;
+    return [offsets[field]!, validityOffsets[field] ?? 0, more];
+  });
+}
+
+function inKernel(side: BuildSide, pass: Pass<string>, cells: Address, firstPlace: number, stageLoop: StageLoop): void {
+  const stored = pass.fields.map((expr) => side.format.layouts[side.fieldOf(expr)]!);
+  const layouts = stored.map((layout) => general(fitsI64(layout) ? { ...layout, base: 0n } : layout));
+  const name = [pass.name, pass.variant, ...layouts.map(layoutKey), ...stored.map(fitsI64)].join("_");
+  const run = kernel(side.context.heap, name, ["ptr", "ptr", "ptr", "i32"], (b, own, first, end, stride) => {
+    const read = (row: Value, layout: Layout, i: number): Datum => {
+      const place = (n: number, element: Element): Value =>
+        own.loadInvariant(element, (firstPlace + 3 * i + n) * CELL_BYTES);
+      const [data, validity] = [row.add(place(0, "i32")), row.add(place(1, "i32"))];
+      const { value, valid } = decode(loadDatum(layout, { data, validity, entries: place(2, "ptr") }));
+      return { value: fitsI64(stored[i]!) ? Exact.of((value as Exact).to("i64").add(place(2, "i64"))) : value, valid };
+    };
+    stageLoop(own, false, (body) => {
+      const row = b.variable(first);
+      b.while(
+        () => row.get().lt(end),
+        () => {
+          body(
+            row.get(),
+            layouts.map((layout, i) => read(row.get(), layout, i)),
+          );
+          row.set(row.get().add(stride));
+        },
+      );
+    });
+  });
+  const { bytes } = side.format;
+  for (const { columns, from, to } of side.parts)
+    run(cells, columns[0]!.data + from * bytes, columns[0]!.data + to * bytes, bytes);
+}
+
+async function inPipeline(
+  side: BuildSide,
+  { name, fields, serial, target }: Pass<string>,
+  slotOfCells: (pipeline: Pipeline) => number,
+  stageLoop: StageLoop,
+): Promise<void> {
+  const { context, rowCount } = side;
+  const morselRows = rowCount < MIN_PARALLEL_ROWS || serial ? Infinity : context.morselRows(rowCount);
+  const source = memorySource(intoMorsels(side.parts, morselRows));
+  const pipeline = new Pipeline(context, side.plan, "join rows", source);
+  const addressOf = side.format.defineSource(pipeline, side.fields);
+  const columns = fields.map((expr) => side.columnOf(expr));
+  const cells = slotOfCells(pipeline);
+  pipeline.add(primitiveName(name, columns), {}, ({ stage, eachRow }) => {
+    // Keys that come in order sweep once across whatever they index.
+    const sweeps = target?.isIndexedByKey && side.ascends(fields[0]!);
+    if (target) stage.facts.set("target", () => ({ ...target, stride: sweeps ? target.bytes / rowCount : Infinity }));
+    stageLoop(stage.pointer(cells), context.workersFor(source.morselCount) > 1, (body) =>
+      eachRow((row) =>
+        body(
+          addressOf(row),
+          columns.map((column) => row.datum(column)),
+        ),
+      ),
+    );
+  });
+  await runPipeline(pipeline, "join table");
+}
+
+/** Sets bits of the `i32` at an address. */
+export function setBits(word: Value, mask: Value, isShared: boolean): void {
+  if (isShared) word.b.if(word.load("i32").and(mask).ne(mask), () => word.setBits(mask));
+  else word.store(word.load("i32").or(mask));
+}
+
+/** Makes a row the first of the chain that starts at `entry`, and gives whether the chain already had one. */
+export function pushOnChain(entry: Value, row: Value, link: number, isShared: boolean): Value {
+  const before = isShared ? entry.exchange(row) : entry.load("ptr");
+  if (!isShared) entry.store(row);
+  row.store(before, link);
+  return before.ne(0);
+}
