@@ -17,6 +17,13 @@ const VIEWS = {
   ranked: "SELECT id, rank() OVER (PARTITION BY shop ORDER BY amount) AS place FROM sales",
   busy: "SELECT shop, count(*) AS n FROM sales WHERE id < 50 GROUP BY shop HAVING n > 7",
   rates: "SELECT rate, count(*) AS n FROM sales WHERE id % 2 = 0 GROUP BY rate",
+  above: `WITH t AS (SELECT shop, sum(id) AS s FROM sales WHERE id < 999 GROUP BY shop)
+    SELECT shop, s FROM t WHERE s > (SELECT avg(s) FROM t)`,
+  correlated: "SELECT id, (SELECT count(*) FROM shops c WHERE c.shop < s.shop) AS n FROM sales s WHERE id > 4900",
+  labelled:
+    "SELECT label, count(*) AS n FROM sales JOIN (VALUES (1, 'a'), (2, 'b')) v(shop, label) USING (shop) GROUP BY 1",
+  mapped: "SELECT shop, unnest(list_transform(range(shop), lambda x: x + shop)) AS y FROM shops",
+  constant: "SELECT 1 AS one",
   nothing: "SELECT count(*) AS n FROM shops WHERE shop > 9",
 };
 for (const [name, sql] of Object.entries(VIEWS)) await both(`CREATE MATERIALIZED VIEW ${name} AS ${sql}`);
@@ -34,7 +41,10 @@ async function expectReading(views, sql) {
 const LATE = "FROM sales WHERE id >= 100";
 
 test.each([
-  ...["daily", "joined", "ranked", "busy", "nothing"].map((name) => [name, VIEWS[name]]),
+  ...["daily", "joined", "ranked", "busy", "nothing", "above", "correlated", "labelled", "mapped"].map((name) => [
+    name,
+    VIEWS[name],
+  ]),
   ["daily", `SELECT day, shop, median(id), avg(amount) ${LATE} AND shop IN (1, 2) GROUP BY ALL`],
   [
     "daily",
@@ -48,6 +58,9 @@ test.each([
     "SELECT c.shop, sum(amount * 2) FROM shops c, sales s WHERE c.shop = s.shop AND id < 70 AND city > 'city 0' GROUP BY 1",
   ],
   ["joined", "SELECT upper(city), id FROM sales JOIN shops USING (shop) WHERE id = 17"],
+  ["above", `${VIEWS.above.replaceAll(/\bt\b/g, "other")} AND shop > 2`],
+  ["above", `SELECT max(s) FROM (${VIEWS.above})`],
+  ["correlated", `FROM (${VIEWS.correlated}) WHERE id % 2 = 0`],
   ["ranked", `SELECT count(*) FROM (${VIEWS.ranked}) WHERE place < 40`],
 ])("%s answers %s", (view, sql) => expectReading([view], sql));
 
@@ -65,6 +78,12 @@ test.each([
   "SELECT city, id FROM sales JOIN shops USING (shop) WHERE id <= 4000",
   "SELECT city, amount FROM sales JOIN shops USING (shop) WHERE id < 4000",
   "SELECT count(*) FROM sales WHERE id < 50",
+  VIEWS.above.replace("999", "998"),
+  VIEWS.above.replace("avg(s)", "avg(shop)"),
+  VIEWS.correlated.replace("c.shop <", "c.shop <="),
+  VIEWS.labelled.replace("'b'", "'c'"),
+  VIEWS.mapped.replace("x + shop", "x - shop"),
+  "SELECT 2",
   "SELECT rate::VARCHAR, count(*) FROM sales WHERE id % 2 = 0 GROUP BY 1",
   "SELECT 1, count(*) FROM shops WHERE shop > 9 GROUP BY 1",
 ])("none answers %s", (sql) => expectReading([], sql));
@@ -113,6 +132,15 @@ describe("a view is not substituted once", () => {
     await db.query(`CREATE OR REPLACE MATERIALIZED VIEW totals AS ${sql}`);
     await expectReading(["totals"], sql);
     await change();
+    await expectReading([], sql);
+  });
+
+  test("a macro differs only in a URL's key", async () => {
+    const macro = (key) => `CREATE OR REPLACE MACRO link(x) AS x || ' http://h/?key=${key}'`;
+    const sql = "SELECT link(city) AS url FROM shops";
+    await both(`${macro(1)}; CREATE MATERIALIZED VIEW links AS ${sql}`);
+    await expectReading(["links"], sql);
+    await both(macro(2));
     await expectReading([], sql);
   });
 

@@ -44,6 +44,11 @@ describe("the SQL that is sent", () => {
     ],
     ["SELECT id FROM orders WHERE n <> 0 AND 4 // n = 2", "CASE WHEN (n <> 0) IS DISTINCT FROM true THEN false ELSE"],
     ["SELECT count(*) FROM orders JOIN items USING (id)", "JOIN hive.sales."],
+    [
+      `WITH r AS (SELECT n, sum(ratio) s FROM orders GROUP BY n)
+        SELECT id FROM items JOIN r USING (n) WHERE s > (SELECT 0.5 * avg(s + 1) FROM r) AND r.n > 2`,
+      "OVER (RANGE",
+    ],
     ["SELECT 1 FROM (SELECT max(id) m FROM orders) WHERE m > 0", "SELECT max(id) AS max FROM"],
   ])("%s", async (query, part) => {
     expect(await sentFor(query)).toEqual({ local: [], sql: expect.stringContaining(part) });

@@ -1,13 +1,16 @@
 import { type ColumnId, type Expr, exprKey, isVolatile } from "../expr/expr.ts";
 import type { BoundAggregate, BoundScalar } from "../functions/definition.ts";
 import { typeName } from "../types/sql-type.ts";
-import { type AggregateCall, inputsOf, outputOf, type Plan, type ScanPlan } from "./plan.ts";
-import { exprsOf } from "./rewrite.ts";
+import { type AggregateCall, inputsOf, outputOf, type Plan, type ScanPlan, type SharedTable } from "./plan.ts";
+import { exprsOf, nodesOf } from "./rewrite.ts";
+import { isRepeatable } from "./subqueries/copy.ts";
 
 /** The nodes whose rows follow from their fields and inputs alone. */
 const COMPARABLE: readonly Plan["kind"][] = [
   "scan",
+  "values",
   "shared",
+  "unnest",
   "filter",
   "project",
   "aggregate",
@@ -26,21 +29,29 @@ const IGNORED = new Set(["span", "topSpan", "input", "inputs"]);
 export class Fingerprints {
   readonly #ofPlan = new Map<Plan, number>();
   readonly #numbers = new Map<unknown, number>();
-
+  readonly #definitions = new Map<SharedTable, Plan>();
   readonly #sourceOf: (scan: ScanPlan) => unknown;
 
   constructor(identify = sourceOf) {
     this.#sourceOf = identify;
   }
 
+  /** From now on, the plan's shared tables are told by their definitions, where those always give the same rows. */
+  define(plan: Plan): void {
+    for (const node of nodesOf(plan))
+      if (node.kind === "with" && isRepeatable(node.definition)) this.#definitions.set(node.table, node.definition);
+  }
+
   /** What a first plan's number stands for, as text that can be kept. Undefined if a part of it is like no other. */
   spell(plan: Plan): string | undefined {
+    this.define(plan);
     this.of(plan);
     const parts = [...this.#numbers.keys()];
     return parts.every((part) => typeof part === "string") ? JSON.stringify(parts) : undefined;
   }
 
   of(plan: Plan): number {
+    if (plan.kind === "with" && this.#definitions.has(plan.table)) return this.of(plan.input);
     if (!this.#ofPlan.has(plan)) {
       const isComparable = COMPARABLE.includes(plan.kind) && !exprsOf(plan).some(isVolatile);
       this.#ofPlan.set(plan, this.#number(isComparable ? this.#describe(plan) : plan));
@@ -73,8 +84,13 @@ export class Fingerprints {
     };
     if (plan.kind === "scan")
       return `scan ${this.#number(this.#sourceOf(plan))} ${plan.columns.map(({ position }) => position).join()} ${describe(plan.filter)}`;
-    if (plan.kind === "shared")
-      return `shared ${this.#number(plan.table)} ${plan.bindings.map(({ expr }) => expr.id).join()}`;
+    if (plan.kind === "shared") {
+      const definition = this.#definitions.get(plan.table);
+      const ids = definition && outputOf(definition).map(({ id }) => id);
+      const columns = plan.bindings.map(({ expr }) => ids?.indexOf(expr.id) ?? expr.id);
+      return `shared ${definition ? this.of(definition) : this.#number(plan.table)} ${columns.join()}`;
+    }
+    if (plan.kind === "values") return `${plan.columns.map(({ type }) => typeName(type)).join()} ${describe(plan)}`;
     return `${inputs.map((input) => this.of(input)).join()} ${describe(plan)}`;
   }
 }

@@ -58,6 +58,7 @@ test("no key survives a statement that is cut short or lacks one character", () 
 test.each([
   "SELECT secret, token \"t\", password FROM t WHERE token = 'a' AND kind IN ('secret', 'b')",
   "FROM 'http://localhost:8080/a@b.csv?version=2', 'http://[::1]:80', 'http://h:80'",
+  "SELECT regexp_extract(url, 'http://([^:/]+):(.*)@')",
   "SELECT 'a?key=1', 'me@example.org', 'http://host:PORT/a.csv'",
   "FROM 'https://example.org/npm/data@1.2/a.csv?by=me@example.org', 's3://lake/a:b@c.csv'",
   "SELECT 'http://example.org is down: tell me@example.org' -- http://h:80 or me@example.org",

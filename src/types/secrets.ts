@@ -26,8 +26,8 @@ const URL_TAIL = new RegExp(
   String.raw`(?<=^\w+)${tailOf(".")}|(?<='\w+)${tailOf(String.raw`[^'\r\n]|''`)}|${tailOf(String.raw`[^\s'"]|''`)}`,
   "g",
 );
-/** A server with no login before it. An `@` further on is then a part of the path. */
-const BARE_SERVER = /^(?:\[[^\]]*\]|[^\s/?#@:]*)(?:[\s/?#]|$|(:\d{1,5})\/)/;
+/** A server with no login before it, or a regular expression. An `@` further on is then a part of the path. */
+const BARE_SERVER = /^(?:[([]|[^\s/?#@:]*(?:[\s/?#]|$|(:\d{1,5})\/))/;
 /** A password may have any character, so it ends only at an `@` that a full name of a server follows. */
 const LOGIN = /^.*?@(?=(?:[\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+)|localhost|\[[^\]]*\](?::\d+)?)(?:[/?#]|$))|^.*@/;
 const UNFINISHED_LOGIN = /^[^\s/?#:[]+:(?!\d*(?:[\s/?#,.;)]|$))\S/;

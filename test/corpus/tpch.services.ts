@@ -14,7 +14,7 @@ describe.each(["decimals", "tpch"])("TPC-H on the catalog %s", async (catalog) =
   // A sum of doubles depends on the order of its terms, which differs from run to run.
   const tolerance = catalog === "tpch" ? 1e-11 : 0;
 
-  test.each(Object.entries(readTpchQueries()))("%s", { timeout: 180_000 }, async (name, sql) => {
+  test.each(Object.entries(readTpchQueries()))("%s", { timeout: 180_000 }, async (_, sql) => {
     const [{ columns, rows }, expected] = [await attached.queryText(sql), await local.queryText(sql)];
     const matched = rows.map((row, i) =>
       row.map((value, j) => {
@@ -24,7 +24,6 @@ describe.each(["decimals", "tpch"])("TPC-H on the catalog %s", async (catalog) =
       }),
     );
     expect({ columns, rows: matched }).toEqual(expected);
-    // Trino would add up Q15's doubles twice, and the greatest sum might then equal none.
-    if (name !== "Q15" || catalog !== "tpch") expect((await partsOf(attached, sql)).local).toEqual([]);
+    expect((await partsOf(attached, sql)).local).toEqual([]);
   });
 });

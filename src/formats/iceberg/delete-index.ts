@@ -1,4 +1,5 @@
 import { bytesOfValue, utf8 } from "../../storage/values.ts";
+import { append } from "../../types/groups.ts";
 import { compareByteArrays } from "../../types/value.ts";
 import { invalidFile } from "../parquet/errors.ts";
 import type { Entry } from "./manifests.ts";
@@ -20,10 +21,6 @@ export interface FileDeletes {
   readonly positions: readonly Entry[];
   /** Only the files of a group that are later than the data file apply. */
   readonly groups: readonly EqualityGroup[];
-}
-
-function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
 /** Matches a snapshot's delete files to its data files, by the specification's rules for planning a scan. */

@@ -3,6 +3,7 @@ import type { Checkpoint, Part } from "../../storage/morsel.ts";
 import type { ScanRequest } from "../../storage/relation.ts";
 import { readValue } from "../../storage/values.ts";
 import { unsupported } from "../../types/diagnostic.ts";
+import { append } from "../../types/groups.ts";
 import { isNested } from "../../types/nested-type.ts";
 import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Place } from "../many/convert.ts";
@@ -64,7 +65,7 @@ export class DeleteLoader {
       if (positions.length > 0) this.bitmaps.set(entry.path, createBitmap(this.place, relation.rowCount));
       for (const each of positions) {
         if (!each.blob) targets.set(each, (targets.get(each) ?? new Set<string>()).add(entry.path));
-        else if (!vectors.get(each.path)?.push(each)) vectors.set(each.path, [each]);
+        else append(vectors, each.path, each);
       }
       for (const group of groups)
         if (entry.sequence <= (earliest.get(group) ?? entry.sequence)) earliest.set(group, entry.sequence);

@@ -1,3 +1,4 @@
+import { append } from "../../types/groups.ts";
 import type { ByteRange } from "../disk.ts";
 import type { Step } from "./protocol.ts";
 
@@ -107,10 +108,6 @@ function isLikely({ column, reads, from, to }: Planned, leads: Map<Column, numbe
   const lead = leads.get(column) ?? 0;
   leads.set(column, lead + to - from);
   return column.readBytes >= MIN_READ_SHARE * column.offeredBytes && lead < DOUBTFUL_LEAD * column.readBytes;
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
 function overlapping(sorted: readonly Planned[], { from, to }: ByteRange): Planned[] {

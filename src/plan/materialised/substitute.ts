@@ -1,9 +1,11 @@
 import { argsOf, type Expr, exprKey, isVolatile, mapArgs, substitute } from "../../expr/expr.ts";
+import { type Block, blockOf } from "../block.ts";
 import type { Fingerprints } from "../fingerprint.ts";
 import { type AggregatePlan, type Binding, type Plan, type ProjectPlan, type Query } from "../plan.ts";
 import { isEqualOnlyToItself } from "../predicates.ts";
 import { exprsOf, filtered, mapExprs, mapInputs } from "../rewrite.ts";
-import { type Block, blockOf, implies, pairLeaves, unifier } from "./block.ts";
+import { readersOf } from "../shared.ts";
+import { implies, pairLeaves, unifier } from "./match.ts";
 import { rolledUp, type StoredCall } from "./roll-up.ts";
 
 /** A materialised view whose rows are what its definition would give now. */
@@ -24,14 +26,31 @@ type Rewrite = (expr: Expr) => Expr | undefined;
 
 /** Replaces the largest parts of a plan that a view can answer. */
 export function substituteViews(plan: Plan, substitutes: Substitutes): Plan {
+  for (const each of [plan, ...substitutes.views.map(({ definition }) => definition.plan)])
+    substitutes.fingerprints.define(each);
+  return substituteIn(plan, substitutes);
+}
+
+function substituteIn(plan: Plan, substitutes: Substitutes): Plan {
   if ((plan.kind === "project" || plan.kind === "aggregate") && !exprsOf(plan).some(isVolatile)) {
-    const block = blockOf(plan.input);
+    const block = blockOf(bodyOf(plan.input));
     for (const view of substitutes.views) {
       const answer = fromRows(plan, block, view, substitutes) ?? fromGroups(plan, block, view, substitutes);
       if (answer) return answer;
     }
   }
-  return mapInputs(plan, (input) => substituteViews(input, substitutes));
+  const rest = mapInputs(plan, (input) => substituteIn(input, substitutes));
+  if (plan.kind !== "with" || rest.kind !== "with") return rest;
+  const [before, after] = [plan, rest].map(({ table, input }) => readersOf(table, input).length);
+  // A filter moves into a subquery's outer rows, and would miss those that a view gave instead.
+  if (plan.isOuterRows && after !== before) return { ...rest, input: plan.input };
+  return after === 0 ? rest.input : rest;
+}
+
+/** Without its WITH queries, as the fingerprints of their readers tell what those are. */
+function bodyOf(plan: Plan): Plan {
+  if (plan.kind === "with" && !plan.isOuterRows) return bodyOf(plan.input);
+  return plan.kind === "project" ? mapInputs(plan, bodyOf) : plan;
 }
 
 /** How the rows of a view's block relate to those of a query's. */
@@ -79,7 +98,7 @@ function fromRows(
   { definition, read }: FreshView,
   substitutes: Substitutes,
 ): Plan | undefined {
-  const cover = coverOf(block, blockOf(definition.plan), substitutes);
+  const cover = coverOf(block, blockOf(bodyOf(definition.plan)), substitutes);
   if (!cover) return undefined;
   const rows = read();
   const rewrite = rewriter(rows.columns.map((column, i) => ({ column, expr: cover.ofView(definition.columns[i]!) })));
@@ -97,7 +116,7 @@ function fromGroups(
   substitutes: Substitutes,
 ): Plan | undefined {
   if (plan.kind !== "aggregate" || plan.method) return undefined;
-  const { leaves, terms, expand } = blockOf(withoutOrder(definition.plan));
+  const { leaves, terms, expand } = blockOf(withoutOrder(bodyOf(definition.plan)));
   const [grouped, another] = leaves;
   if (grouped?.kind !== "aggregate" || another || terms.length > 0 || exprsOf(grouped).some(isVolatile))
     return undefined;

@@ -3,14 +3,15 @@ import { columnsOf, type Expr, isVolatile, substitute } from "../../expr/expr.ts
 import type { Relation } from "../../storage/relation.ts";
 import type { Cluster } from "../cluster.ts";
 import { estimateRows } from "../estimate.ts";
-import { outputOf, type Plan, type ProjectPlan, type ScanPlan } from "../plan.ts";
+import { outputOf, type Plan, type ProjectPlan, type ScanPlan, type WithPlan } from "../plan.ts";
 import { isCallOf, isHarmless } from "../predicates.ts";
 import { conditionOf, definitionsOf, exprsOf, filtered, mapExprs, mapInputs, outputIds, termsOf } from "../rewrite.ts";
 import { orderJoins } from "../rules/join-order.ts";
-import { readersOf } from "../shared.ts";
+import { inlineOnlyRead, readersOf } from "../shared.ts";
 import { distinctOf, statisticsIn } from "../statistics.ts";
 import { printExpr } from "./expressions.ts";
 import { Printer } from "./printer.ts";
+import { product, withTotalsAsWindow } from "./read-once.ts";
 import { TrinoRows } from "./rows.ts";
 import type { Select } from "./select.ts";
 import { ifPortable } from "./text.ts";
@@ -41,6 +42,8 @@ export class TrinoCluster implements Cluster {
 
   gatherJoins(plan: Plan): Plan {
     if (this.printer.selectOf(plan)) return plan;
+    const once = plan.kind === "with" && this.readOnce(plan);
+    if (once) return this.gatherJoins(once);
     if (!isInnerJoin(plan)) return mapInputs(plan, (input) => this.gatherJoins(input));
     const { inputs, terms } = flattened(plan);
     const selects = new Map(inputs.map((input) => [input, this.printer.selectOf(input)]));
@@ -67,6 +70,18 @@ export class TrinoCluster implements Cluster {
       product(gathered),
       terms.filter((term) => !inner.includes(term)),
     );
+  }
+
+  /** Without a shared table that would have to be fetched, if a window on Trino can spare its second reader. */
+  private readOnce(plan: WithPlan): Plan | undefined {
+    const visit = (node: Plan): Plan => {
+      const joined = isInnerJoin(node) ? withTotalsAsWindow(node, plan.table) : undefined;
+      const whole = joined && inlineOnlyRead({ ...plan, input: joined });
+      return whole && this.printer.selectOf(whole)?.isRemote ? joined : mapInputs(node, visit);
+    };
+    return this.printer.selectOf(plan.definition)?.mayVary
+      ? inlineOnlyRead({ ...plan, input: visit(plan.input) })
+      : undefined;
   }
 
   /** A node with only those of its terms that Trino can test, and the others. */
@@ -133,8 +148,4 @@ function flattened(plan: Plan): { inputs: Plan[]; terms: Expr[] } {
     inputs: [...left.inputs, ...right.inputs],
     terms: [...left.terms, ...right.terms, ...termsOf(plan.condition)],
   };
-}
-
-function product(inputs: readonly Plan[]): Plan {
-  return inputs.reduce((left, right) => ({ kind: "join", type: "inner", left, right, keys: [], span: right.span }));
 }

@@ -6,7 +6,6 @@ import { exprsOf, nodesOf } from "../../plan/rewrite.ts";
 import { RangeRelation } from "../../storage/range-relation.ts";
 import type { Relation } from "../../storage/relation.ts";
 import { Table } from "../../storage/table.ts";
-import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { typeName } from "../../types/sql-type.ts";
 import type { Run } from "../run/run.ts";
 import { stampOf } from "../stamps.ts";
@@ -50,7 +49,7 @@ export class Versions {
       input: plan,
       bindings: columns.map((column) => ({ column, expr: column })),
     });
-    return text && urlsWithoutSecrets([text, settings.TimeZone, session.functions?.stamp ?? "[]"].join("\n"));
+    return text && [text, settings.TimeZone, session.functions?.stamp ?? "[]"].join("\n");
   }
 
   private async contentsOf({ relation, origin }: ScanPlan): Promise<string | undefined> {

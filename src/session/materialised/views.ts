@@ -74,6 +74,8 @@ export async function substitutionFor(
   for (const entry of views.toSorted((x, y) => x.relation.rowCount - y.relation.rowCount)) {
     const { materialised, relation } = entry;
     if (!materialised?.signature || !materialised.sources.every((name) => read.has(name))) continue;
+    // Constants are no quicker to read than to compute.
+    if (materialised.sources.length === 0) continue;
     try {
       const definition = normalised(await bindDefinition(run, entry, materialised));
       if ((await versions.signatureOf(definition)) !== materialised.signature) continue;

@@ -13,7 +13,7 @@ import { UnloadedTable } from "./unloaded.ts";
 
 export function savedTable(id: string, entry: TableEntry, pieces: readonly Piece[]): SavedTable {
   const { kind, schema, name, comment, definition, state, materialised } = entry;
-  const files = filesOf(pieces);
+  const [files, signature] = [filesOf(pieces), materialised?.signature];
   return {
     id,
     kind,
@@ -29,6 +29,8 @@ export function savedTable(id: string, entry: TableEntry, pieces: readonly Piece
       query: withoutKeys(materialised.query),
       text: withoutSecrets(materialised.text),
       sources: [...materialised.sources],
+      // Blanked, it could pass for that of another query.
+      signature: signature && urlsWithoutSecrets(signature) === signature ? signature : undefined,
     },
     files,
     parts: pieces.map(({ file, from, to }) => [files.indexOf(file!), from, to]),
