@@ -12,9 +12,10 @@ import { QueryTrace } from "./profile/trace.ts";
 import type { Batch } from "./operators/batches.ts";
 import { ProgressMeter } from "./progress.ts";
 import type { RuntimeFilter } from "./runtime-filter/publish.ts";
-import { Control, type Job, type TaskList } from "./scheduler/job.ts";
+import { Control, type Job } from "./scheduler/job.ts";
 import { Pacer } from "./scheduler/pacer.ts";
 import type { Pool } from "./scheduler/pool.ts";
+import type { TaskList } from "./scheduler/tasks.ts";
 import type { Results } from "./scheduler/worker.ts";
 import { Share } from "./spill/shares.ts";
 

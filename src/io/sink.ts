@@ -1,11 +1,17 @@
 import type * as FileSystem from "node:fs";
 import { QueryError } from "../types/diagnostic.ts";
-import { openNameless } from "./scratch.ts";
 
 /** Each Blob costs a message to the browser's own process. */
 const BLOB_PART_BYTES = 2 ** 23;
 
 export type Chunks = AsyncGenerator<Uint8Array, void>;
+
+/** Whether the name is that of a pipe or a device, which keeps whatever it has been given. */
+export function isDevice(name: string): boolean {
+  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
+  const found = fs?.existsSync(name) ? fs.statSync(name) : undefined;
+  return found !== undefined && !found.isFile() && !found.isDirectory();
+}
 
 /**
  * Writes a whole file, or nothing if `chunks` fails. Where there is no disk, the file is the Blob that this returns.
@@ -54,9 +60,9 @@ export async function collectBlob(chunks: Chunks): Promise<Blob> {
 }
 
 async function writeToDisk(fs: typeof FileSystem, name: string, chunks: Chunks): Promise<void> {
+  // A rename would put a file in its place.
+  if (isDevice(name)) return writeToDevice(fs, name, chunks);
   const existing = fs.statSync(name, { throwIfNoEntry: false });
-  // A rename would put a file in the place of a device or a pipe.
-  if (existing && !existing.isFile()) return writeToDevice(fs, name, chunks);
   if (existing) fs.accessSync(name, fs.constants.W_OK);
   const target = existing ? fs.realpathSync(name) : name;
   const path = process.getBuiltinModule("node:path");
@@ -70,14 +76,13 @@ async function writeToDisk(fs: typeof FileSystem, name: string, chunks: Chunks):
   }
 }
 
-/** What a pipe has been given cannot be taken back, so it gets nothing until the bytes are whole. */
+/** To close a pipe ends it for its reader, so it is opened only once there is something to write. */
 async function writeToDevice(fs: typeof FileSystem, name: string, chunks: Chunks): Promise<void> {
-  const draft = openNameless(fs);
+  let device: number | undefined;
   try {
-    for await (const chunk of chunks) fs.writeFileSync(draft, chunk);
-    await fill(fs, fs.openSync(name, "w"), fs.createReadStream("", { fd: draft, start: 0, autoClose: false }));
+    for await (const chunk of chunks) fs.writeFileSync((device ??= fs.openSync(name, "w")), chunk);
   } finally {
-    fs.closeSync(draft);
+    if (device !== undefined) fs.closeSync(device);
   }
 }
 

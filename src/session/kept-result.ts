@@ -1,5 +1,5 @@
 import { FIRST_ROWS } from "../exec/operators/batches.ts";
-import { encodeRows, type Rows } from "../formats/arrow/encode-rows.ts";
+import { intoBatches, type Rows, toArrow } from "../formats/arrow/encode-rows.ts";
 import { scan, sourceOf } from "../lang/sql/bind/from.ts";
 import type { BindContext } from "../lang/sql/context.ts";
 import { sameName } from "../lang/sql/bind/scope.ts";
@@ -68,9 +68,8 @@ export class KeptResult {
 
   slice(from: number, to: number): Encoded {
     const { fields, stored } = this.rows;
-    const encode = (parts: readonly Part[]): Encoded["batches"] => [
-      ...encodeRows(this.heap, { fields, layouts: stored.layouts, parts }),
-    ];
+    const encode = (parts: readonly Part[]): Encoded["batches"] =>
+      intoBatches(this.heap, { fields, layouts: stored.layouts, parts }).map((rows) => toArrow(this.heap, rows));
     return { fields, batches: Array.from(stored.read(from, to), encode).flat() };
   }
 

@@ -1,14 +1,16 @@
+import { exportRows } from "../exec/export.ts";
 import type { ArrowBatch } from "../formats/arrow/buffers.ts";
 import type { FileOptions } from "../formats/format.ts";
 import type { FormatOptions } from "../types/request.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import type { Report } from "../types/report.ts";
 import type { Field } from "../types/sql-type.ts";
-import { encodeRows } from "../formats/arrow/encode-rows.ts";
+import { toArrow } from "../formats/arrow/encode-rows.ts";
 import type { KeptRows } from "./kept-result.ts";
 import { bindParameters } from "./run/parameters.ts";
 import { type Command, parseRequest } from "./languages.ts";
 import { attempt } from "./run/attempt.ts";
+import { handOver } from "./run/hand-over.ts";
 import type { Run } from "./run/run.ts";
 import type { Output } from "./statements/perform.ts";
 import { checkSurplus } from "./run/prepared.ts";
@@ -58,18 +60,15 @@ async function reachLast(run: Run): Promise<Command> {
 }
 
 async function* encode(run: Run, { query, role }: Output, batchRows: number): AsyncGenerator<ArrowBatch> {
-  const { heap } = run.session.machine;
   const fields = run.fieldsOf(query);
   let isEmpty = true;
 
   for await (const { layouts, parts, context } of run.executor.batches(query, batchRows, "run", role)) {
-    for (const batch of parts.length > 0 ? encodeRows(heap, { fields, layouts, parts }) : []) {
-      isEmpty = false;
-      yield batch;
-      await context.pacer.checkpoint();
-    }
+    if (parts.length === 0) continue;
+    isEmpty = false;
+    yield* await exportRows(context, { fields, layouts, parts });
   }
-  if (isEmpty) yield* encodeRows(heap, { fields, layouts: [], parts: [] });
+  if (isEmpty) yield toArrow(run.session.machine.heap, { fields, layouts: [], parts: [] });
 }
 
 export async function queryAll(run: Run): Promise<Encoded> {
@@ -83,22 +82,12 @@ export async function queryAll(run: Run): Promise<Encoded> {
   return attempt(run, encodeAll, statement.kind === "parsed-query");
 }
 
-/** What has been handed over cannot be taken back, so only the way to the first piece is attempted again. */
 async function* streamPieces<Piece>(
   run: Run,
   piecesOf: (output: Output) => AsyncGenerator<Piece, void>,
 ): AsyncGenerator<Piece, void> {
   const statement = await reachLast(run);
-  const { pieces, first } = await attempt(run, async () => {
-    const pieces = piecesOf(await perform(run, statement));
-    return { pieces, first: await run.guesses.firstOf(pieces) };
-  });
-  try {
-    yield* first;
-    yield* pieces;
-  } finally {
-    await pieces.return();
-  }
+  yield* await attempt(run, async () => handOver(run, piecesOf(await perform(run, statement))));
 }
 
 export function streamAll(run: Run): AsyncGenerator<Encoded, void> {

@@ -19,7 +19,7 @@ import { type Block, type Column, ZONE_ROWS } from "../../storage/table.ts";
 
 import { isNested } from "../../types/nested-type.ts";
 import { rangeUnion, type SqlType } from "../../types/sql-type.ts";
-import type { Pacer } from "../scheduler/pacer.ts";
+import type { Workplace } from "../scheduler/tasks.ts";
 import { summariseSlices } from "../change/summaries.ts";
 import { DictionaryBuilder } from "./dictionary-builder.ts";
 
@@ -29,8 +29,9 @@ export interface Draft {
   /** The column's arena, and one for what is needed only until the column is packed. */
   readonly arena: Arena;
   readonly scratch: Arena;
-  /** For a column of strings: the state of their dictionary, which has their bump allocator. */
+  /** For a column of strings: the state of their dictionary, and each worker's bump allocator for those outside it. */
   readonly dictionary?: Address;
+  readonly strings?: readonly Address[];
 }
 
 /** The rows that one batch added to a column. */
@@ -43,9 +44,16 @@ export interface Segment extends Slice {
 /** A loaded column, as plain data. */
 export type PackedColumn = Pick<Column, "layout" | "summary" | "sketched"> & Pick<Block, "arrays" | "zones">;
 
+interface Append {
+  readonly step: "append";
+  readonly draft: Draft;
+  readonly slices: readonly Slice[];
+  /** The rows that the dictionary has, if these may join them. Only one such task of a column runs at a time. */
+  readonly codedRows: number | undefined;
+}
+
 export type ColumnTask =
-  | { readonly step: "append"; readonly draft: Draft; readonly rowsBefore: number; readonly slices: readonly Slice[] }
-  | { readonly step: "pack"; readonly draft: Draft; readonly segments: readonly Segment[] };
+  Append | { readonly step: "pack"; readonly draft: Draft; readonly segments: readonly Segment[] };
 
 /** Strings are kept as a dictionary while it is this small, or has at most this many entries for each row. */
 const SMALL_DICTIONARY = 4096;
@@ -53,10 +61,8 @@ const MAX_ENTRIES_PER_ROW = 0.6;
 
 export const CODES: Layout = { kind: "dictionary", stored: "u32", nullable: true };
 
-export function runColumnTask(heap: Heap, task: ColumnTask, pacer: Pacer): Promise<Segment | PackedColumn> {
-  return task.step === "append"
-    ? append(heap, task.draft, task.rowsBefore, task.slices, pacer)
-    : pack(heap, task.draft, task.segments, pacer);
+export function runColumnTask(place: Workplace, task: ColumnTask): Promise<Segment | PackedColumn> {
+  return task.step === "append" ? append(place, task) : pack(place, task.draft, task.segments);
 }
 
 /** The most entries with which a column of so many rows is worth keeping as a dictionary. */
@@ -69,18 +75,11 @@ function worthwhileDictionary(heap: Heap, { type, dictionary }: Draft, rows: num
   return builder && builder.size <= mostEntries(type, rows) ? builder : undefined;
 }
 
-/** `rowsBefore` counts the rows that went into the dictionary, so one that has been given up stays so. */
-async function append(
-  heap: Heap,
-  draft: Draft,
-  rowsBefore: number,
-  slices: readonly Slice[],
-  pacer: Pacer,
-): Promise<Segment> {
+async function append({ heap, pacer, worker }: Workplace, { draft, slices, codedRows }: Append): Promise<Segment> {
   const { scratch, type } = draft;
   const summary = summariseSlices({ heap, arena: scratch }, type, slices);
-  let dictionary = worthwhileDictionary(heap, draft, rowsBefore);
-  const mayBeUnique = dictionary && rowsBefore === 0 && startsUnique(heap, scratch, slices);
+  let dictionary = codedRows === undefined ? undefined : worthwhileDictionary(heap, draft, codedRows);
+  const mayBeUnique = dictionary && codedRows === 0 && startsUnique(heap, scratch, slices);
   const sketch = !dictionary || mayBeUnique ? sketchSlices(heap, scratch, slices) : undefined;
   if (sketch && countDistinct(sketch) > mostEntries(type, rowsIn(slices))) dictionary = undefined;
   const layout = dictionary ? CODES : segmentLayout(slices[0]!.layout, summary);
@@ -88,15 +87,7 @@ async function append(
   let at = 0;
   for (const slice of slices) {
     if (dictionary) dictionary.encode(slice, chunk.data + 4 * at);
-    else
-      convertSlice(
-        heap,
-        slice,
-        layout,
-        chunk,
-        at,
-        draft.dictionary && new DictionaryBuilder(heap, draft.dictionary).strings,
-      );
+    else convertSlice(heap, slice, layout, chunk, at, draft.strings?.[worker]);
     at += slice.to - slice.from;
     await pacer.checkpoint();
   }
@@ -130,8 +121,10 @@ function packedLayout(heap: Heap, draft: Draft, segments: readonly Segment[]): L
   }
   const layout = lastingLayout(layoutOfType(draft.type, nullable));
   if (layout.kind === "text") {
-    const { strings } = new DictionaryBuilder(heap, draft.dictionary!);
-    const bytes = bumpExtents(heap, strings).reduce((sum, { start, end }) => sum + end - start, 0);
+    const bumps = [new DictionaryBuilder(heap, draft.dictionary!).strings, ...draft.strings!];
+    const bytes = bumps
+      .flatMap((bump) => bumpExtents(heap, bump))
+      .reduce((sum, { start, end }) => sum + end - start, 0);
     return { ...layout, meanLongBytes: bytes / rowsIn(segments) };
   }
   if (layout.kind !== "exact") return layout;
@@ -143,7 +136,7 @@ function packedLayout(heap: Heap, draft: Draft, segments: readonly Segment[]): L
   return { ...exactLayout(range, nullable), ascends };
 }
 
-async function pack(heap: Heap, draft: Draft, segments: readonly Segment[], pacer: Pacer): Promise<PackedColumn> {
+async function pack({ heap, pacer }: Workplace, draft: Draft, segments: readonly Segment[]): Promise<PackedColumn> {
   const layout = packedLayout(heap, draft, segments);
   const chunk = allocateColumn(heap, draft.arena, layout, rowsIn(segments));
   const entries = draft.dictionary ? new DictionaryBuilder(heap, draft.dictionary).entries : 0;

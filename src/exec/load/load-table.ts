@@ -1,51 +1,74 @@
 import type { Query } from "../../plan/plan.ts";
-import { rowsIn } from "../../storage/morsel.ts";
+import { BUMP_BYTES, initialiseBump } from "../../storage/bump.ts";
+import type { Arena } from "../../storage/heap.ts";
+import { intoMorsels, rowsIn } from "../../storage/morsel.ts";
 import { type Column, Table } from "../../storage/table.ts";
-import { representationOf } from "../../types/sql-type.ts";
+import { representationOf, type SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { execute } from "../execute.ts";
-import type { ColumnTask, Draft, PackedColumn, Segment } from "./column-task.ts";
+import type { Batch } from "../operators/batches.ts";
+import { type ColumnTask, type Draft, mostEntries, type PackedColumn, type Segment } from "./column-task.ts";
 import { DictionaryBuilder } from "./dictionary-builder.ts";
 
 const BATCH_ROWS = 65536;
 const MIN_PARALLEL_VALUES = 2 ** 16;
 
-/**
- * Runs a query into a table of narrow and dictionary columns, a batch at a time, with a worker for each column. The
- * table goes with the context unless it is retained.
- */
-export async function loadTable(context: QueryContext, name: string, query: Query): Promise<Table> {
+function newDraft(context: QueryContext, type: SqlType, scratch: Arena): Draft {
   const { heap } = context;
+  const arena = context.createArena();
+  if (representationOf(type) !== "bytes") return { type, arena, scratch };
+  const strings = context.workerState(BUMP_BYTES).addresses;
+  for (const bump of strings) initialiseBump(heap, bump, arena);
+  return { type, arena, scratch, strings, dictionary: DictionaryBuilder.allocate(heap, scratch, arena) };
+}
+
+/** One worker adds to a column's dictionary. Any other column's rows are shared out among all. */
+function appendTasks(
+  draft: Draft,
+  before: readonly Segment[],
+  { layouts, parts }: Batch,
+  column: number,
+): ColumnTask[] {
+  const isCoded =
+    mostEntries(draft.type, 0) > 0 && draft.dictionary && before.every(({ layout }) => layout.kind === "dictionary");
+  const pieces = Math.max(1, Math.floor(rowsIn(parts) / BATCH_ROWS));
+  return (isCoded ? [parts] : intoMorsels(parts, Math.ceil(rowsIn(parts) / pieces))).map((piece) => ({
+    step: "append",
+    draft,
+    slices: piece.map(({ columns, from, to }) => ({ layout: layouts[column]!, chunk: columns[column]!, from, to })),
+    codedRows: isCoded ? rowsIn(before) : undefined,
+  }));
+}
+
+/** Runs a query into a table of narrow and dictionary columns. The table goes with the context unless it is retained. */
+export async function loadTable(context: QueryContext, name: string, query: Query): Promise<Table> {
   const scratch = context.createArena();
-  const drafts = query.columns.map(({ type }): Draft => {
-    const arena = context.createArena();
-    if (representationOf(type) !== "bytes") return { type, arena, scratch };
-    return { type, arena, scratch, dictionary: DictionaryBuilder.allocate(heap, scratch, arena) };
-  });
-  const segments = drafts.map((): Segment[] => []);
-  const runTasks = <Result>(tasks: ColumnTask[], rows: number): Promise<Result[]> =>
-    context.runTasks({ kind: "load", tasks }, rows * tasks.length < MIN_PARALLEL_VALUES ? 1 : undefined);
+  const drafts = query.columns.map(({ type }) => newDraft(context, type, scratch));
+  const segments = new Map(drafts.map((draft): [Draft, Segment[]] => [draft, []]));
+
+  /** Strings take longest, so they start first. */
+  async function runTasks<Result>(given: readonly ColumnTask[], rows: number): Promise<Map<ColumnTask, Result>> {
+    const tasks = given.toSorted((x, y) => Number(!x.draft.strings) - Number(!y.draft.strings));
+    const workers = rows * drafts.length < MIN_PARALLEL_VALUES ? 1 : undefined;
+    const results = await context.runTasks<Result>({ kind: "load", tasks }, workers);
+    return new Map(tasks.map((task, i) => [task, results[i]!]));
+  }
 
   let rowCount = 0;
-  for await (const { layouts, parts } of execute(context, query, BATCH_ROWS)) {
-    if (parts.length === 0) continue;
-    const tasks = drafts.map((draft, i): ColumnTask => ({
-      step: "append",
-      draft,
-      rowsBefore: segments[i]!.reduce((sum, { layout, to }) => sum + (layout.kind === "dictionary" ? to : 0), 0),
-      slices: parts.map(({ columns, from, to }) => ({ layout: layouts[i]!, chunk: columns[i]!, from, to })),
-    }));
-    (await runTasks<Segment>(tasks, rowsIn(parts))).forEach((segment, i) => segments[i]!.push(segment));
-    rowCount += rowsIn(parts);
+  for await (const batch of execute(context, query, BATCH_ROWS)) {
+    const rows = rowsIn(batch.parts);
+    if (rows === 0) continue;
+    const tasks = drafts.flatMap((draft, i) => appendTasks(draft, segments.get(draft)!, batch, i));
+    for (const [{ draft }, segment] of await runTasks<Segment>(tasks, rows)) segments.get(draft)!.push(segment);
+    rowCount += rows;
   }
   const fields = query.columns.map((column) => ({ name: column.name, type: column.type }));
   if (rowCount === 0) return Table.empty(name, fields);
-  const packed = await runTasks<PackedColumn>(
-    drafts.map((draft, i) => ({ step: "pack", draft, segments: segments[i]! })),
-    rowCount,
-  );
-  const columns = packed.map(({ arrays, zones, ...column }, i): Column => {
-    const memory = context.share(drafts[i]!.arena);
+  const packing = drafts.map((draft): ColumnTask => ({ step: "pack", draft, segments: segments.get(draft)! }));
+  const packed = await runTasks<PackedColumn>(packing, rowCount);
+  const columns = packing.map((task): Column => {
+    const { arrays, zones, ...column } = packed.get(task)!;
+    const memory = context.share(task.draft.arena);
     const dictionary = column.layout.kind === "dictionary" ? { memory } : undefined;
     return { ...column, blocks: [{ arrays, zones, memory }], dictionary };
   });

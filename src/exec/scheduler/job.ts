@@ -1,12 +1,10 @@
 import type { Callbacks, Slot } from "../../expr/frame.ts";
-import type { ChunkTask } from "../../formats/write/parquet/chunk.ts";
 import type { StopFlag } from "../../io/stop-flag.ts";
 import type { CompiledModule } from "../../jit/module.ts";
 import type { Address } from "../../storage/memory.ts";
 import type { MorselSource } from "../../storage/morsel.ts";
 import type { SieveTerms } from "../../storage/sieve.ts";
-import type { PackTask } from "../../storage/pages.ts";
-import type { ColumnTask } from "../load/column-task.ts";
+import type { TaskList } from "./tasks.ts";
 
 /** Byte offsets into a job's control block, which all of its workers share. */
 export const Control = {
@@ -65,12 +63,6 @@ export interface PipelineJob extends Shared, Runnable {
   /** A worker leaves the job after a morsel that ends with more bytes in use, so that a sink can write some out. */
   readonly ceiling: number | undefined;
 }
-
-/** Each task is a morsel: a column of a table that is being loaded, a chunk of a Parquet file, or rows to be spilled. */
-export type TaskList =
-  | { readonly kind: "load"; readonly tasks: readonly ColumnTask[] }
-  | { readonly kind: "encode"; readonly tasks: readonly ChunkTask[] }
-  | { readonly kind: "pack"; readonly tasks: readonly PackTask[] };
 
 /** Numbered morsels of work as plain data. Every worker gets the same job, and they claim its morsels in order. */
 export type Job = PipelineJob | (Shared & TaskList);

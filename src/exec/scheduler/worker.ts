@@ -1,3 +1,4 @@
+import { transfer } from "comlink";
 import { link, loadHosts, type Program } from "../../expr/callbacks.ts";
 import { readCsvMorsel } from "../../formats/csv/table.ts";
 import { readJsonMorsel } from "../../formats/json/table.ts";
@@ -17,11 +18,9 @@ import {
   rowsIn,
   type ScanMeter,
 } from "../../storage/morsel.ts";
-import { packPages } from "../../storage/pages.ts";
 import { readRangeMorsel } from "../../storage/range-relation.ts";
 import type { Sieve } from "../../storage/sieve.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import { runColumnTask } from "../load/column-task.ts";
 import { logMorsel, meterFor, wallClock, type WorkerLog } from "../profile/worker-log.ts";
 import {
   ColumnSlots,
@@ -34,6 +33,7 @@ import {
   type SieveJob,
 } from "./job.ts";
 import { Pacer } from "./pacer.ts";
+import { buffersIn, runTask } from "./tasks.ts";
 
 let iceberg: typeof IcebergReader | undefined;
 
@@ -83,15 +83,7 @@ export class JobWorker {
         const morsel = Atomics.add(heap.words, (job.control + Control.next) >>> 2, 1);
         if (morsel >= morselCountOf(job)) break;
         if (job.kind === "pipeline") await this.runMorsel(job, morsel, pacer, log);
-        else if (job.kind === "encode")
-          results.set(
-            morsel,
-            await (
-              await import("../../formats/write/parquet/chunk.ts")
-            ).encodeChunk(heap, job.tasks[morsel]!, () => pacer.checkpoint()),
-          );
-        else if (job.kind === "pack") results.set(morsel, packPages(heap, job.tasks[morsel]!));
-        else results.set(morsel, await runColumnTask(heap, job.tasks[morsel]!, pacer));
+        else results.set(morsel, await runTask({ heap, pacer, worker: this.index }, job, morsel));
         if (job.kind === "pipeline" && job.ceiling && heap.usedBytes > job.ceiling) break;
       }
       return results;
@@ -179,6 +171,9 @@ export function createHelper(): Helper {
   return {
     connect: useNetworkPort,
     start: (memory, index) => void (worker = new JobWorker(memory, index)),
-    run: (job) => worker.run(job),
+    async run(job) {
+      const outcome = await worker.run(job);
+      return transfer(outcome, "value" in outcome ? buffersIn(job.kind, outcome.value.values()) : []);
+    },
   };
 }

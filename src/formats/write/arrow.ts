@@ -1,7 +1,6 @@
 import type { Chunks } from "../../io/sink.ts";
 import { unwrap } from "../../types/diagnostic.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
-import { encodeRows } from "../arrow/encode-rows.ts";
 import type { Framing } from "./arrow-ipc.ts";
 import type { Encoder, RowBatch, WriteRequest } from "./encoder.ts";
 import { retyped, type Substitutes } from "./retype.ts";
@@ -30,10 +29,7 @@ async function* encode(framing: Framing, batches: AsyncIterable<RowBatch>): Chun
   for await (const batch of batches) {
     if (!isFirst && batch.parts.length === 0) continue;
     isFirst = false;
-    for (const rows of encodeRows(batch.heap, batch, BATCH_ROWS)) {
-      yield unwrap(await writer.write(batch.fields, rows));
-      await batch.checkpoint();
-    }
+    for (const rows of await batch.toArrow(batch)) yield unwrap(await writer.write(batch.fields, rows));
   }
   yield writer.finish();
 }

@@ -9,7 +9,7 @@ import type { Value } from "../../jit/value.ts";
 import { type Datum, present } from "../../storage/datum.ts";
 import type { Text } from "../../storage/text.ts";
 import { FORMULA_STARTS } from "../../types/spreadsheet.ts";
-import { isNumeric, VARCHAR } from "../../types/sql-type.ts";
+import { isNumeric, type SqlType, TICKS_PER_DAY, VARCHAR } from "../../types/sql-type.ts";
 import { invalidOption } from "../options.ts";
 import { callOf, converted, type Encoder, type WriteRequest } from "./encoder.ts";
 import { lineEncoder, piecesOf, withDateFormats } from "./lines.ts";
@@ -31,6 +31,8 @@ interface Dialect {
 interface FieldRule {
   readonly isAlwaysQuoted: boolean;
   readonly escapesFormulas: boolean;
+  /** No value of the column can need quotes, so none is searched for a reason. */
+  readonly isPlain?: boolean;
 }
 
 const utf8 = new TextEncoder();
@@ -50,15 +52,33 @@ export function csvEncoder(request: WriteRequest): Encoder {
 
   const inPieces = (texts: readonly Expr[], own: readonly FieldRule[]): Expr[] =>
     piecesOf(texts).map(({ from, to, isLast }) => lineOf(texts.slice(from, to), own.slice(from, to), dialect, isLast));
-  const titles = options.flag("header") === false ? [] : columns.map(({ name }) => literal(name, VARCHAR));
-  const before = inPieces(titles, rules)
-    .map((piece) => evaluate(piece, timeZone) as string)
-    .join("");
+  function header(): string {
+    const titles = columns.map(({ name }) => name);
+    if (titles.every((title, i) => /^\w+$/.test(title) && leavesWordsBare(dialect, rules[i]!)))
+      return titles.join(dialect.delimiter) + dialect.newline;
+    const texts = titles.map((title) => literal(title, VARCHAR));
+    return inPieces(texts, rules)
+      .map((piece) => evaluate(piece, timeZone) as string)
+      .join("");
+  }
+  const values = withDateFormats(request);
   const pieces = inPieces(
-    withDateFormats(request).map((expr) => converted(expr, VARCHAR)),
-    rules.map((rule, i) => (isNumeric(columns[i]!.type) ? { ...rule, escapesFormulas: false } : rule)),
+    values.map((expr) => converted(expr, VARCHAR)),
+    rules.map((rule, i) => ruleFor(values[i]!.type, columns[i]!.type, rule, dialect)),
   );
-  return lineEncoder(request, pieces, { before });
+  return lineEncoder(request, pieces, { before: options.flag("header") === false ? "" : header() });
+}
+
+/** Whether it never quotes the characters that numbers, booleans, dates and timestamps are written with. */
+function leavesWordsBare({ delimiter, quote, nullText }: Dialect, { isAlwaysQuoted }: FieldRule): boolean {
+  return !isAlwaysQuoted && nullText === "" && !/[\w .:()+-]/.test(delimiter[0] + quote);
+}
+
+/** `written` is the column's type, or VARCHAR if it has a format. */
+function ruleFor(written: SqlType, type: SqlType, rule: FieldRule, dialect: Dialect): FieldRule {
+  const escapesFormulas = rule.escapesFormulas && !isNumeric(type);
+  const isWord = isNumeric(written) || written.id in TICKS_PER_DAY || written.id === "BOOLEAN";
+  return { ...rule, escapesFormulas, isPlain: isWord && !escapesFormulas && leavesWordsBare(dialect, rule) };
 }
 
 function dialectOf(options: WriteOptions): Dialect {
@@ -112,6 +132,7 @@ function anyOf(bytes: Iterable<number>): ByteTest {
 }
 
 function writeField(k: Kernel, out: Writer, text: Text, rule: FieldRule, dialect: Dialect): void {
+  if (rule.isPlain) return out.append(text);
   const { b } = k;
   const { delimiter, quote, escape, nullText } = dialect;
   const isFormula = rule.escapesFormulas

@@ -3,8 +3,8 @@ import { castFunction } from "../../functions/casts.ts";
 import type { BoundScalar } from "../../functions/definition.ts";
 import type { Chunks } from "../../io/sink.ts";
 import type { Heap } from "../../storage/heap.ts";
-import type { Checkpoint } from "../../storage/morsel.ts";
 import { sameType, type SqlType } from "../../types/sql-type.ts";
+import type { ArrowBatch } from "../arrow/buffers.ts";
 import type { Rows } from "../arrow/encode-rows.ts";
 import type { WriteOptions } from "./options.ts";
 import type { ChunkTask, EncodedChunk } from "./parquet/chunk.ts";
@@ -12,8 +12,8 @@ import type { ChunkTask, EncodedChunk } from "./parquet/chunk.ts";
 /** Some of a query's rows. They last until the next are asked for. */
 export interface RowBatch extends Rows {
   readonly heap: Heap;
-  readonly checkpoint: Checkpoint;
-  /** Runs the tasks on all workers. */
+  /** These two run on all workers. */
+  toArrow(rows: Rows): Promise<ArrowBatch[]>;
   encodeChunks(tasks: readonly ChunkTask[]): Promise<EncodedChunk[]>;
 }
 

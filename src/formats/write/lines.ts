@@ -4,7 +4,6 @@ import { gzipped } from "../../io/gzip.ts";
 import type { Chunks } from "../../io/sink.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { encodeRows } from "../arrow/encode-rows.ts";
 import { callOf, converted, type Encoder, type RowBatch, type WriteRequest } from "./encoder.ts";
 
 const BATCH_ROWS = 32768;
@@ -33,8 +32,6 @@ function joined(pieces: readonly Expr[]): Pick<Encoder, "exprs" | "bindings"> {
   const columns = bindings.map(({ column }) => column);
   return { exprs: [callOf(resolveScalar("concat", columns), columns)], bindings };
 }
-/** The lines of one chunk, which is copied out of the heap while it is in the cache. */
-const CHUNK_ROWS = 4096;
 
 /** What stands around the rows. */
 export interface Framing {
@@ -62,11 +59,10 @@ async function* joinLines(batches: AsyncIterable<RowBatch>, framing: Framing): C
   for await (const batch of batches) {
     if (isFirst) yield utf8.encode(framing.before);
     isFirst = false;
-    for (const { length, columns } of encodeRows(batch.heap, batch, CHUNK_ROWS)) {
+    for (const { length, columns } of await batch.toArrow(batch)) {
       if (length === 0) continue;
       yield columns[0]!.data.subarray(skipped);
       skipped = 0;
-      await batch.checkpoint();
     }
   }
   yield utf8.encode(framing.after ?? "");

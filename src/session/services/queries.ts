@@ -63,9 +63,16 @@ export class QueryService {
   }
 
   /** As `next`, for the bytes of a file. */
-  nextBytes(id: RequestId, format: FormatOptions, request?: Request): Promise<Outcome<Reply<Uint8Array | undefined>>> {
+  async nextBytes(
+    id: RequestId,
+    format: FormatOptions,
+    request?: Request,
+  ): Promise<Outcome<Reply<Uint8Array | undefined>>> {
     if (request) this.streams.set(id, streamBytes(this.begin(id, request), format));
-    return this.advance<Uint8Array>(id);
+    const outcome = await this.advance<Uint8Array>(id);
+    const bytes = "value" in outcome ? outcome.value.value : undefined;
+    // Part of a buffer may be a codec's, which goes on using the rest.
+    return transfer(outcome, bytes && bytes.length === bytes.buffer.byteLength ? [bytes.buffer] : []);
   }
 
   private advance<Piece>(id: RequestId): Promise<Outcome<Reply<Piece | undefined>>> {

@@ -1,3 +1,4 @@
+import { exportRows } from "../../exec/export.ts";
 import { type Literal, literal, newColumn } from "../../expr/expr.ts";
 import type { FileOptions } from "../../formats/format.ts";
 import { invalidOption } from "../../formats/options.ts";
@@ -5,7 +6,7 @@ import type { Encoder, RowBatch } from "../../formats/write/encoder.ts";
 import { encoderFor, extensionFor } from "../../formats/write/formats.ts";
 import { WriteOptions } from "../../formats/write/options.ts";
 import { intoPartitions, type Partitioning, partitioningOf } from "../../formats/write/partitions.ts";
-import { type Chunks, writeFile, writeFiles } from "../../io/sink.ts";
+import { type Chunks, isDevice, writeFile, writeFiles } from "../../io/sink.ts";
 import { newIdentity } from "../../io/source.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
 import { located } from "../../lang/sql/bind/expressions/operand.ts";
@@ -20,6 +21,7 @@ import { withZone } from "../../types/time-zone.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
 import { isUrl } from "../../types/urls.ts";
 import type { Role } from "../run/executor.ts";
+import { aheadOfReader, handOver } from "../run/hand-over.ts";
 import type { Run } from "../run/run.ts";
 
 interface Output {
@@ -80,7 +82,7 @@ export class Export {
         layouts,
         parts,
         heap: context.heap,
-        checkpoint: () => context.pacer.checkpoint(),
+        toArrow: (rows) => exportRows(context, rows),
         encodeChunks: (tasks) => context.runTasks({ kind: "encode", tasks }),
       };
       await context.pacer.checkpoint();
@@ -111,7 +113,7 @@ export async function copyTo(run: Run, statement: CopyStatement): Promise<number
     });
   const written = partitioning
     ? await writeFiles(folder, rows.files(folder, partitioning))
-    : new Map([[name, await writeFile(name, rows.bytes())]]);
+    : new Map([[name, await writeFile(name, (isDevice(name) ? forDevice : aheadOfReader)(run, rows.bytes()))]]);
   await saved?.saveFiles(written, run.stop);
   for (const [file, blob] of written) {
     // A file that was registered under the name would hide the one on disk.
@@ -120,6 +122,12 @@ export async function copyTo(run: Run, statement: CopyStatement): Promise<number
     run.filesWritten.add(file);
   }
   return rows.rowCount;
+}
+
+async function* forDevice(run: Run, bytes: Chunks): Chunks {
+  const all = await handOver(run, bytes);
+  run.hasTakenEffect = true;
+  yield* all;
 }
 
 function bindOptions(run: Run, options: readonly CopyOption[]): FileOptions {

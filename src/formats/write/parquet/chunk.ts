@@ -34,7 +34,7 @@ export interface ChunkTask {
 }
 
 export interface EncodedChunk {
-  readonly bytes: Uint8Array;
+  readonly bytes: Uint8Array<ArrayBuffer>;
   readonly uncompressedBytes: number;
   readonly dictionaryBytes: number;
   /** The fields of its ColumnMetaData that do not depend on where it lies. */

@@ -7,7 +7,7 @@ import type { ChunkTask, Codec } from "./chunk.ts";
 import { schemaOf } from "./schema.ts";
 import { type Fields, serialise } from "./thrift.ts";
 
-const MAGIC = new TextEncoder().encode("PAR1");
+const MAGIC = "PAR1";
 const GROUP_ROWS = 122880;
 const PAGE_ROWS = 16384;
 const ZSTD_LEVEL = 3;
@@ -47,10 +47,11 @@ export function parquetEncoder({ columns, options }: WriteRequest): Encoder {
   }
 
   async function* encode(batches: AsyncIterable<RowBatch>): Chunks {
+    const utf8 = new TextEncoder();
     const groups: Fields[] = [];
     let [offset, rowCount] = [0, 0];
     for await (const batch of batches) {
-      if (offset === 0) yield MAGIC;
+      if (offset === 0) yield utf8.encode(MAGIC);
       offset ||= MAGIC.length;
       for (const group of intoGroups(batch.parts, groupRows)) {
         const chunks: Fields[] = [];
@@ -70,7 +71,7 @@ export function parquetEncoder({ columns, options }: WriteRequest): Encoder {
     }
     const orders = leaves.map(() => TYPE_ORDER);
     const footer = serialise({ 1: 1, 2: elements, 3: BigInt(rowCount), 4: groups, 6: "X128", 7: orders });
-    yield* [footer, new Uint8Array(Uint32Array.of(footer.length).buffer), MAGIC];
+    yield* [footer, new Uint8Array(Uint32Array.of(footer.length).buffer), utf8.encode(MAGIC)];
   }
 
   return { exprs, batchRows: groupRows, encode };
