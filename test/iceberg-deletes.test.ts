@@ -161,6 +161,11 @@ test("damaged deletes are errors that name their file", async () => {
   const cases = [
     [(table, file) => table.vector(file, blob.with(-5, 9)), /2\.puffin" is damaged.*checksum/],
     [(table, file) => ({ ...table.vector(file, blob), content_offset: 5 }), /2\.puffin" is damaged.*outside/],
+    ...[
+      [{ key: 0, values: [2, 1] }],
+      [{ key: 0, runs: [[65535, 2]] }],
+      [1, 0].map((key) => ({ key, values: [1] })),
+    ].map((containers) => [(table, file) => table.vector(file, deletionVector(containers)), /damaged.*out of order/]),
     [(table) => table.equalityDeletes("SELECT 'x' AS name", "{name: 2}", [1]), /2\.parquet" is damaged.*"id"/],
     [(table) => table.equalityDeletes("SELECT 1 AS id", "{id: 9}", [9]), /2\.parquet" deletes by the field 9/],
   ];

@@ -2,6 +2,7 @@ import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { avroFile, record } from "./iceberg/avro-writer.ts";
 import { icebergSetup } from "./iceberg/support.ts";
 import { FIRST_ID } from "./iceberg/writer.ts";
 
@@ -174,5 +175,18 @@ test("an Avro file that is cut between two blocks does not pass for one with few
     const whole = readFileSync(join(table.publish().folder, "metadata", name));
     table.write(`metadata/${name}`, whole.subarray(0, whole.indexOf(whole.subarray(-16)) + 16));
     expect(await failure(`FROM ${table.scan()}`)).toMatchObject(refusal("invalid-file", `${name}" is damaged`));
+  }
+});
+
+test("an Avro schema cannot make billions of values out of no bytes", async () => {
+  let doubled = record("r0", {});
+  for (let i = 1; i <= 40; i++) doubled = record(`r${i}`, { first: doubled, second: `r${i - 1}` });
+  const table = await history();
+  for (const claimed of [doubled, { type: "array", items: "null" }]) {
+    table.write(
+      "metadata/snap-3.avro",
+      avroFile("long", [2 ** 40], "null", { "avro.schema": JSON.stringify(claimed) }),
+    );
+    expect(await failure(`FROM ${table.scan()}`)).toMatchObject(refusal("invalid-file", "more values than its bytes"));
   }
 });

@@ -26,12 +26,18 @@ const MANIFEST_LIST = record("manifest_file", {
   ),
 });
 
+/** The first is a name that every JavaScript object has. */
+const partitionName = (i) => (i === 0 ? "constructor" : `field_${i}`);
+
 function entrySchema(partitionTypes) {
   const data_file = record("file", {
     content: "int",
     file_path: "string",
     file_format: "string",
-    partition: record("partition", Object.fromEntries(partitionTypes.map((type, i) => [i, optional(type)]))),
+    partition: record(
+      "partition",
+      Object.fromEntries(partitionTypes.map((type, i) => [partitionName(i), optional(type)])),
+    ),
     record_count: "long",
     null_value_counts: byId("nulls", "long"),
     nan_value_counts: byId("nans", "long"),
@@ -213,7 +219,7 @@ export class TableWriter {
         sequence_number,
         data_file: {
           file_format: "PARQUET",
-          partition,
+          partition: Object.fromEntries(partition.map((value, i) => [partitionName(i), value])),
           null_value_counts: pairs(nulls),
           nan_value_counts: pairs(nans),
           lower_bounds: pairs(lower),

@@ -8,6 +8,7 @@ import { checkUnpackedSize } from "./store.ts";
 
 const MAGIC = Uint8Array.of(0x4f, 0x62, 0x6a, 1);
 const SYNC_BYTES = 16;
+const MOST_PARTS_PER_BYTE = 2;
 const NO_BYTES = new Uint8Array();
 
 /** Iceberg's maps from field ids are most of a manifest, and few of their entries are wanted, so they stay encoded. */
@@ -18,9 +19,15 @@ class Input {
   at: number;
   /** What is read is about to be dropped. */
   isSkipping = false;
+  private partsLeft: number;
 
   constructor(bytes: Uint8Array, at = 0) {
-    [this.bytes, this.at] = [bytes, at];
+    [this.bytes, this.at, this.partsLeft] = [bytes, at, MOST_PARTS_PER_BYTE * bytes.length];
+  }
+
+  /** A record or an item may take no bytes, so a small file could otherwise have billions. */
+  countPart(): void {
+    check(this.partsLeft-- > 0, "it has more values than its bytes can hold");
   }
 
   /** It is a bigint only where a double may not hold it. */
@@ -53,8 +60,10 @@ class Input {
   eachItem(read: () => boolean | void): void {
     for (let count; (count = Number(this.long())) !== 0;) {
       if (count < 0) this.long();
-      check(Math.abs(count) <= this.bytes.length - this.at, "it ends early");
-      for (let left = Math.abs(count); left > 0; left--) if (read()) return;
+      for (let left = Math.abs(count); left > 0; left--) {
+        this.countPart();
+        if (read()) return;
+      }
     }
   }
 }
@@ -114,7 +123,10 @@ function complexReader(definition: Definition, named: Map<string, Read>): Read {
   switch (definition.type) {
     case "record": {
       const fields = fieldsOf(definition).map(({ name, type }) => [String(name), readerOf(type, named)] as const);
-      return (input) => Object.fromEntries(fields.map(([name, read]) => [name, read(input)]));
+      return (input) => {
+        input.countPart();
+        return Object.fromEntries(fields.map(([name, read]) => [name, read(input)]));
+      };
     }
     case "array": {
       const item = (definition.items ?? {}) as Definition;
@@ -185,7 +197,7 @@ export async function readAvro(bytes: Uint8Array, heap: Heap): Promise<AvroFile>
     check(compareByteArrays(file.take(SYNC_BYTES), sync) === 0, "a block does not end in the file's marker");
     const block = new Input(await decompress(packed, heap));
     checkUnpackedSize((size += block.bytes.length));
-    check(count <= block.bytes.length, "a block has fewer records than it claims");
+    check(count >= 0 && count <= block.bytes.length, "a block has fewer records than it claims");
     for (let left = count; left > 0; left--) records.push(read(block));
     check(block.at === block.bytes.length, "a block has more than its records");
   }

@@ -46,7 +46,12 @@ export function markPositions(heap: Heap, { bits, rowCount }: RowBitmap, deletes
   return run(deletes.columns[0]!.data, deletes.columns[1]!.data, first, deletes.to, bits, BigInt(rowCount));
 }
 
-/** Marks a Roaring container of 16-bit distances from `base`: single ones, or runs, each a start and a length less one. */
+export const CONTAINER_ROWS = 2 ** 16;
+
+/**
+ * Marks a Roaring container of 16-bit distances from `base`: single ones, or runs, each a start and a length less one.
+ * Gives false if they do not ascend, or leave the container.
+ */
 export function markContainer(
   heap: Heap,
   { bits, rowCount }: RowBitmap,
@@ -54,16 +59,23 @@ export function markContainer(
   items: Address,
   count: number,
   base: number,
-): void {
+): boolean {
   const params = ["ptr", "i32", "u64", "ptr", "u64"] as const;
-  kernel(heap, `mark_${kind}`, params, (b, data, total, firstRow, words, rows) => {
+  const run = kernel(heap, `mark_${kind}`, params, (b, data, total, firstRow, words, rows) => {
+    const end = b.variable(b.i32(0));
+    const markAt = (distance: Value): void => mark(words, rows, firstRow.add(distance.to("u64")));
     b.for(0, total, (i) => {
       const item = data.at(i, kind === "runs" ? 4 : 2);
-      const start = firstRow.add(item.load("u16").to("u64"));
-      if (kind === "array") return mark(words, rows, start);
-      b.for(0, item.load("u16", 2).to("i32").add(1), (step) => mark(words, rows, start.add(step.to("u64"))));
+      const from = item.load("u16").to("i32");
+      const to = from.add(kind === "runs" ? item.load("u16", 2).to("i32") : 0).add(1);
+      b.if(from.lt(end.get()).or(to.gt(CONTAINER_ROWS)), () => b.return(b.bool(false)));
+      end.set(to);
+      if (kind === "runs") b.for(from, to, markAt);
+      else markAt(from);
     });
-  })(items, count, BigInt(base), bits, BigInt(rowCount));
+    return [b.bool(true)];
+  });
+  return run(items, count, BigInt(base), bits, BigInt(rowCount)) !== 0;
 }
 
 /** Writes the `i32` positions of those of `count` rows whose `u64` numbers are not marked, and gives how many they are. */

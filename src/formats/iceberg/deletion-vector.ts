@@ -2,7 +2,7 @@ import type { Heap } from "../../storage/heap.ts";
 import type { Address } from "../../storage/memory.ts";
 import { crc32 } from "../parquet/checksum.ts";
 import { check } from "../parquet/errors.ts";
-import { markContainer } from "./bitmap.ts";
+import { CONTAINER_ROWS, markContainer } from "./bitmap.ts";
 import type { RowBitmap } from "./source.ts";
 
 const MAGIC = 0xd1d33964;
@@ -11,7 +11,6 @@ const [WITHOUT_RUNS, WITH_RUNS] = [12346, 12347];
 /** A bitmap with runs lists its containers' offsets only from this many on. */
 const FEWEST_WITH_OFFSETS = 4;
 const MOST_IN_ARRAY = 4096;
-const CONTAINER_ROWS = 2 ** 16;
 
 /** Marks the rows of a Puffin blob of the type `deletion-vector-v1`: a 64-bit Roaring bitmap in a checked frame. */
 export function markVector(heap: Heap, bitmap: RowBitmap, blob: Uint8Array): void {
@@ -40,6 +39,7 @@ class RoaringReader {
   private readonly copy: Address;
   /** Past the length, the magic and the number of bitmaps. */
   private at = 16;
+  private lastBase = -1;
 
   constructor(heap: Heap, target: RowBitmap, bytes: Uint8Array, copy: Address) {
     [this.heap, this.target, this.bytes, this.copy] = [heap, target, bytes, copy];
@@ -57,6 +57,8 @@ class RoaringReader {
     if (!hasRuns || count >= FEWEST_WITH_OFFSETS) this.skip(4 * count);
     for (const [i, { key, size }] of containers.entries()) {
       const base = high * 2 ** 32 + key * CONTAINER_ROWS;
+      check(base > this.lastBase, "a deletion vector's containers are out of order");
+      this.lastBase = base;
       if (hasRuns && this.bytes[runFlags + (i >> 3)]! & (1 << (i & 7))) this.markItems("runs", this.number(2), base);
       else if (size <= MOST_IN_ARRAY) this.markItems("array", size, base);
       else this.markBits(base);
@@ -65,7 +67,11 @@ class RoaringReader {
 
   private markItems(kind: "array" | "runs", count: number, base: number): void {
     const items = this.copy + this.skip(count * (kind === "runs" ? 4 : 2));
-    markContainer(this.heap, this.target, kind, items, count, base);
+    if (base < this.target.rowCount)
+      check(
+        markContainer(this.heap, this.target, kind, items, count, base),
+        "a deletion vector has runs or rows out of order",
+      );
   }
 
   private markBits(base: number): void {

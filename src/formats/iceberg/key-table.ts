@@ -133,7 +133,14 @@ export function addKeys(place: Place, table: KeyTable, keys: Part, sequence: big
   add(arraysOf(place, keys), keys.to, table.slots, table.mask, table.strings, sequence);
 }
 
-/** Of `count` positions, keeps those whose keys were not deleted after `sequence`, and gives their number. */
+/** A row whose tag is set: its place among the positions, and the slot where its search starts. */
+const Suspect = { place: 0, home: 4, touched: 8, bytes: 12 } as const;
+const DELETED = -1;
+
+/**
+ * Of `count` positions, keeps those whose keys were not deleted after `sequence`, and gives their number. Each step is
+ * a loop of its own, and only the search has a branch, so that the processor can overlap the misses in its cache.
+ */
 export function keepUnmatched(
   place: Place,
   table: KeyTable,
@@ -146,22 +153,38 @@ export function keepUnmatched(
   const keep = kernel(
     place.heap,
     kernelName("keep_undeleted_keys", columns),
-    ["ptr", "ptr", "i32", "ptr", "i32", "i64"],
-    (b, arrays, rows, total, slots, mask, number) => {
-      const kept = b.variable(b.i32(0));
+    ["ptr", "ptr", "i32", "ptr", "i32", "i64", "ptr"],
+    (b, arrays, rows, total, slots, mask, number, suspects) => {
+      const [found, kept] = [b.variable(b.i32(0)), b.variable(b.i32(0))];
+      const keysOf = (i: Value): Packed[] => keysAt(columns, arrays, rows.at(i, 4).load("i32"));
+      const eachSuspect = (visit: (suspect: Value, home: Value) => void): void =>
+        b.for(0, found.get(), (i) => {
+          const suspect = suspects.at(i, Suspect.bytes);
+          visit(suspect, suspect.load("i32", Suspect.home));
+        });
+      b.for(0, total, (i) => {
+        const [{ home, tags, tag }, suspect] = [
+          homeOf(slots, mask, keysOf(i)),
+          suspects.at(found.get(), Suspect.bytes),
+        ];
+        suspect.store(i, Suspect.place);
+        suspect.store(home, Suspect.home);
+        found.set(found.get().add(tags.load("u8").to("i32").and(tag).ne(0).to("i32")));
+      });
+      eachSuspect((suspect, home) => suspect.store(slots.at(home, offsetAfter(columns)).load("i32"), Suspect.touched));
+      eachSuspect((suspect, home) => {
+        const i = suspect.load("i32", Suspect.place);
+        const isDeleted = slotOf(b, columns, slots, mask, home, keysOf(i)).load("i64").gt(number);
+        rows.at(i, 4).store(b.select(isDeleted, b.i32(DELETED), rows.at(i, 4).load("i32")));
+      });
       b.for(0, total, (i) => {
         const row = rows.at(i, 4).load("i32");
-        const own = keysAt(columns, arrays, row);
-        const { home, tags, tag } = homeOf(slots, mask, own);
         rows.at(kept.get(), 4).store(row);
-        kept.set(kept.get().add(1));
-        b.if(tags.load("u8").to("i32").and(tag).ne(0), () => {
-          const slot = slotOf(b, columns, slots, mask, home, own);
-          kept.set(kept.get().sub(slot.load("i64").gt(number).to("i32")));
-        });
+        kept.set(kept.get().add(row.ne(DELETED).to("i32")));
       });
       return [kept.get()];
     },
   );
-  return keep(arraysOf(place, keys), positions, count, table.slots, table.mask, sequence);
+  const suspects = place.heap.allocate(place.arena, count * Suspect.bytes);
+  return keep(arraysOf(place, keys), positions, count, table.slots, table.mask, sequence, suspects);
 }

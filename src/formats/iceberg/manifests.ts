@@ -86,7 +86,8 @@ const ENTRY = v.object({
     content: v.nullish(v.picklist([0, 1, 2]), 0),
     file_path: v.string(),
     file_format: v.string(),
-    partition: v.looseObject({}),
+    // `looseObject` would drop a field named `constructor`.
+    partition: v.custom<object>((value) => value instanceof Object),
     record_count: v.pipe(COUNT, v.minValue(0)),
     ...v.entriesFromList(["null_value_counts", "nan_value_counts", "lower_bounds", "upper_bounds"], LOOKUP),
     key_metadata: BYTES,
