@@ -1,14 +1,13 @@
-import type * as FileSystem from "node:fs";
 import { cancelled } from "../types/diagnostic.ts";
 import type { Folder } from "./folder.ts";
+import { fs, path } from "./node.ts";
 import { sourceOf } from "./source.ts";
 import { isStopped } from "./stop-flag.ts";
 
 const LOCK_NAME = /^(\d+)-[\da-f-]{36}\.lock$/;
 const MAX_PAUSE_MS = 20;
 
-export function diskFolder(fs: typeof FileSystem, given: string): Folder {
-  const path = process.getBuiltinModule("node:path");
+export function diskFolder(given: string): Folder {
   const root = path.resolve(given);
   fs.mkdirSync(root, { recursive: true });
   const remove = (name: string): void => fs.rmSync(path.join(root, name), { force: true });

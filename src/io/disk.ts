@@ -1,5 +1,6 @@
-import type * as FileSystem from "node:fs";
+import type { BigIntStats } from "node:fs";
 import { QueryError } from "../types/diagnostic.ts";
+import { fs, isNode, nodeModule } from "./node.ts";
 
 /** Offsets into a file; `to` is exclusive. */
 export interface ByteRange {
@@ -21,12 +22,11 @@ function notFound(name: string, hint?: string): QueryError {
   return new QueryError({ code: "file-not-found", message: `There is no file named "${name}".`, hint });
 }
 
-/** Runs `work` where there is a disk. Node's modules are not imported, so that bundlers see none. */
-function onDisk<T>(name: string, work: (fs: typeof FileSystem) => T): T {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  if (!fs) throw notFound(name, "A page can read only the files that have been added to it.");
+/** Runs `work` where there is a disk. */
+function onDisk<T>(name: string, work: () => T): T {
+  if (!isNode) throw notFound(name, "A page can read only the files that have been added to it.");
   try {
-    return work(fs);
+    return work();
   } catch (error) {
     if (error instanceof QueryError) throw error;
     const { code, message } = error as NodeJS.ErrnoException;
@@ -35,19 +35,19 @@ function onDisk<T>(name: string, work: (fs: typeof FileSystem) => T): T {
   }
 }
 
-function identityOf({ dev, ino, size, mtimeNs, ctimeNs }: FileSystem.BigIntStats): string {
+function identityOf({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
   return [dev, ino, size, mtimeNs, ctimeNs].join("-");
 }
 
 export function pathOfUrl(url: URL, name: string): string {
-  return onDisk(name, () => process.getBuiltinModule("node:url").fileURLToPath(url.href));
+  return onDisk(name, () => nodeModule("node:url").fileURLToPath(url.href));
 }
 
 export function statPath(path: string, name: string): DiskFile {
-  return onDisk(name, (fs) => {
+  return onDisk(name, () => {
     const stats = fs.statSync(path, { bigint: true });
     if (!stats.isFile()) throw new QueryError({ code: "io", message: `"${name}" is not a regular file.` });
-    const absolute = process.getBuiltinModule("node:path").resolve(path);
+    const absolute = nodeModule("node:path").resolve(path);
     return { path: absolute, size: Number(stats.size), identity: identityOf(stats) };
   });
 }
@@ -56,7 +56,7 @@ export function statPath(path: string, name: string): DiskFile {
 export function readPath({ path, identity }: DiskFile, name: string, ranges: readonly ByteRange[]): Uint8Array[] {
   const changed = (how: string): QueryError =>
     new QueryError({ code: "io", message: `"${name}" ${how} while the query was reading it.` });
-  return onDisk(name, (fs) => {
+  return onDisk(name, () => {
     if (!fs.existsSync(path)) throw changed("was removed");
     const file = fs.openSync(path, "r");
     try {
@@ -86,7 +86,7 @@ export interface Spooled {
 
 export function readSpooled({ descriptor, offset }: Spooled, name: string, { from, to }: ByteRange): Uint8Array {
   const bytes = new Uint8Array(to - from);
-  onDisk(name, (fs) => fs.readSync(descriptor, bytes, 0, bytes.length, offset + from));
+  onDisk(name, () => fs.readSync(descriptor, bytes, 0, bytes.length, offset + from));
   return bytes;
 }
 
@@ -99,7 +99,7 @@ export interface FolderEntry {
 
 /** `folder` ends in a slash, or is empty for the current one. Where there is no such folder, it has no entries. */
 export function listFolder(folder: string): FolderEntry[] {
-  const list = (fs: typeof FileSystem): FolderEntry[] =>
+  const list = (): FolderEntry[] =>
     fs.readdirSync(folder || ".", { withFileTypes: true }).map((entry) => {
       const isLink = entry.isSymbolicLink();
       const target = isLink && fs.existsSync(folder + entry.name) ? fs.statSync(folder + entry.name) : entry;
@@ -109,10 +109,10 @@ export function listFolder(folder: string): FolderEntry[] {
 }
 
 export function isFile(path: string): boolean {
-  return ifOnDisk(path, (fs) => fs.existsSync(path) && fs.statSync(path).isFile()) ?? false;
+  return ifOnDisk(path, () => fs.existsSync(path) && fs.statSync(path).isFile()) ?? false;
 }
 
-function ifOnDisk<T>(name: string, work: (fs: typeof FileSystem) => T): T | undefined {
+function ifOnDisk<T>(name: string, work: () => T): T | undefined {
   try {
     return onDisk(name, work);
   } catch (error) {

@@ -1,5 +1,6 @@
 import { QueryError } from "../types/diagnostic.ts";
 import { diskFolder } from "./disk-folder.ts";
+import { isNode } from "./node.ts";
 import { opfsFolder } from "./opfs-folder.ts";
 import { readRange } from "./ranges.ts";
 import type { ByteSource } from "./source.ts";
@@ -26,8 +27,7 @@ export const CHUNK_BYTES = 8 * 2 ** 20;
 
 /** A path in Node, and a name in the origin's private file system in a browser. It is made if it is not there. */
 export async function openFolder(name: string): Promise<Folder> {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  const folder = await explaining("opened", async () => (fs ? diskFolder(fs, name) : opfsFolder(name)));
+  const folder = await explaining("opened", async () => (isNode ? diskFolder(name) : opfsFolder(name)));
   return {
     list: () => explaining("read", () => folder.list()),
     open: (file) => explaining("read", () => folder.open(file)),

@@ -1,7 +1,8 @@
 import { joined } from "../types/bytes.ts";
+import { nodeModule } from "./node.ts";
 import type { Chunks } from "./sink.ts";
 
-const zlib = globalThis.process?.getBuiltinModule?.("node:zlib");
+const zlib = nodeModule("node:zlib");
 const ZLIB_OPTIONS = { chunkSize: 2 ** 18 };
 /** How a member starts. The one before it ends in its unpacked size. */
 const MAGIC = [0x1f, 0x8b, 0x08];
@@ -28,7 +29,7 @@ export function inflated(chunks: Input): Chunks {
 /** Node's web streams would queue thousands of chunks. */
 async function* throughZlib(chunks: Input, codec: NodeJS.ReadWriteStream): Chunks {
   // The reader gets any error, as the codec is destroyed with it.
-  const output = process.getBuiltinModule("node:stream").pipeline(chunks, codec, () => {});
+  const output = nodeModule("node:stream").pipeline(chunks, codec, () => {});
   yield* output as AsyncIterable<Uint8Array>;
 }
 

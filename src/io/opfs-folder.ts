@@ -1,5 +1,6 @@
 import { cancelled } from "../types/diagnostic.ts";
 import type { Folder } from "./folder.ts";
+import { privateFolder } from "./opfs.ts";
 import { sourceOf } from "./source.ts";
 import { isStopped } from "./stop-flag.ts";
 
@@ -12,9 +13,7 @@ function unlessMissing(error: unknown): undefined {
 
 export async function opfsFolder(folderName: string): Promise<Folder> {
   if (!isSecureContext) throw new Error("a page can keep files only if it is served by HTTPS or from localhost");
-  const find = async (): Promise<FileSystemDirectoryHandle> =>
-    (await navigator.storage.getDirectory()).getDirectoryHandle(folderName, { create: true });
-  let folder = await find();
+  let folder = await privateFolder(folderName);
 
   return {
     async list() {
@@ -47,8 +46,7 @@ export async function opfsFolder(folderName: string): Promise<Folder> {
     },
     remove: (name) => folder.removeEntry(name).catch(unlessMissing),
     async lock(stop) {
-      // The user may have cleared the site's data.
-      folder = await find();
+      folder = await privateFolder(folderName);
       const waiting = new AbortController();
       const timer = stop && setInterval(() => isStopped(stop) && waiting.abort(cancelled()), POLL_MS);
       return new Promise<() => void>((granted, reject) => {

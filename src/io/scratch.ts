@@ -1,9 +1,9 @@
-import type * as FileSystem from "node:fs";
 import { formatBytes } from "../types/bytes.ts";
 import { QueryError } from "../types/diagnostic.ts";
+import { fs, isNode, openNameless } from "./node.ts";
+import { privateFolder } from "./opfs.ts";
 
 const FOLDER = "x128-scratch";
-const fs = globalThis.process?.getBuiltinModule?.("node:fs");
 
 /** A read or a write may do only a part of its bytes, and says how many. Both work on shared memory. */
 interface Handle {
@@ -30,12 +30,12 @@ export class Scratch {
 
   constructor() {
     // Without storage, a page works on until something needs a file.
-    if (!fs) removeLeftovers().catch(() => {});
+    if (!isNode) removeLeftovers().catch(() => {});
   }
 
   /** The file takes no more once all files together have `limit` bytes. */
   async create(limit = Infinity): Promise<ScratchFile> {
-    let handle: Handle | undefined = await (fs ? openOnDisk(fs) : openInBrowser()).catch(fail);
+    let handle: Handle | undefined = await (isNode ? openOnDisk() : openInBrowser()).catch(fail);
     let size = 0;
     return {
       append: (bytes) => {
@@ -88,28 +88,18 @@ function overLimit(limit: number): QueryError {
   });
 }
 
-/** The name is removed at once, so the file goes with the thread however that ends. */
-export function openNameless({ openSync, unlinkSync }: typeof FileSystem): number {
-  const path = `${process.getBuiltinModule("node:os").tmpdir()}/${FOLDER}-${crypto.randomUUID()}`;
-  const file = openSync(path, "wx+", 0o600);
-  unlinkSync(path);
-  return file;
-}
-
-async function openOnDisk(disk: typeof FileSystem): Promise<Handle> {
-  const [file, { readSync, writeSync, closeSync }] = [openNameless(disk), disk];
+async function openOnDisk(): Promise<Handle> {
+  const file = openNameless();
   return {
-    read: (into, at) => readSync(file, into, 0, into.length, at),
-    write: (bytes, at) => writeSync(file, bytes, 0, bytes.length, at),
-    remove: () => closeSync(file),
+    read: (into, at) => fs.readSync(file, into, 0, into.length, at),
+    write: (bytes, at) => fs.writeSync(file, bytes, 0, bytes.length, at),
+    remove: () => fs.closeSync(file),
   };
 }
 
 /** Under a lock, so that another tab's start does not remove a file between its creation and its opening. */
 function inFolder<T>(work: (folder: FileSystemDirectoryHandle) => Promise<T>): Promise<T> {
-  return navigator.locks.request(FOLDER, async () =>
-    work(await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, { create: true })),
-  );
+  return navigator.locks.request(FOLDER, async () => work(await privateFolder(FOLDER)));
 }
 
 async function openInBrowser(): Promise<Handle> {

@@ -1,13 +1,12 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { writeFile } from "./sink.ts";
 
-afterEach(() => void vi.restoreAllMocks());
+vi.mock("./node.ts", () => ({ isNode: false }));
 
 async function* chunks() {
   yield* ["a,b\n", "1,2\n"].map((text) => new TextEncoder().encode(text));
 }
 
 test("where there is no disk, the file is a Blob", async () => {
-  vi.spyOn(process, "getBuiltinModule").mockReturnValueOnce(undefined);
   expect(await (await writeFile("out.csv", chunks()))!.text()).toBe("a,b\n1,2\n");
 });

@@ -1,5 +1,5 @@
-import type * as FileSystem from "node:fs";
 import { QueryError } from "../types/diagnostic.ts";
+import { fs, isNode, path } from "./node.ts";
 
 /** Each Blob costs a message to the browser's own process. */
 const BLOB_PART_BYTES = 2 ** 23;
@@ -8,19 +8,14 @@ export type Chunks = AsyncGenerator<Uint8Array, void>;
 
 /** Whether the name is that of a pipe or a device, which keeps whatever it has been given. */
 export function isDevice(name: string): boolean {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  const found = fs?.existsSync(name) ? fs.statSync(name) : undefined;
+  const found = isNode && fs.existsSync(name) ? fs.statSync(name) : undefined;
   return found !== undefined && !found.isFile() && !found.isDirectory();
 }
 
-/**
- * Writes a whole file, or nothing if `chunks` fails. Where there is no disk, the file is the Blob that this returns.
- * Node's modules are not imported, so that bundlers see none.
- */
+/** Writes a whole file, or nothing if `chunks` fails. Where there is no disk, the file is the Blob that this returns. */
 export async function writeFile(name: string, chunks: Chunks): Promise<Blob | undefined> {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  if (!fs) return collectBlob(chunks);
-  await naming(name, writeToDisk(fs, name, chunks));
+  if (!isNode) return collectBlob(chunks);
+  await naming(name, writeToDisk(name, chunks));
   return undefined;
 }
 
@@ -29,8 +24,7 @@ export async function writeFiles(
   folder: string,
   files: AsyncIterable<[name: string, chunks: Chunks]>,
 ): Promise<Map<string, Blob | undefined>> {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  if (fs) return new Map((await naming(folder, writeFolder(fs, folder, files))).map((name) => [name, undefined]));
+  if (isNode) return new Map((await naming(folder, writeFolder(folder, files))).map((name) => [name, undefined]));
   const blobs = new Map<string, Blob>();
   for await (const [name, chunks] of files) blobs.set(name, await collectBlob(chunks));
   return blobs;
@@ -59,17 +53,16 @@ export async function collectBlob(chunks: Chunks): Promise<Blob> {
   return new Blob([...parts, ...held]);
 }
 
-async function writeToDisk(fs: typeof FileSystem, name: string, chunks: Chunks): Promise<void> {
+async function writeToDisk(name: string, chunks: Chunks): Promise<void> {
   // A rename would put a file in its place.
-  if (isDevice(name)) return writeToDevice(fs, name, chunks);
+  if (isDevice(name)) return writeToDevice(name, chunks);
   const existing = fs.statSync(name, { throwIfNoEntry: false });
   if (existing) fs.accessSync(name, fs.constants.W_OK);
   const target = existing ? fs.realpathSync(name) : name;
-  const path = process.getBuiltinModule("node:path");
   const temporary = path.join(path.dirname(target), `.x128-${crypto.randomUUID()}.tmp`);
   const file = fs.openSync(temporary, "wx", existing?.mode);
   try {
-    await fill(fs, file, chunks);
+    await fill(file, chunks);
     fs.renameSync(temporary, target);
   } finally {
     fs.rmSync(temporary, { force: true });
@@ -77,7 +70,7 @@ async function writeToDisk(fs: typeof FileSystem, name: string, chunks: Chunks):
 }
 
 /** To close a pipe ends it for its reader, so it is opened only once there is something to write. */
-async function writeToDevice(fs: typeof FileSystem, name: string, chunks: Chunks): Promise<void> {
+async function writeToDevice(name: string, chunks: Chunks): Promise<void> {
   let device: number | undefined;
   try {
     for await (const chunk of chunks) fs.writeFileSync((device ??= fs.openSync(name, "w")), chunk);
@@ -86,19 +79,14 @@ async function writeToDevice(fs: typeof FileSystem, name: string, chunks: Chunks
   }
 }
 
-async function writeFolder(
-  fs: typeof FileSystem,
-  folder: string,
-  files: AsyncIterable<[string, Chunks]>,
-): Promise<string[]> {
-  const path = process.getBuiltinModule("node:path");
+async function writeFolder(folder: string, files: AsyncIterable<[string, Chunks]>): Promise<string[]> {
   const isNew = !fs.existsSync(folder);
   if (isNew) fs.mkdirSync(folder);
   const drafts = fs.mkdtempSync(path.join(folder, ".x128-"));
   const [names, draftOf] = [[] as string[], (index: number): string => path.join(drafts, `${index}.tmp`)];
   let isWhole = false;
   try {
-    for await (const [name, chunks] of files) await fill(fs, fs.openSync(draftOf(names.push(name) - 1), "wx"), chunks);
+    for await (const [name, chunks] of files) await fill(fs.openSync(draftOf(names.push(name) - 1), "wx"), chunks);
     for (const name of names) fs.mkdirSync(path.dirname(name), { recursive: true });
     names.forEach((name, index) => fs.renameSync(draftOf(index), name));
     isWhole = true;
@@ -109,7 +97,7 @@ async function writeFolder(
   }
 }
 
-async function fill(fs: typeof FileSystem, file: number, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+async function fill(file: number, chunks: AsyncIterable<Uint8Array>): Promise<void> {
   try {
     for await (const chunk of chunks) fs.writeFileSync(file, chunk);
   } finally {

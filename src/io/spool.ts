@@ -1,10 +1,8 @@
 import { joined } from "../types/bytes.ts";
 import { QueryError } from "../types/diagnostic.ts";
-import { openNameless } from "./scratch.ts";
+import { fs, isNode, openNameless } from "./node.ts";
 import { type Chunks, collectBlob } from "./sink.ts";
 import { type ByteSource, newIdentity, sourceOf } from "./source.ts";
-
-const fs = globalThis.process?.getBuiltinModule?.("node:fs");
 
 /** Small sources share a file up to this size, or thousands of them would use up the process's descriptors. */
 const SHARED_BYTES = 2 ** 26;
@@ -21,7 +19,7 @@ let withRoom: SpoolFile | undefined;
 
 function leave(file: SpoolFile): void {
   if (--file.users > 0) return;
-  fs!.closeSync(file.descriptor);
+  fs.closeSync(file.descriptor);
   if (withRoom === file) withRoom = undefined;
 }
 
@@ -33,8 +31,8 @@ const unreferenced = new FinalizationRegistry(leave);
  * Blob, which it moves to disk. A Blob is slow to read, so there the first few sources stay in memory.
  */
 export async function spool(name: string, chunks: Chunks): Promise<ByteSource> {
-  if (!fs) return keepInBrowser(name, chunks);
-  const file = withRoom ?? { descriptor: writing(name, () => openNameless(fs)), size: 0, users: 0 };
+  if (!isNode) return keepInBrowser(name, chunks);
+  const file = withRoom ?? { descriptor: writing(name, () => openNameless()), size: 0, users: 0 };
   const { descriptor, size: offset } = file;
   withRoom = undefined;
   file.users++;

@@ -1,9 +1,9 @@
-import type * as NodeThreads from "node:worker_threads";
 import { type Endpoint, expose } from "comlink";
 import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
+import { isNode, nodeModule } from "./node.ts";
 import type { Role } from "./role.ts";
 
-const nodeThreads = globalThis.process?.getBuiltinModule?.("node:worker_threads");
+const nodeThreads = nodeModule("node:worker_threads");
 
 export interface Thread {
   readonly endpoint: Endpoint;
@@ -35,14 +35,14 @@ export function startThread(name: Role): Thread {
   let crash!: (error: unknown) => void;
   const crashed = new Promise<never>((_, reject) => (crash = reject));
   crashed.catch(() => {});
-  return { crashed, ...(nodeThreads ? startInNode(nodeThreads, name, crash) : startInBrowser(name, crash)) };
+  return { crashed, ...(isNode ? startInNode(name, crash) : startInBrowser(name, crash)) };
 }
 
 /** On the engine's thread: starts one that ends with it. The engine cannot go on without it, so its death is a crash. */
 export function startHelper(name: Role): Endpoint {
   // Under automation, Firefox can block a worker for ever in `new Worker`, so there the client makes them all.
   // Elsewhere a helper is nested, as Safari's ports may refuse shared memory.
-  if (!nodeThreads && navigator.userAgent.includes("Firefox/")) {
+  if (!isNode && navigator.userAgent.includes("Firefox/")) {
     const { port1, port2 } = new MessageChannel();
     postMessage({ helper: name, port: port2 } satisfies Notice, { transfer: [port2] });
     return port1;
@@ -78,14 +78,10 @@ function startInBrowser(name: Role, crash: (error: unknown) => void): Omit<Threa
   };
 }
 
-function startInNode(
-  threads: typeof NodeThreads,
-  name: Role,
-  crash: (error: unknown) => void,
-): Omit<Thread, "crashed"> {
+function startInNode(name: Role, crash: (error: unknown) => void): Omit<Thread, "crashed"> {
   const entry = import.meta.url.replace(/[^/]+\/[^/]+$/, "workers/thread.js");
   // A worker inherits Node's flags, and `--input-type` forbids a file as its entry point.
-  const worker = new threads.Worker(new URL(`data:text/javascript,${encodeURIComponent(`import "${entry}"`)}`), {
+  const worker = new nodeThreads.Worker(new URL(`data:text/javascript,${encodeURIComponent(`import "${entry}"`)}`), {
     workerData: name,
   });
   worker.on("error", crash);
@@ -99,7 +95,7 @@ function startInNode(
 
 /** On a worker: answers the calls of the thread that asked for it. */
 export function serve(api: object): void {
-  if (nodeThreads) return expose(api, nodeEndpoint(nodeThreads.parentPort as never));
+  if (isNode) return expose(api, nodeEndpoint(nodeThreads.parentPort as never));
   // A browser has no event for a worker's end, but then frees its locks.
   const lifeline = `x128 worker ${Math.random()}`;
   if (isSecureContext) void navigator.locks.request(lifeline, () => new Promise(() => postMessage({ lifeline })));
@@ -108,17 +104,17 @@ export function serve(api: object): void {
 }
 
 export function canShareMemory(): boolean {
-  return nodeThreads !== undefined || globalThis.crossOriginIsolated;
+  return isNode || globalThis.crossOriginIsolated;
 }
 
 export function coreCount(): number {
-  return nodeThreads ? process.getBuiltinModule("node:os").availableParallelism() : navigator.hardwareConcurrency;
+  return isNode ? nodeModule("node:os").availableParallelism() : navigator.hardwareConcurrency;
 }
 
 /** Lets this thread's messages and timers run. A browser would delay a timeout by 4 ms. */
 export function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => {
-    if (nodeThreads) return void setImmediate(resolve);
+    if (isNode) return void setImmediate(resolve);
     const { port1, port2 } = new MessageChannel();
     port1.addEventListener("message", () => resolve(port1.close()));
     port1.start();

@@ -1,4 +1,5 @@
-import type * as FileSystem from "node:fs";
+import { fs, isNode, nodeModule, path } from "../node.ts";
+import { privateFolder } from "../opfs.ts";
 
 /** Other tabs and processes may write to the file too. A read or a write that does not do all its bytes throws. */
 export interface Handle {
@@ -18,8 +19,7 @@ export interface CacheFolder {
 }
 
 export function cacheFolder(): CacheFolder {
-  const fs = globalThis.process?.getBuiltinModule?.("node:fs");
-  return fs ? onDisk(fs) : inBrowser();
+  return isNode ? onDisk() : inBrowser();
 }
 
 function requireAll(count: number, parts: readonly Uint8Array[]): void {
@@ -27,15 +27,10 @@ function requireAll(count: number, parts: readonly Uint8Array[]): void {
     throw new Error("The file is short, or the disk full");
 }
 
-function onDisk(fs: typeof FileSystem): CacheFolder {
-  const path = process.getBuiltinModule("node:path");
+function onDisk(): CacheFolder {
   const given = process.env.XDG_CACHE_HOME ?? "";
   const root = (): string =>
-    path.join(
-      path.isAbsolute(given) ? given : path.join(process.getBuiltinModule("node:os").homedir(), ".cache"),
-      "x128",
-      "remote",
-    );
+    path.join(path.isAbsolute(given) ? given : path.join(nodeModule("node:os").homedir(), ".cache"), "x128", "remote");
   const { O_RDWR, O_APPEND, O_CREAT } = fs.constants;
   return {
     async open(name, create) {
@@ -60,9 +55,7 @@ function onDisk(fs: typeof FileSystem): CacheFolder {
 }
 
 function inBrowser(): CacheFolder {
-  // Found anew each time, as the user may have cleared the site's data.
-  const root = async (): Promise<FileSystemDirectoryHandle> =>
-    (await navigator.storage.getDirectory()).getDirectoryHandle("x128-remote", { create: true });
+  const root = (): Promise<FileSystemDirectoryHandle> => privateFolder("x128-remote");
   return {
     async open(name, create) {
       // Firefox ignores the mode, and there a second tab does without the file while the first has it open.

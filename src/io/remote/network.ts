@@ -2,6 +2,7 @@ import { expose, transfer } from "comlink";
 import { cancelled, type ErrorCode, type Outcome, outcomeOf, QueryError } from "../../types/diagnostic.ts";
 import { noTraffic, type Traffic } from "../../types/traffic.ts";
 import type { ByteRange } from "../disk.ts";
+import { nodeModule } from "../node.ts";
 import { type ByteSource, newIdentity } from "../source.ts";
 import { DiskCache } from "./disk-cache.ts";
 import { changed } from "./failures.ts";
@@ -36,7 +37,7 @@ class Reader implements Caller {
   constructor(limits: Limits) {
     [this.limits, this.signal] = [limits, this.controller.signal];
     // Each request that waits for its turn listens, and Node warns of more than ten.
-    globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(0, this.signal);
+    nodeModule("node:events")?.setMaxListeners(0, this.signal);
   }
 
   /** The first failure ends all its work, so that no worker goes on waiting for a query that is lost. */
