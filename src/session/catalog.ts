@@ -1,7 +1,7 @@
 import type { Sequence } from "../functions/sequence.ts";
 import type { Expression, QueryNode } from "../lang/sql/ast.ts";
-import type { Parameter } from "../lang/sql/context.ts";
 import { sameName } from "../lang/sql/bind/scope.ts";
+import type { Parameter } from "../lang/sql/context.ts";
 import type { MacroOverload, ObjectKind, ObjectName } from "../lang/sql/statements/ast.ts";
 import type { TableDefinition } from "../lang/sql/statements/definition.ts";
 import type { Table } from "../storage/table.ts";

@@ -5,11 +5,11 @@ import { type Outcome, outcomeOf } from "../types/diagnostic.ts";
 import type { MachineProfile } from "../types/machine.ts";
 import type { EngineStatus } from "../types/results.ts";
 import type { SettingsInput } from "../types/settings.ts";
-import { Session } from "./session.ts";
-import { defaultSettings, withSettings } from "./settings.ts";
 import { EditingService } from "./services/editing.ts";
 import { FileService } from "./services/files.ts";
 import { QueryService } from "./services/queries.ts";
+import { Session } from "./session.ts";
+import { defaultSettings, withSettings } from "./settings.ts";
 
 /** Unless a job needs them sooner, the other workers start after this, so as not to hold up the first query. */
 const WARM_UP_DELAY_MS = 200;

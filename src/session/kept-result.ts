@@ -1,8 +1,8 @@
 import { FIRST_ROWS } from "../exec/operators/batches.ts";
 import { intoBatches, type Rows, toArrow } from "../formats/arrow/encode-rows.ts";
 import { scan, sourceOf } from "../lang/sql/bind/from.ts";
-import type { BindContext } from "../lang/sql/context.ts";
 import { sameName } from "../lang/sql/bind/scope.ts";
+import type { BindContext } from "../lang/sql/context.ts";
 import type { Query } from "../plan/plan.ts";
 import type { Heap } from "../storage/heap.ts";
 import { type Part, sliceParts } from "../storage/morsel.ts";

@@ -1,14 +1,14 @@
 import type { Expr, Literal } from "../../expr/expr.ts";
 import type { Query } from "../../plan/plan.ts";
-import type { SqlValue } from "../../types/value.ts";
 import type { Relation } from "../../storage/relation.ts";
+import type { Table } from "../../storage/table.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
+import type { SqlValue } from "../../types/value.ts";
 import type { DatabaseFunctions } from "../dsl/tables/functions.ts";
 import type { NamedTable, QueryNode } from "./ast.ts";
-import type { Table } from "../../storage/table.ts";
-import type { Source } from "./bind/from.ts";
 import type { Operand } from "./bind/expressions/operand.ts";
+import type { Source } from "./bind/from.ts";
 import { sameName } from "./bind/scope.ts";
 import type { MacroOverload } from "./statements/ast.ts";
 import type { TableDefinition } from "./statements/definition.ts";

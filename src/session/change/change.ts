@@ -1,14 +1,18 @@
 import { rewindIndexes } from "../../exec/change/keys.ts";
 import { readRowIds } from "../../exec/change/row-ids.ts";
 import { append, appendUpdated, extract, settle, update } from "../../exec/change/versions.ts";
+import type { Batch } from "../../exec/operators/batches.ts";
 import { literal } from "../../expr/expr.ts";
-import type { Source } from "../../lang/sql/bind/from.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
+import type { Source } from "../../lang/sql/bind/from.ts";
 import { Scope } from "../../lang/sql/bind/scope.ts";
 import type { ObjectName, RowStatement } from "../../lang/sql/statements/ast.ts";
 import { projection, rejectAggregates } from "../../lang/sql/statements/definition.ts";
 import type { Query } from "../../plan/plan.ts";
+import { withVaryingNumbers } from "../../plan/varying.ts";
+import { rowsIn } from "../../storage/morsel.ts";
 import { Table } from "../../storage/table.ts";
+import { QueryError } from "../../types/diagnostic.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { TableEntry } from "../catalog.ts";
 import { referencesTo } from "../define/entries.ts";
@@ -17,10 +21,6 @@ import { noteChange } from "../saved/pieces.ts";
 import { needRelatives } from "../saved/unloaded.ts";
 import { checkKeys, checkReferences, checkRows, checkUnreferenced, constrainsRows, uniqueKeys } from "./constraints.ts";
 import { givenRows, scanOf, selectNode, valuesOf, withRows } from "./rows.ts";
-import type { Batch } from "../../exec/operators/batches.ts";
-import { rowsIn } from "../../storage/morsel.ts";
-import { QueryError } from "../../types/diagnostic.ts";
-import { withVaryingNumbers } from "../../plan/varying.ts";
 
 const BATCH_ROWS = 65536;
 

@@ -1,8 +1,9 @@
 import { findDuplicate, findOrphan, type Key } from "../../exec/change/keys.ts";
 import { columnsOf, type Expr, literal, substitute } from "../../expr/expr.ts";
-import { expressionName } from "../../lang/sql/names/expression.ts";
+import { evaluate } from "../../expr/fold.ts";
 import { callScalar, castTo, conditional, operandOf } from "../../lang/sql/bind/expressions/operand.ts";
 import { Scope } from "../../lang/sql/bind/scope.ts";
+import { expressionName } from "../../lang/sql/names/expression.ts";
 import type { ForeignKey } from "../../lang/sql/statements/ast.ts";
 import { bindKept, findColumn, namesIn, projection } from "../../lang/sql/statements/definition.ts";
 import type { Plan } from "../../plan/plan.ts";
@@ -12,12 +13,11 @@ import { readValue } from "../../storage/values.ts";
 import { QueryError, type Span } from "../../types/diagnostic.ts";
 import { formatValue } from "../../types/format.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
+import type { SqlValue } from "../../types/value.ts";
 import type { Catalog, TableEntry } from "../catalog.ts";
 import { referencesTo } from "../define/entries.ts";
 import type { Run } from "../run/run.ts";
 import { scanOf } from "./rows.ts";
-import { evaluate } from "../../expr/fold.ts";
-import type { SqlValue } from "../../types/value.ts";
 
 function violation(message: string, span: Span): QueryError {
   return new QueryError({ code: "constraint", message, span });

@@ -1,12 +1,12 @@
 import { findClashes, type Key } from "../../exec/change/keys.ts";
 import { extract } from "../../exec/change/versions.ts";
 import type { Expression, Identifier, QueryNode } from "../../lang/sql/ast.ts";
-import { ROW_ID, type Source } from "../../lang/sql/bind/from.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import { invalidQuery } from "../../lang/sql/bind/environment.ts";
-import { relocate } from "../../lang/sql/nodes.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
+import { ROW_ID, type Source } from "../../lang/sql/bind/from.ts";
 import { Scope, type ScopeEntry } from "../../lang/sql/bind/scope.ts";
+import { relocate } from "../../lang/sql/nodes.ts";
 import type { Assignment, Cell, InsertStatement, OnConflict } from "../../lang/sql/statements/ast.ts";
 import { bindDefault, bindGenerated, positionOf, projection } from "../../lang/sql/statements/definition.ts";
 import type { Query } from "../../plan/plan.ts";

@@ -1,9 +1,9 @@
 import type { Expression, SelectItem, TableNode } from "../../lang/sql/ast.ts";
-import { ROW_ID } from "../../lang/sql/bind/from.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
-import type { BindContext } from "../../lang/sql/context.ts";
 import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
+import { ROW_ID } from "../../lang/sql/bind/from.ts";
+import type { BindContext } from "../../lang/sql/context.ts";
 import type { Assignment, DeleteStatement, UpdateStatement } from "../../lang/sql/statements/ast.ts";
 import {
   bindDefault,

@@ -3,10 +3,10 @@ import { newCounter, type Sequence } from "../../functions/sequence.ts";
 import type { QueryNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import { invalidQuery } from "../../lang/sql/bind/environment.ts";
-import { checkMacro } from "../../lang/sql/rewrite/macros.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
-import { isTypeName } from "../../lang/sql/parse/type.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
+import { isTypeName } from "../../lang/sql/parse/type.ts";
+import { checkMacro } from "../../lang/sql/rewrite/macros.ts";
 import type {
   CreateFromQuery,
   CreateIndex,
@@ -25,11 +25,11 @@ import { QueryError, unsupported } from "../../types/diagnostic.ts";
 import { BIGINT, rangeContains, rangeOfType, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import { DATABASE, type Place, type TableEntry } from "../catalog.ts";
 import { checkKeys } from "../change/constraints.ts";
+import { bindContextOf } from "../run/bind-context.ts";
 import type { Run } from "../run/run.ts";
 import { SYSTEM_SCHEMAS } from "../system/views.ts";
 import { claim, placeFor } from "./entries.ts";
 import { columnsNamed, defineTable, fieldsOf } from "./table-definition.ts";
-import { bindContextOf } from "../run/bind-context.ts";
 
 export function kindCreatedBy(statement: CreateStatement): ObjectKind {
   if (statement.kind === "create-macro" && statement.overloads[0]!.body.kind === "query") return "table macro";

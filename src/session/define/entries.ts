@@ -1,3 +1,4 @@
+import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { sameName } from "../../lang/sql/bind/scope.ts";
 import type {
   CommentStatement,
@@ -7,7 +8,6 @@ import type {
   ObjectKind,
   ObjectName,
 } from "../../lang/sql/statements/ast.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { positionOf } from "../../lang/sql/statements/definition.ts";
 import { expressionsIn } from "../../lang/sql/syntax.ts";
 import { noIndexes } from "../../storage/table.ts";

@@ -1,8 +1,8 @@
 import { newColumn } from "../../expr/expr.ts";
-import type { BindContext } from "../../lang/sql/context.ts";
 import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
+import type { BindContext } from "../../lang/sql/context.ts";
 import type { ColumnDefinition, Constraint, ForeignKey, KeyConstraint } from "../../lang/sql/statements/ast.ts";
 import {
   bindDefault,
@@ -23,7 +23,7 @@ export function fieldsOf({ columns }: TableDefinition): Field[] {
 }
 
 /** Whether two lists have the same names, in any order. */
-export function sameColumns(x: readonly string[], y: readonly string[]): boolean {
+function sameColumns(x: readonly string[], y: readonly string[]): boolean {
   return x.length === y.length && x.every((name) => y.some((other) => sameName(name, other)));
 }
 

@@ -1,7 +1,7 @@
 import { inspectProgram } from "../../lang/dsl/tables/query.ts";
-import { lexSql } from "../../lang/sql/parse/lexemes.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import { checkLimit } from "../../lang/sql/limits.ts";
+import { lexSql } from "../../lang/sql/parse/lexemes.ts";
 import { splitStatements } from "../../lang/sql/parse/split.ts";
 import { keyOf } from "../../lang/vocabulary.ts";
 import { type Diagnostic, toDiagnostic } from "../../types/diagnostic.ts";

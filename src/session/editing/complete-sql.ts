@@ -1,17 +1,17 @@
-import type { BindContext } from "../../lang/sql/context.ts";
 import { type Stock, suggestInSql } from "../../lang/sql/complete/suggest.ts";
+import type { BindContext } from "../../lang/sql/context.ts";
 import { keyOf, type Lexeme } from "../../lang/vocabulary.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Suggestion } from "../../types/editing.ts";
 import { quoteText, writeName } from "../../types/keywords.ts";
 import type { Request } from "../../types/request.ts";
 import type { Settings } from "../../types/settings.ts";
-import { afterDefinitions } from "./analyse.ts";
 import { type Catalog, displayName, MAIN, TEMP } from "../catalog.ts";
 import type { Session } from "../session.ts";
 import { choicesOf } from "../settings.ts";
 import { SYSTEM_FUNCTIONS } from "../system/functions.ts";
 import { FILE_FUNCTIONS } from "../table-functions/files.ts";
+import { afterDefinitions } from "./analyse.ts";
 import { TABLE_FUNCTION_HELP } from "./assist.ts";
 
 type Words = Pick<Stock, "functions" | "keywords" | "types">;

@@ -5,9 +5,9 @@ import type { Lexeme } from "../../lang/vocabulary.ts";
 import type { Completion, Suggestion } from "../../types/editing.ts";
 import type { Language, Request } from "../../types/request.ts";
 import type { CatalogEntry } from "../../types/results.ts";
+import type { Session } from "../session.ts";
 import { entriesOf, referenceOf, vocabularyOf } from "./assist.ts";
 import { completeSql } from "./complete-sql.ts";
-import type { Session } from "../session.ts";
 
 const KINDS_IN_QUOTES: Partial<Record<Lexeme["kind"], readonly Suggestion["kind"][]>> = {
   string: ["file", "value"],

@@ -1,19 +1,19 @@
 import { formatOfFile } from "../../formats/registry.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
+import { nodesOf } from "../../plan/rewrite.ts";
 import { outcomeOf, unwrap } from "../../types/diagnostic.ts";
 import { quoteText, writeName } from "../../types/keywords.ts";
 import { memoised } from "../../types/memoised.ts";
 import { isNested } from "../../types/nested-type.ts";
 import { type CatalogColumn, type CatalogEntry, columnInfo } from "../../types/results.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { bindContextOf } from "../run/bind-context.ts";
+import { type Attachment, UnreadRelation } from "../attachment.ts";
 import { type Catalog, DATABASE, displayName, type EntryOf, MAIN, TEMP } from "../catalog.ts";
 import type { Dataset } from "../files/folders.ts";
+import { bindContextOf } from "../run/bind-context.ts";
 import { bindParameters } from "../run/parameters.ts";
 import type { Session } from "../session.ts";
 import { stampOf } from "../stamps.ts";
-import { nodesOf } from "../../plan/rewrite.ts";
-import { type Attachment, UnreadRelation } from "../attachment.ts";
 
 type Named = Pick<CatalogEntry, "name" | "kind" | "sql" | "folder">;
 type Contents = Omit<CatalogEntry, keyof Named | "columns"> & { readonly fields: readonly Field[] };

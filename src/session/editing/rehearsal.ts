@@ -4,17 +4,17 @@ import type { Query } from "../../plan/plan.ts";
 import { Table } from "../../storage/table.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
-import { bindContextOf } from "../run/bind-context.ts";
-import { bindCopy } from "../statements/copy.ts";
 import { kindCreatedBy } from "../define/create.ts";
 import { type Command, parseRequest } from "../languages.ts";
 import { bindSecret } from "../remote/secrets.ts";
-import { Run } from "../run/run.ts";
-import { withSettings } from "../settings.ts";
-import { perform } from "../statements/perform.ts";
+import { bindContextOf } from "../run/bind-context.ts";
 import { Executor } from "../run/executor.ts";
 import { Planner } from "../run/planner.ts";
+import { Run } from "../run/run.ts";
 import { Writer } from "../run/writer.ts";
+import { withSettings } from "../settings.ts";
+import { bindCopy } from "../statements/copy.ts";
+import { perform } from "../statements/perform.ts";
 
 /**
  * Statements take effect on a copy of the catalog and the settings, where tables have columns and no rows. A name that is

@@ -8,9 +8,9 @@ import { cancelled, outcomeOf, QueryError } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Run } from "../run/run.ts";
-import { stamped, stampOf } from "../stamps.ts";
 import type { Session } from "../session.ts";
 import { withSettings } from "../settings.ts";
+import { stamped, stampOf } from "../stamps.ts";
 import {
   damaged,
   EMPTY,

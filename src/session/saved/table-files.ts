@@ -1,6 +1,5 @@
 import { literal, newColumn } from "../../expr/expr.ts";
 import type { FileOptions, FileReader } from "../../formats/format.ts";
-
 import type { Folder } from "../../io/folder.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
 import { projection } from "../../lang/sql/statements/definition.ts";
@@ -10,8 +9,8 @@ import { Table } from "../../storage/table.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import { scanOf } from "../change/rows.ts";
-import { Export } from "../statements/copy.ts";
 import type { Run } from "../run/run.ts";
+import { Export } from "../statements/copy.ts";
 import { newFileName } from "./manifest.ts";
 import { joined, lengthOf, notePieces, type Piece, piecesOf, split, type StoredFile, type Stretch } from "./pieces.ts";
 import { restored } from "./restore-type.ts";

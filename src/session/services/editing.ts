@@ -1,6 +1,6 @@
-import { loadAll, watchDemands } from "../../types/on-demand.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
 import type { Analysis, CallHelp, Completion, Help, Reference } from "../../types/editing.ts";
+import { loadAll, watchDemands } from "../../types/on-demand.ts";
 import type { Language, Request } from "../../types/request.ts";
 import type { CatalogEntry } from "../../types/results.ts";
 import type { Session } from "../session.ts";

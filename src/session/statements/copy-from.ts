@@ -1,12 +1,12 @@
+import { FORMATS } from "../../formats/registry.ts";
 import { formatNamedBy } from "../../formats/write/formats.ts";
 import type { Expression } from "../../lang/sql/ast.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
-import { Cursor } from "../../lang/sql/parse/cursor.ts";
 import { relocate, selectAllFrom } from "../../lang/sql/nodes.ts";
+import { Cursor } from "../../lang/sql/parse/cursor.ts";
 import { parseExpression } from "../../lang/sql/parse/expression.ts";
 import type { CopyFromStatement, CopyOption, InsertStatement } from "../../lang/sql/statements/ast.ts";
 import { positionOf } from "../../lang/sql/statements/definition.ts";
-import { FORMATS } from "../../formats/registry.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { typeName } from "../../types/sql-type.ts";
 import { targetOf } from "../change/change.ts";

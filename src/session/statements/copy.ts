@@ -11,7 +11,6 @@ import { newIdentity } from "../../io/source.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
 import { located } from "../../lang/sql/bind/expressions/operand.ts";
 import type { CopyOption, CopyStatement } from "../../lang/sql/statements/ast.ts";
-
 import type { Query } from "../../plan/plan.ts";
 import { rowsIn } from "../../storage/morsel.ts";
 import { QueryError, unsupported } from "../../types/diagnostic.ts";

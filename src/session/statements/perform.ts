@@ -20,19 +20,18 @@ import { insert } from "../change/insert.ts";
 import { merge } from "../change/merge.ts";
 import { scanOf } from "../change/rows.ts";
 import { deleteFrom, update } from "../change/update.ts";
-import { insertOf } from "./copy-from.ts";
-import { copyTo } from "./copy.ts";
-
 import { alter } from "../define/alter.ts";
 import { create } from "../define/create.ts";
 import { comment, drop } from "../define/entries.ts";
 import { type Command, commandOf } from "../languages.ts";
-import { set } from "./preferences.ts";
 import { checkSurplus } from "../run/prepared.ts";
-import { printReport } from "./print-report.ts";
 import type { Run } from "../run/run.ts";
 import { stamped, stampOf } from "../stamps.ts";
 import { SYSTEM_FUNCTIONS } from "../system/functions.ts";
+import { copyTo } from "./copy.ts";
+import { insertOf } from "./copy-from.ts";
+import { set } from "./preferences.ts";
+import { printReport } from "./print-report.ts";
 
 /** What a statement shows: its own query, or rows that say how it went. */
 export interface Output {

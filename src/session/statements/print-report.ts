@@ -1,8 +1,8 @@
 import { formatBytes } from "../../types/bytes.ts";
 import { printIcebergReads } from "../../types/iceberg.ts";
+import type { PipelineReport, PlanReport, Report, ScanReport } from "../../types/report.ts";
 import { printRuntimeFilter } from "../../types/runtime-filter.ts";
 import { printSkippedBy } from "../../types/skipped.ts";
-import type { PipelineReport, PlanReport, Report, ScanReport } from "../../types/report.ts";
 import { printTraffic } from "../../types/traffic.ts";
 import { printTrinoStatus } from "../../types/trino.ts";
 

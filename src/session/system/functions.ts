@@ -7,6 +7,7 @@ import type { Span } from "../../types/diagnostic.ts";
 import { formatValue } from "../../types/format.ts";
 import type { Settings } from "../../types/settings.ts";
 import { typeName } from "../../types/sql-type.ts";
+import type { AttachedPlace } from "../attachment.ts";
 import { type Catalog, DATABASE, MAIN, TEMP } from "../catalog.ts";
 import { splitName } from "../names.ts";
 import { SECRET_FUNCTIONS, type Secrets } from "../remote/secrets.ts";
@@ -21,7 +22,6 @@ import {
   definitionOf,
   macroRows,
 } from "./rows.ts";
-import type { AttachedPlace } from "../attachment.ts";
 
 export interface Subject {
   readonly catalog: Catalog;

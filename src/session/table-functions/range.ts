@@ -4,8 +4,8 @@ import { resolveScalar } from "../../functions/resolve.ts";
 import { castToParams, operandOf } from "../../lang/sql/bind/expressions/operand.ts";
 import { RangeRelation } from "../../storage/range-relation.ts";
 import { QueryError, unsupported } from "../../types/diagnostic.ts";
-import { stepsByCalendar } from "../../types/time-zone.ts";
 import { finiteRange, MICROS_PER_DAY, rangeContains } from "../../types/sql-type.ts";
+import { stepsByCalendar } from "../../types/time-zone.ts";
 import type { IntervalValue } from "../../types/value.ts";
 import { refuseOptions, type TableCall } from "./definition.ts";
 

@@ -13,8 +13,8 @@ import type {
 import { printAggregateCall } from "../../../plan/print.ts";
 import type { Span } from "../../../types/diagnostic.ts";
 import { BIGINT } from "../../../types/sql-type.ts";
-import { aggregateCall, type CallHead } from "./expressions/aggregate-call.ts";
 import { invalidQuery } from "./environment.ts";
+import { aggregateCall, type CallHead } from "./expressions/aggregate-call.ts";
 import type { Operand } from "./expressions/operand.ts";
 
 const MAX_GROUPING_ARGUMENTS = 63;

@@ -1,23 +1,23 @@
 import { literal, type Literal } from "../../../expr/expr.ts";
 import { evaluate } from "../../../expr/fold.ts";
 import type { Query } from "../../../plan/plan.ts";
+import { QueryError } from "../../../types/diagnostic.ts";
 import { uniqueNames } from "../../../types/unique-names.ts";
 import type { Expression, OrderItem, QueryBody, QueryNode } from "../ast.ts";
+import type { BindContext } from "../context.ts";
+import { checkLimit } from "../limits.ts";
+import { bindSummarize } from "../rewrite/summarize.ts";
+import { bindWith } from "./common-tables.ts";
+import { bindDescribe } from "./describe.ts";
+import { type Environment, newEnvironment } from "./environment.ts";
 import { bindExpression, constantClause } from "./expressions/expression.ts";
+import { located } from "./expressions/operand.ts";
 import { bindLimit } from "./limit.ts";
 import { bindOrderBy } from "./order.ts";
+import { Scope } from "./scope.ts";
 import { bindSelect, projectAndSort, type Selection } from "./select.ts";
 import { bindSetOperation, type BoundBody, columnWrittenAs } from "./set-operation.ts";
 import { bindValues } from "./values.ts";
-import { bindWith } from "./common-tables.ts";
-import type { BindContext } from "../context.ts";
-import { type Environment, newEnvironment } from "./environment.ts";
-import { checkLimit } from "../limits.ts";
-import { located } from "./expressions/operand.ts";
-import { Scope } from "./scope.ts";
-import { bindSummarize } from "../rewrite/summarize.ts";
-import { bindDescribe } from "./describe.ts";
-import { QueryError } from "../../../types/diagnostic.ts";
 
 /** The plan may yield more than the query's columns until it is optimised. */
 export function bindQuery(query: QueryNode, context: BindContext): Promise<Query> {

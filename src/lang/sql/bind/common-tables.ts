@@ -4,10 +4,10 @@ import { passOn } from "../../../plan/rewrite.ts";
 import { inlineOnlyRead, readersOf, readShared } from "../../../plan/shared.ts";
 import type { Span } from "../../../types/diagnostic.ts";
 import type { CommonTable, QueryNode } from "../ast.ts";
-import { conformed } from "./set-operation.ts";
 import { bindQueryIn } from "./binder.ts";
 import { type Environment, invalidQuery } from "./environment.ts";
 import { renamed, sameName } from "./scope.ts";
+import { conformed } from "./set-operation.ts";
 
 /** A name that WITH has defined, linked to those defined before it. */
 export interface CommonTableLink {

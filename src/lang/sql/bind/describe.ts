@@ -3,11 +3,11 @@ import type { Plan, Query } from "../../../plan/plan.ts";
 import { inputsOf } from "../../../plan/plan.ts";
 import { typeName, VARCHAR } from "../../../types/sql-type.ts";
 import type { DescribeNode } from "../ast.ts";
-import { bindQueryIn } from "./binder.ts";
 import type { BindContext } from "../context.ts";
-import type { Environment } from "./environment.ts";
 import { expressionName } from "../names/expression.ts";
 import { hasConstraint } from "../statements/definition.ts";
+import { bindQueryIn } from "./binder.ts";
+import type { Environment } from "./environment.ts";
 
 const COLUMNS = ["column_name", "column_type", "null", "key", "default", "extra"];
 

@@ -4,10 +4,10 @@ import { callOf } from "../../../plan/subqueries/build.ts";
 import { numberRows } from "../../../plan/window.ts";
 import type { Span } from "../../../types/diagnostic.ts";
 import type { Expression, OrderItem } from "../ast.ts";
+import { call } from "../nodes.ts";
+import { expandOrderBy } from "../rewrite/columns.ts";
 import type { Clause } from "./expressions/expression.ts";
 import type { Selection } from "./select.ts";
-import { expandOrderBy } from "../rewrite/columns.ts";
-import { call } from "../nodes.ts";
 
 /** They are written as the keys of ORDER BY are. */
 export function distinctKeys(terms: readonly Expression[], clause: Clause): OrderItem[] {

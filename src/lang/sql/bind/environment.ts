@@ -1,8 +1,8 @@
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
-import type { Clause } from "./expressions/expression.ts";
-import type { CommonTableLink } from "./common-tables.ts";
 import type { BindContext, QueryParameters } from "../context.ts";
 import { Budget } from "../limits.ts";
+import type { CommonTableLink } from "./common-tables.ts";
+import type { Clause } from "./expressions/expression.ts";
 
 /** Where in a statement the binder is. */
 export interface Environment {

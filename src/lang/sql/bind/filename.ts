@@ -3,8 +3,8 @@ import { formatOfFile, formatOfFunction } from "../../../formats/registry.ts";
 import type { Origin, Query } from "../../../plan/plan.ts";
 import { BOOLEAN, VARCHAR } from "../../../types/sql-type.ts";
 import type { Alias, FunctionTable, NamedTable } from "../ast.ts";
-import { scan, type Source, sourceOf } from "./from.ts";
 import type { BindContext } from "../context.ts";
+import { scan, type Source, sourceOf } from "./from.ts";
 import { sameName, Scope } from "./scope.ts";
 
 const FILENAME = "filename";

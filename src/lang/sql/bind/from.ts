@@ -6,23 +6,21 @@ import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts
 import { didYouMean } from "../../../types/nearest-name.ts";
 import { withoutQuery } from "../../../types/urls.ts";
 import type { Alias, Expression, FunctionTable, NamedTable, TableNode } from "../ast.ts";
-import { withFilename } from "./filename.ts";
-import { joinSources } from "./join.ts";
-import { jsonTableQuery } from "./expressions/json.ts";
-import { bindUnnestTable } from "./unnest.ts";
-import { sampled } from "./sample.ts";
-import { bindConstantIn, bindQueryIn } from "./binder.ts";
-import { findCommonTable } from "./common-tables.ts";
 import type { CatalogObject, QueryParameters } from "../context.ts";
-import { type Environment, invalidQuery, within } from "./environment.ts";
 import { mapExpressions, relocate, text } from "../nodes.ts";
 import { hasFileExtension } from "../parse/from.ts";
-import { bindPivot } from "../rewrite/pivot.ts";
-import { bindUnpivot } from "../rewrite/unpivot.ts";
-import { renamed, sameName, Scope } from "./scope.ts";
 import { expandTableMacro } from "../rewrite/macros.ts";
-import { queryInText } from "./query-in-text.ts";
-import { repeatQuery } from "../rewrite/repeat-table.ts";
+import { bindPivot } from "../rewrite/pivot.ts";
+import { TABLE_QUERIES } from "../rewrite/table-queries.ts";
+import { bindUnpivot } from "../rewrite/unpivot.ts";
+import { bindConstantIn, bindQueryIn } from "./binder.ts";
+import { findCommonTable } from "./common-tables.ts";
+import { type Environment, invalidQuery, within } from "./environment.ts";
+import { withFilename } from "./filename.ts";
+import { joinSources } from "./join.ts";
+import { sampled } from "./sample.ts";
+import { renamed, sameName, Scope } from "./scope.ts";
+import { bindUnnestTable } from "./unnest.ts";
 
 export interface Source {
   readonly plan: Plan;
@@ -190,11 +188,7 @@ async function scanFunction(node: FunctionTable, environment: Environment): Prom
 
 async function bindTableFunction(node: FunctionTable, environment: Environment): Promise<Source> {
   const { name, alias } = node;
-  const expansion =
-    expandTableMacro(node, environment) ??
-    jsonTableQuery(node) ??
-    queryInText(node, environment) ??
-    repeatQuery(node, environment);
+  const expansion = expandTableMacro(node, environment) ?? TABLE_QUERIES.get(name)?.(node, environment);
   if (expansion) return sourceOf(await bindQueryIn(expansion, environment), alias ?? name);
   const query = (await bindUnnestTable(node, environment)) ?? (await scanFunction(node, environment));
   const named = await withFilename(node, query, alias ?? name, environment.context);

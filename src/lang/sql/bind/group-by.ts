@@ -1,12 +1,12 @@
 import { type ColumnRef, type Expr, isVolatile } from "../../../expr/expr.ts";
 import type { GroupingSet } from "../../../plan/plan.ts";
-import type { Aggregation } from "./aggregation.ts";
 import type { Expression, GroupingNode, SelectNode } from "../ast.ts";
-import { bindExpression, type Clause } from "./expressions/expression.ts";
-import { hasUnnest } from "./unnest.ts";
-import { invalidQuery } from "./environment.ts";
 import { checkLimit } from "../limits.ts";
+import type { Aggregation } from "./aggregation.ts";
+import { invalidQuery } from "./environment.ts";
+import { bindExpression, type Clause } from "./expressions/expression.ts";
 import { type Output, outputFinder } from "./select-list.ts";
+import { hasUnnest } from "./unnest.ts";
 import type { Windows } from "./windows.ts";
 
 /** Gives `aggregation` its groups, and their sets. */

@@ -10,12 +10,12 @@ import { numberRows } from "../../../plan/window.ts";
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import { BOOLEAN } from "../../../types/sql-type.ts";
 import type { JoinedTable } from "../ast.ts";
+import { type Environment, invalidQuery } from "./environment.ts";
 import { bindCondition, bindExpression, type Clause } from "./expressions/expression.ts";
 import type { Source } from "./from.ts";
-import { bindUsing } from "./using.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
 import { Scope } from "./scope.ts";
 import { Subqueries } from "./subqueries.ts";
+import { bindUsing } from "./using.ts";
 
 /** A join's inputs, and the terms of its condition. */
 interface Parts {

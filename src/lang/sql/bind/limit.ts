@@ -3,8 +3,8 @@ import { evaluate } from "../../../expr/fold.ts";
 import type { Plan } from "../../../plan/plan.ts";
 import { BIGINT, DOUBLE, type SqlType } from "../../../types/sql-type.ts";
 import type { Expression, QueryNode } from "../ast.ts";
-import { bindExpression, constantClause } from "./expressions/expression.ts";
 import { type Environment, invalidQuery } from "./environment.ts";
+import { bindExpression, constantClause } from "./expressions/expression.ts";
 import { castTo, located } from "./expressions/operand.ts";
 import { Subqueries } from "./subqueries.ts";
 

@@ -1,9 +1,9 @@
 import { columnsOf, type Expr } from "../../../expr/expr.ts";
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
-import type { Aggregation } from "./aggregation.ts";
 import type { NameNode } from "../ast.ts";
-import type { Bind, Clause } from "./expressions/expression.ts";
+import type { Aggregation } from "./aggregation.ts";
 import { invalidQuery } from "./environment.ts";
+import type { Bind, Clause } from "./expressions/expression.ts";
 import type { Operand } from "./expressions/operand.ts";
 
 /** Binds a name in the innermost enclosing query that has a column, table or alias of that name. */

@@ -5,8 +5,8 @@ import type { Plan } from "../../../plan/plan.ts";
 import { callOf } from "../../../plan/subqueries/build.ts";
 import { numberRows } from "../../../plan/window.ts";
 import { BIGINT, DOUBLE } from "../../../types/sql-type.ts";
-import { apply } from "./expressions/operand.ts";
 import type { SampleNode } from "../parse/sample.ts";
+import { apply } from "./expressions/operand.ts";
 
 /** Fewer make so few blocks that a sample of them would be far from its share. */
 const MIN_ROWS_FOR_BLOCKS = 1_000_000;

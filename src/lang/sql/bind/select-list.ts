@@ -1,13 +1,13 @@
 import type { Expr } from "../../../expr/expr.ts";
 import type { Span } from "../../../types/diagnostic.ts";
 import type { Expression, ExpressionItem, SelectItem, StarItem } from "../ast.ts";
+import { expressionName } from "../names/expression.ts";
+import { invalidQuery } from "./environment.ts";
 import { type Aliases, bindExpression, type Clause } from "./expressions/expression.ts";
 import { overStructFields } from "./expressions/nested.ts";
-import { unnestedFields } from "./unnest.ts";
-import { invalidQuery } from "./environment.ts";
-import { expressionName } from "../names/expression.ts";
 import { indexByName } from "./scope.ts";
 import { starColumns } from "./star.ts";
+import { unnestedFields } from "./unnest.ts";
 
 /** One column of a SELECT's result. */
 export interface Output {

@@ -3,20 +3,20 @@ import { printExpr } from "../../../expr/print.ts";
 import type { Binding, Plan, Query, SortKey } from "../../../plan/plan.ts";
 import { mapExprs, mapInputs, outputIds } from "../../../plan/rewrite.ts";
 import type { Span } from "../../../types/diagnostic.ts";
-import { Aggregation } from "./aggregation.ts";
 import type { OrderItem, SelectNode } from "../ast.ts";
+import { expandOrderBy, expandSelect } from "../rewrite/columns.ts";
+import { Aggregation } from "./aggregation.ts";
+import { distinctKeys, distinctOn } from "./distinct-on.ts";
+import { type Environment, invalidQuery } from "./environment.ts";
 import { bindCondition, bindExpression, type Clause } from "./expressions/expression.ts";
+import { operandOf } from "./expressions/operand.ts";
 import { bindFrom } from "./from.ts";
 import { bindGroupBy } from "./group-by.ts";
 import { bindOrderBy } from "./order.ts";
-import { planUnnests } from "./unnest.ts";
-import { expandOrderBy, expandSelect } from "../rewrite/columns.ts";
 import { sampled } from "./sample.ts";
-import { distinctKeys, distinctOn } from "./distinct-on.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
-import { operandOf } from "./expressions/operand.ts";
 import { aliasesOf, bindSelectList, type Output } from "./select-list.ts";
 import { Subqueries } from "./subqueries.ts";
+import { planUnnests } from "./unnest.ts";
 import { Windows } from "./windows.ts";
 
 /** Outputs and sort keys that are yet to be computed from `input`. */

@@ -7,10 +7,10 @@ import type { Span } from "../../../types/diagnostic.ts";
 import { isNested, someType } from "../../../types/nested-type.ts";
 import { type SqlType, VARCHAR } from "../../../types/sql-type.ts";
 import type { Expression, QueryBody, SetOperationNode } from "../ast.ts";
-import { bindOrdered } from "./binder.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
 import { checkLimit } from "../limits.ts";
 import { syntaxKey } from "../nodes.ts";
+import { bindOrdered } from "./binder.ts";
+import { type Environment, invalidQuery } from "./environment.ts";
 import { castTo, unify } from "./expressions/operand.ts";
 import { sameName } from "./scope.ts";
 

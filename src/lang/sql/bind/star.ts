@@ -1,10 +1,10 @@
+import { newColumn } from "../../../expr/expr.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import type { Expression, StarItem } from "../ast.ts";
-import { bindExpression, type Clause } from "./expressions/expression.ts";
-import { invalidQuery } from "./environment.ts";
 import { call, number } from "../nodes.ts";
+import { invalidQuery } from "./environment.ts";
+import { bindExpression, type Clause } from "./expressions/expression.ts";
 import { Scope, type ScopeEntry } from "./scope.ts";
-import { newColumn } from "../../../expr/expr.ts";
 
 /** One of the columns that a star stands for. */
 export interface StarColumn {

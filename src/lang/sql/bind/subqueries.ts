@@ -21,13 +21,13 @@ import { filterByAny, joinAny, type Joined, joinExists, joinScalar, withMark } f
 import { unsupported } from "../../../types/diagnostic.ts";
 import { BOOLEAN, typeName } from "../../../types/sql-type.ts";
 import type { SelectItem, SubqueryNode } from "../ast.ts";
-import { bindComparands, compareWithRows } from "./expressions/any.ts";
-import type { Bind, Clause } from "./expressions/expression.ts";
+import { syntaxKey } from "../nodes.ts";
+import { expansionsIn } from "../rewrite/macros.ts";
 import { bindQueryIn } from "./binder.ts";
 import { invalidQuery, within } from "./environment.ts";
-import { syntaxKey } from "../nodes.ts";
+import { bindComparands, compareWithRows } from "./expressions/any.ts";
+import type { Bind, Clause } from "./expressions/expression.ts";
 import type { Operand } from "./expressions/operand.ts";
-import { expansionsIn } from "../rewrite/macros.ts";
 
 interface Use {
   readonly node: SubqueryNode;

@@ -7,18 +7,18 @@ import { exprsOf, mapExprs, mapInputs } from "../../../plan/rewrite.ts";
 import { nullOf } from "../../../storage/datum.ts";
 import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
 import { isListOrArray } from "../../../types/nested-type.ts";
-import { BIGINT, INTERVAL, BOOLEAN, type SqlType, typeName } from "../../../types/sql-type.ts";
-import type { CallNode, Expression, FunctionTable, SelectNode } from "../ast.ts";
-import { type Bind, bindExpression, type Clause } from "./expressions/expression.ts";
-import { fieldAt } from "./expressions/nested.ts";
-import { bindConstantIn, bindQueryIn } from "./binder.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
-import { call } from "../nodes.ts";
-import { castTo } from "./expressions/operand.ts";
-import type { Output } from "./select-list.ts";
 import { tryParseValue } from "../../../types/parse.ts";
+import { BIGINT, INTERVAL, BOOLEAN, type SqlType, typeName } from "../../../types/sql-type.ts";
 import { stepsByCalendar } from "../../../types/time-zone.ts";
 import type { IntervalValue } from "../../../types/value.ts";
+import type { CallNode, Expression, FunctionTable, SelectNode } from "../ast.ts";
+import { call } from "../nodes.ts";
+import { bindConstantIn, bindQueryIn } from "./binder.ts";
+import { type Environment, invalidQuery } from "./environment.ts";
+import { type Bind, bindExpression, type Clause } from "./expressions/expression.ts";
+import { fieldAt } from "./expressions/nested.ts";
+import { castTo } from "./expressions/operand.ts";
+import type { Output } from "./select-list.ts";
 
 /** Notes whether a SELECT has an UNNEST. A clause without one of these may have none. */
 export interface Unnests {

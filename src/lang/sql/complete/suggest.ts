@@ -2,8 +2,8 @@ import type { Suggestion } from "../../../types/editing.ts";
 import { writeName } from "../../../types/keywords.ts";
 import { type Field, typeName } from "../../../types/sql-type.ts";
 import type { Lexeme } from "../../vocabulary.ts";
-import type { BindContext } from "../context.ts";
 import { indexByName, sameName } from "../bind/scope.ts";
+import type { BindContext } from "../context.ts";
 import { ColumnFinder, within } from "./columns.ts";
 import { startsTable } from "./items.ts";
 import {

@@ -1,5 +1,5 @@
-import type { CallNode, CaseNode, Expression, OperatorNode, StarItem, SubqueryNode } from "../ast.ts";
 import { quoteName } from "../../../types/keywords.ts";
+import type { CallNode, CaseNode, Expression, OperatorNode, StarItem, SubqueryNode } from "../ast.ts";
 import { argumentNames, lambdaName, nestedOperatorName } from "./nested.ts";
 import { queryName } from "./query.ts";
 import { nameOfOrder, nameOfWindow } from "./window.ts";

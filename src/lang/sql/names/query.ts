@@ -14,8 +14,8 @@ import type {
   TableNode,
 } from "../ast.ts";
 import { setsOf } from "../bind/group-by.ts";
-import { expressionName } from "./expression.ts";
 import type { SampleNode } from "../parse/sample.ts";
+import { expressionName } from "./expression.ts";
 import { nameOfOrder } from "./window.ts";
 
 /** A query as DuckDB prints it in the name of an unaliased subquery. */

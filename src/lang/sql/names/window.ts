@@ -1,6 +1,6 @@
 import type { OrderItem } from "../ast.ts";
-import { expressionName } from "./expression.ts";
 import type { BoundNode, FrameNode, WindowNode } from "../parse/window.ts";
+import { expressionName } from "./expression.ts";
 
 /** A window as it stands in the name that DuckDB gives an unaliased expression. */
 export function nameOfWindow({ partition, order, frame }: WindowNode): string {

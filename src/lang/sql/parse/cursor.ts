@@ -1,9 +1,9 @@
 import { type QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
-import type { Identifier } from "../ast.ts";
 import { FUNCTION_ONLY, RESERVED } from "../../../types/keywords.ts";
-import { syntaxError, type Token, tokenize } from "./lexer.ts";
+import type { Identifier } from "../ast.ts";
 import { checkLimit } from "../limits.ts";
-import type { SqlType } from "../../../types/sql-type.ts";
+import { syntaxError, type Token, tokenize } from "./lexer.ts";
+import { StatementFacts } from "./statement-facts.ts";
 
 /** Valid SQL that is not supported: the name of each feature, by the one or two tokens that begin it. */
 export type Refusals = ReadonlyMap<string, string>;
@@ -16,20 +16,9 @@ export const CLAUSE_STARTS = new Set(
   ") ; from where group having window qualify order limit offset fetch union except intersect select".split(" "),
 );
 
-/** Finds a type that CREATE TYPE has made. */
-export type UserTypes = (name: { readonly text: string; readonly path: readonly string[] }) => SqlType | undefined;
-
 /** The parser's place in the tokens. Its methods take keywords in lower case. */
 export class Cursor {
-  /** The highest position of a parameter so far in the statement; `?` takes the next. */
-  lastParameter = 0;
-  parameters = new Set<number | string>();
-  userTypes: UserTypes = () => undefined;
-  /** Whether each word occurs anywhere in the statement. */
-  mentionsRowId = false;
-  mentionsFilename = false;
-  /** The statement's last PIVOT key whose columns depend on the data. */
-  openPivot: Span | undefined;
+  statement = new StatementFacts();
   readonly #text: string;
   readonly #tokens: readonly Token[];
   #position = 0;
@@ -40,16 +29,6 @@ export class Cursor {
   constructor(text: string, tokens: readonly Token[] = tokenize(text)) {
     this.#text = text;
     this.#tokens = tokens;
-  }
-
-  beginStatement(userTypes: UserTypes): void {
-    [this.lastParameter, this.parameters, this.userTypes, this.mentionsRowId] = [0, new Set(), userTypes, false];
-    this.mentionsFilename = false;
-    this.openPivot = undefined;
-    for (let ahead = 0, token; (token = this.peek(ahead)).kind !== "end" && token.key !== ";"; ahead++) {
-      this.mentionsRowId ||= token.text.length === 5 && token.text.toLowerCase() === "rowid";
-      this.mentionsFilename ||= token.text.length === 8 && token.text.toLowerCase() === "filename";
-    }
   }
 
   /** Returns how to make a cursor that reads on from here. */

@@ -1,9 +1,9 @@
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { Expression } from "../ast.ts";
 import { parseCollation } from "../bind/expressions/collate.ts";
+import { call, cast, operator } from "../nodes.ts";
 import type { Cursor } from "./cursor.ts";
 import { syntaxError } from "./lexer.ts";
-import { call, cast, operator } from "../nodes.ts";
 import { parseSubscript } from "./nested.ts";
 import { atSubquery, continueSubquery, parseAfterDot, parsePrimary } from "./primary.ts";
 import { parseParenthesisedQuery } from "./query.ts";

@@ -8,11 +8,11 @@ import type {
   NamedTable,
   TableNode,
 } from "../ast.ts";
-import { type Cursor, refusals } from "./cursor.ts";
-import { syntaxError } from "./lexer.ts";
-import { parseExpression } from "./expression.ts";
-import { parsePivotSuffix } from "./pivot.ts";
 import type { ObjectName } from "../statements/ast.ts";
+import { type Cursor, refusals } from "./cursor.ts";
+import { parseExpression } from "./expression.ts";
+import { syntaxError } from "./lexer.ts";
+import { parsePivotSuffix } from "./pivot.ts";
 import { atQuery, continueQuery, parseQuery, parseValues } from "./query.ts";
 import { parseSample } from "./sample.ts";
 
@@ -107,7 +107,7 @@ export function parseAliasedTable(cursor: Cursor): TableNode {
     ...table,
     ...(alias && { alias }),
     ...(sample && { sample }),
-    ...(cursor.mentionsFilename && { hasFilename: true }),
+    ...(cursor.statement.hiddenColumns.has("filename") && { hasFilename: true }),
   };
 }
 
@@ -163,7 +163,7 @@ export function parseTableName(cursor: Cursor): NamedTable {
   }
   if (!cursor.atName()) throw cursor.unexpected("a table");
   const { text: name, path, span } = parseObjectName(cursor);
-  const hasRowId = cursor.mentionsRowId || undefined;
+  const hasRowId = cursor.statement.hiddenColumns.has("rowid") || undefined;
   if (path.length === 0) return { kind: "named", name, form: "bare", hasRowId, span };
   return { kind: "named", name, form: "qualified", path, hasRowId, span };
 }

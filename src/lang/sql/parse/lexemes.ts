@@ -1,7 +1,7 @@
 import { toDiagnostic } from "../../../types/diagnostic.ts";
 import { type Lexeme, unclosed } from "../../vocabulary.ts";
-import { endOfComment, readToken } from "./lexer.ts";
 import { LIMITS } from "../limits.ts";
+import { endOfComment, readToken } from "./lexer.ts";
 
 const LINE_COMMENT = /--[^\n\r]*/y;
 

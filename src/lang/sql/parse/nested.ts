@@ -1,7 +1,7 @@
 import type { Span } from "../../../types/diagnostic.ts";
 import type { CallNode, Expression, LambdaNode, QueryNode, SelectNode, TableNode } from "../ast.ts";
-import type { Cursor } from "./cursor.ts";
 import { call, operator } from "../nodes.ts";
+import type { Cursor } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseParenthesisedQuery } from "./query.ts";
 

@@ -75,6 +75,7 @@ test.each([
   ["SELECT x::VARIANT", "VARIANT", "VARIANT"],
   ["FROM a JOIN BY (TYPE mark) b ON x", "JOIN BY", "BY"],
   ["CREATE OR REPLACE PERSISTENT SECRET s", "Storing a secret, as PERSISTENT would,", "PERSISTENT"],
+  ["WITH d AS (DELETE FROM t RETURNING *) FROM d", "DELETE inside WITH", "(DELETE"],
 ])("%s is refused by name", (text, feature, at) => {
   expect(failureOf(text)).toEqual({ code: "unsupported", message: expect.stringContaining(feature), at });
 });

@@ -1,19 +1,19 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import { VARCHAR } from "../../../types/sql-type.ts";
 import type { Expression, Identifier } from "../ast.ts";
-import { Cursor, type UserTypes } from "./cursor.ts";
+import type { Statement } from "../statements/ast.ts";
+import { parseAlter, parseComment, parseDrop } from "../statements/parse-alter.ts";
+import { parseAttach, parseDetach } from "../statements/parse-attach.ts";
+import { atRowStatement, parseRowStatement } from "../statements/parse-changes.ts";
+import { parseCopy } from "../statements/parse-copy.ts";
+import { parseCreate } from "../statements/parse-create.ts";
+import { atSecret, parseCreateSecret, parseDropSecret } from "../statements/parse-secret.ts";
+import { Cursor } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseColumnNames, parseInvocation, parseObjectName } from "./from.ts";
 import { parseName } from "./primary.ts";
 import { atQuery, parseQuery } from "./query.ts";
-import type { Statement } from "../statements/ast.ts";
-import { parseAlter, parseComment, parseDrop } from "../statements/parse-alter.ts";
-import { atRowStatement, parseRowStatement } from "../statements/parse-changes.ts";
-
-import { parseCopy } from "../statements/parse-copy.ts";
-import { parseCreate } from "../statements/parse-create.ts";
-import { atSecret, parseCreateSecret, parseDropSecret } from "../statements/parse-secret.ts";
-import { parseAttach, parseDetach } from "../statements/parse-attach.ts";
+import { StatementFacts, type UserTypes } from "./statement-facts.ts";
 
 const REFUSED_STATEMENTS = new Map(
   ["export", "force install", "import", "install", "load", "update extensions"].map((key) => [key, key.toUpperCase()]),
@@ -65,16 +65,16 @@ export function parseScript(text: string): ScriptStatement[] {
     if (cursor.accept(";")) continue;
     const again = cursor.mark();
     let namesType = false;
-    cursor.beginStatement(() => ((namesType = true), VARCHAR));
+    cursor.statement = StatementFacts.at(cursor, () => ((namesType = true), VARCHAR));
     const statement = parseStatement(cursor);
     if (!cursor.at(";") && cursor.peek().kind !== "end") throw cursor.unexpected("the end of the statement");
     const resolve = (types: UserTypes): Statement => {
       if (!namesType) return statement;
       const second = again();
-      second.beginStatement(types);
+      second.statement = StatementFacts.at(second, types);
       return parseStatement(second);
     };
-    script.push({ parameters: statement.kind === "prepare" ? [] : [...cursor.parameters], resolve });
+    script.push({ parameters: statement.kind === "prepare" ? [] : [...cursor.statement.parameters], resolve });
   }
   return script;
 }
@@ -146,7 +146,13 @@ function parsePrepare(cursor: Cursor, start: Span): Statement {
   cursor.expect("as");
   if (PARSERS.has(cursor.peek().key)) throw cursor.unexpected("a query, INSERT, UPDATE, DELETE or MERGE");
   const statement = parseStatement(cursor);
-  return { kind: "prepare", name, statement, parameters: [...cursor.parameters], span: cursor.spanFrom(start) };
+  return {
+    kind: "prepare",
+    name,
+    statement,
+    parameters: [...cursor.statement.parameters],
+    span: cursor.spanFrom(start),
+  };
 }
 
 function parseDeallocate(cursor: Cursor, start: Span): Statement {

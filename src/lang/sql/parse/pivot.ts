@@ -1,9 +1,9 @@
 import type { Expression, ExpressionItem, PivotAxis, PivotTable, QueryBody, TableNode, UnpivotTable } from "../ast.ts";
-import type { Cursor } from "./cursor.ts";
-import { syntaxError } from "./lexer.ts";
 import { selectAllFrom } from "../nodes.ts";
+import type { Cursor } from "./cursor.ts";
 import { parseExpression, POWER } from "./expression.ts";
 import { parseFrom } from "./from.ts";
+import { syntaxError } from "./lexer.ts";
 import { atSubquery } from "./primary.ts";
 import { parseParenthesisedQuery } from "./query.ts";
 import { parseItem } from "./select.ts";
@@ -67,7 +67,7 @@ export function partsOfRow(node: Expression): readonly Expression[] {
 
 function parseAxis(cursor: Cursor, needsValues = false): PivotAxis {
   const key = parseExpression(cursor, POWER.pattern);
-  if (!cursor.at("in") || atSubquery(cursor, 1)) cursor.openPivot = key.span;
+  if (!cursor.at("in") || atSubquery(cursor, 1)) cursor.statement.openPivot = key.span;
   if (!needsValues && !cursor.at("in")) return { keys: [parseExpression(cursor, 0, key)] };
   const keys = partsOfRow(key);
   cursor.expect("in");

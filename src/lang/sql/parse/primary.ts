@@ -1,16 +1,16 @@
-import type { CallNode, Expression, NameNode, ParameterNode } from "../ast.ts";
-import { type Cursor, refusals } from "./cursor.ts";
 import { RESERVED } from "../../../types/keywords.ts";
+import type { CallNode, Expression, NameNode, ParameterNode } from "../ast.ts";
 import { call, cast, operator } from "../nodes.ts";
 import { parseCallOrder, parseWithinGroup } from "./aggregate.ts";
+import { type Cursor, refusals } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
+import { syntaxError } from "./lexer.ts";
 import { parseArguments, parseNestedLiteral, parseRow } from "./nested.ts";
 import { continueQuery, parseParenthesisedQuery } from "./query.ts";
 import { parseSpecialForm } from "./special-forms.ts";
 import { parseStar } from "./star.ts";
 import { isTypeName, parseType, simpleType } from "./type.ts";
 import { parseNullTreatment, parseOver } from "./window.ts";
-import { syntaxError } from "./lexer.ts";
 
 export const QUERY_STARTS = [
   "select",
@@ -98,12 +98,7 @@ export function parseName(cursor: Cursor): NameNode {
 export function parseParameter(cursor: Cursor): ParameterNode {
   const token = cursor.next();
   const span = cursor.spanFrom(token);
-  const label = token.text.slice(1);
-
-  const key = /\D/.test(label) ? label : label === "" ? cursor.lastParameter + 1 : Number(label);
-  if (typeof key === "number") cursor.lastParameter = Math.max(cursor.lastParameter, key);
-  cursor.parameters.add(key);
-  return { kind: "parameter", key, span };
+  return { kind: "parameter", key: cursor.statement.addParameter(token.text.slice(1)), span };
 }
 
 function parseParenthesised(cursor: Cursor): Expression {
@@ -124,7 +119,8 @@ export function continueSubquery(cursor: Cursor, first: Expression): Expression 
 function atTypedLiteral(cursor: Cursor): boolean {
   const { kind, key, text } = cursor.peek();
   if (kind === "quoted" && isTypeName(text.toLowerCase())) return cursor.peek(1).kind === "string";
-  if (!isTypeName(key)) return key !== "" && cursor.peek(1).kind === "string" && !!cursor.userTypes({ text, path: [] });
+  if (!isTypeName(key))
+    return key !== "" && cursor.peek(1).kind === "string" && !!cursor.statement.userTypes({ text, path: [] });
   let ahead = 1;
   if (cursor.peek(ahead).key === "(" && cursor.peek(ahead + 1).kind === "number") {
     ahead += cursor.peek(ahead + 2).key === "," ? 5 : 3;

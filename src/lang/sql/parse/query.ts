@@ -1,13 +1,13 @@
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { CommonTable, Expression, OrderItem, QueryBody, QueryNode, SetOperationNode, ValuesNode } from "../ast.ts";
-import { type Cursor, refusals } from "./cursor.ts";
 import { selectAllFrom } from "../nodes.ts";
+import { parseListing } from "../statements/parse-show.ts";
+import { type Cursor, refusals } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseColumnNames, parseTableName } from "./from.ts";
 import { parsePivotQuery } from "./pivot.ts";
 import { QUERY_STARTS } from "./primary.ts";
 import { parseSelect } from "./select.ts";
-import { parseListing } from "../statements/parse-show.ts";
 
 const REFUSED_BODIES = refusals({
   insert: "INSERT",
@@ -15,6 +15,9 @@ const REFUSED_BODIES = refusals({
   delete: "DELETE",
 });
 const USING_KEY = refusals({ "using key": "USING KEY" });
+const CHANGES_IN_WITH = new Map(
+  ["insert", "update", "delete", "merge"].map((verb) => [`( ${verb}`, `${verb.toUpperCase()} inside WITH`]),
+);
 const LOCKING = refusals({ "for update": "FOR UPDATE", "for share": "FOR SHARE" });
 
 export function atQuery(cursor: Cursor): boolean {
@@ -60,6 +63,7 @@ export function parseCommonTables(cursor: Cursor): CommonTable[] {
     cursor.refuse(USING_KEY);
     cursor.expect("as");
     const materialized = cursor.accept("not", "materialized") ? false : cursor.accept("materialized") || undefined;
+    cursor.refuse(CHANGES_IN_WITH);
     return { name, query: parseParenthesisedQuery(cursor), recursive, materialized };
   });
 }

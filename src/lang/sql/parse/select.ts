@@ -1,6 +1,6 @@
 import type { Expression, SelectItem, SelectNode } from "../ast.ts";
-import { type Cursor, refusals } from "./cursor.ts";
 import { star } from "../nodes.ts";
+import { type Cursor, refusals } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseFrom } from "./from.ts";
 import { parseGroupBy } from "./group-by.ts";

@@ -1,7 +1,7 @@
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { CallNode, CaseNode, Expression } from "../ast.ts";
-import type { Cursor } from "./cursor.ts";
 import { call, cast } from "../nodes.ts";
+import type { Cursor } from "./cursor.ts";
 import { parseExpression, POWER } from "./expression.ts";
 import { parsePrimary } from "./primary.ts";
 import { parseType, simpleType } from "./type.ts";

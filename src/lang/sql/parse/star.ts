@@ -1,6 +1,6 @@
 import type { Expression, StarItem } from "../ast.ts";
-import type { Cursor } from "./cursor.ts";
 import { call } from "../nodes.ts";
+import type { Cursor } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseName, parsePrimary } from "./primary.ts";
 

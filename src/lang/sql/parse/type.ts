@@ -1,5 +1,6 @@
 import { QueryError, type Span, toDiagnostic, unsupported } from "../../../types/diagnostic.ts";
 import { didYouMean } from "../../../types/nearest-name.ts";
+import { quoted } from "../../../types/parse.ts";
 import {
   decimal,
   JSON_TYPE,
@@ -12,7 +13,6 @@ import {
 import type { TypeNode } from "../ast.ts";
 import { Cursor } from "./cursor.ts";
 import { NESTED_TYPE_NAMES, parseComposite, parseListSuffixes } from "./nested-type.ts";
-import { quoted } from "../../../types/parse.ts";
 
 const OTHER_NAMES: Readonly<Record<SimpleTypeId | "DECIMAL", string>> = {
   NULL: "",
@@ -114,7 +114,7 @@ function parseUserType(cursor: Cursor, first: string, start: Span): TypeNode {
   const parts = [first];
   while (cursor.accept(".")) parts.push(cursor.label().text);
   const [spelling, span] = [parts.join("."), cursor.spanFrom(start)];
-  const type = cursor.userTypes({ text: parts.at(-1)!, path: parts.slice(0, -1) });
+  const type = cursor.statement.userTypes({ text: parts.at(-1)!, path: parts.slice(0, -1) });
   if (type) return { type, spelling };
   const hint = didYouMean(spelling.toLowerCase(), TYPE_IDS.keys());
   throw new QueryError({ code: "invalid-query", message: `There is no type named "${spelling}".`, span, hint });
@@ -179,7 +179,7 @@ function parseEnum(cursor: Cursor, word: string, start: Span): TypeNode {
   return { type, spelling: word + typeName(type).slice(word.length) };
 }
 
-export function enumType(labels: readonly string[], span: Span): EnumType {
+function enumType(labels: readonly string[], span: Span): EnumType {
   const seen = new Set<string>();
   const twice = labels.find((label) => seen.size === seen.add(label).size);
   if (twice === undefined) return { id: "ENUM", labels };

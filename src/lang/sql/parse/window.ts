@@ -1,8 +1,8 @@
 import type { Span } from "../../../types/diagnostic.ts";
 import type { CallNode, Expression, Identifier, OrderItem } from "../ast.ts";
 import type { Cursor } from "./cursor.ts";
-import { syntaxError } from "./lexer.ts";
 import { parseExpression } from "./expression.ts";
+import { syntaxError } from "./lexer.ts";
 import { parseOrderBy } from "./query.ts";
 
 export type BoundNode =

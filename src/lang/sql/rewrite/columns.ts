@@ -2,13 +2,13 @@
 import { compile, parseOptions } from "../../../functions/regexp/host.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import type { CallNode, Expression, OrderItem, SelectItem, SelectNode, StarItem } from "../ast.ts";
-import type { Clause } from "../bind/expressions/expression.ts";
 import { bindConstantIn } from "../bind/binder.ts";
 import { invalidQuery } from "../bind/environment.ts";
-import { call, findExpressions, mapExpressions, operator, star, syntaxKey, text } from "../nodes.ts";
+import type { Clause } from "../bind/expressions/expression.ts";
 import { located } from "../bind/expressions/operand.ts";
 import { sameName } from "../bind/scope.ts";
 import { starColumns, type StarColumn } from "../bind/star.ts";
+import { call, findExpressions, mapExpressions, operator, star, syntaxKey, text } from "../nodes.ts";
 
 interface Picked extends StarColumn {
   /** What each group of the pattern matched in the name. */

@@ -3,13 +3,13 @@ import type { Argument } from "../../../functions/definition.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import { typeName } from "../../../types/sql-type.ts";
 import type { CallNode, Expression, FunctionTable, Identifier, QueryNode } from "../ast.ts";
-import { bindExpression, type Clause, constantClause } from "../bind/expressions/expression.ts";
 import { checkNames } from "../bind/binder.ts";
-import type { BindContext } from "../context.ts";
 import { type Environment, invalidQuery } from "../bind/environment.ts";
+import { bindExpression, type Clause, constantClause } from "../bind/expressions/expression.ts";
+import { sameName, type Scope } from "../bind/scope.ts";
+import type { BindContext } from "../context.ts";
 import { checkLimit } from "../limits.ts";
 import { call, cast, relocate, syntaxKey } from "../nodes.ts";
-import { sameName, type Scope } from "../bind/scope.ts";
 import type { MacroOverload } from "../statements/ast.ts";
 import { expressionsIn, replaceIn } from "../syntax.ts";
 

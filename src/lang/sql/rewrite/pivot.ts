@@ -6,8 +6,8 @@ import type { CallNode, Expression, ExpressionItem, PivotAxis, PivotTable, Query
 import { bindConstantIn } from "../bind/binder.ts";
 import { withDefinitions } from "../bind/common-tables.ts";
 import { type Environment, invalidQuery } from "../bind/environment.ts";
-import { expressionName } from "../names/expression.ts";
 import { checkLimit, LIMITS } from "../limits.ts";
+import { expressionName } from "../names/expression.ts";
 import { call, cast, findExpressions, mapExpressions, number, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";
 import { simpleType } from "../parse/type.ts";

@@ -1,15 +1,14 @@
 import type { ColumnRef } from "../../../expr/expr.ts";
 import type { Query } from "../../../plan/plan.ts";
 import type { Span } from "../../../types/diagnostic.ts";
-
 import { isNumeric, type SqlType, typeName } from "../../../types/sql-type.ts";
 import type { Expression, ExpressionItem } from "../ast.ts";
-import { Cursor } from "../parse/cursor.ts";
 import type { Environment } from "../bind/environment.ts";
+import { renamed } from "../bind/scope.ts";
 import { call, mapExpressions, relocate, text } from "../nodes.ts";
+import { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { item, Rewriter } from "./rewriter.ts";
-import { renamed } from "../bind/scope.ts";
 
 const isMeasurable = (type: SqlType): boolean => isNumeric(type) || /^(DATE|TIME)/.test(type.id);
 

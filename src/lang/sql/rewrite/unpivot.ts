@@ -1,11 +1,11 @@
 import type { Query } from "../../../plan/plan.ts";
 import type { Expression, UnpivotTable } from "../ast.ts";
-import { expandColumns } from "./columns.ts";
 import { type Environment, invalidQuery } from "../bind/environment.ts";
+import { Scope } from "../bind/scope.ts";
 import { call, findExpressions, mapExpressions, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";
+import { expandColumns } from "./columns.ts";
 import { item, Rewriter } from "./rewriter.ts";
-import { Scope } from "../bind/scope.ts";
 
 /** Makes lists of the names and of the values, and unnests them side by side. `from` knows the source's table names. */
 export function bindUnpivot(node: UnpivotTable, source: Query, from: Scope, environment: Environment): Promise<Query> {

@@ -10,8 +10,8 @@ import type {
   SelectItem,
   TableNode,
 } from "../ast.ts";
-import type { CreateSecret, DropSecret } from "./parse-secret.ts";
 import type { AttachStatement, DetachStatement } from "./parse-attach.ts";
+import type { CreateSecret, DropSecret } from "./parse-secret.ts";
 
 interface Node {
   readonly span: Span;

@@ -5,12 +5,12 @@ import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import { didYouMean } from "../../../types/nearest-name.ts";
 import type { Field, SqlType } from "../../../types/sql-type.ts";
 import type { Expression, Identifier } from "../ast.ts";
-import { bindExpression } from "../bind/expressions/expression.ts";
-import type { BindContext } from "../context.ts";
 import { invalidQuery, newEnvironment } from "../bind/environment.ts";
-import { relocate } from "../nodes.ts";
+import { bindExpression } from "../bind/expressions/expression.ts";
 import { castTo } from "../bind/expressions/operand.ts";
 import { sameName, Scope } from "../bind/scope.ts";
+import type { BindContext } from "../context.ts";
+import { relocate } from "../nodes.ts";
 import { expressionsIn } from "../syntax.ts";
 import type { ColumnDefinition, Constraint } from "./ast.ts";
 

@@ -1,13 +1,13 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Identifier } from "../ast.ts";
 import { type Cursor, refusals } from "../parse/cursor.ts";
-import { syntaxError } from "../parse/lexer.ts";
 import { parseExpression } from "../parse/expression.ts";
+import { parseObjectName } from "../parse/from.ts";
+import { syntaxError } from "../parse/lexer.ts";
 import { parseName } from "../parse/primary.ts";
 import { parseType } from "../parse/type.ts";
 import type { Alteration, AlterStatement, CommentStatement, Constraint, DropStatement, ObjectKind } from "./ast.ts";
 import { atConstraint, parseCollated, parseColumn, parseConstraint } from "./parse-columns.ts";
-import { parseObjectName } from "../parse/from.ts";
 
 const REFUSED_OBJECTS = refusals({
   database: "A statement on a database",

@@ -1,9 +1,9 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { CommonTable, Expression, Identifier, NamedTable, QueryNode } from "../ast.ts";
 import type { Cursor } from "../parse/cursor.ts";
-import { syntaxError } from "../parse/lexer.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { parseAliasedTable, parseFrom, parseTableName } from "../parse/from.ts";
+import { syntaxError } from "../parse/lexer.ts";
 import { QUERY_STARTS } from "../parse/primary.ts";
 import { continueQuery, parseCommonTables, parseQuery } from "../parse/query.ts";
 import { parseItem } from "../parse/select.ts";

@@ -1,7 +1,7 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Expression, Identifier, NamedTable, QueryNode } from "../ast.ts";
-import type { Cursor } from "../parse/cursor.ts";
 import { selectAllFrom, text } from "../nodes.ts";
+import type { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { parseTableName } from "../parse/from.ts";
 import { parseQuery } from "../parse/query.ts";

@@ -1,10 +1,10 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Alias, Expression, QueryNode } from "../ast.ts";
-import { type Cursor, refusals } from "../parse/cursor.ts";
-import { syntaxError } from "../parse/lexer.ts";
 import { selectAllFrom } from "../nodes.ts";
+import { type Cursor, refusals } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { parseColumnNames, parseObjectName } from "../parse/from.ts";
+import { syntaxError } from "../parse/lexer.ts";
 import { atSubquery } from "../parse/primary.ts";
 import { parseParenthesisedQuery, parseQuery } from "../parse/query.ts";
 import { parseType } from "../parse/type.ts";
@@ -73,8 +73,8 @@ export function parseCreate(cursor: Cursor, start: Span): CreateStatement {
     }
   };
   const specifics = parse();
-  if (cursor.openPivot && /-(view|macro)$/.test(specifics.kind))
-    throw syntaxError("In a view or a macro, PIVOT must list its values with IN.", cursor.openPivot);
+  if (cursor.statement.openPivot && /-(view|macro)$/.test(specifics.kind))
+    throw syntaxError("In a view or a macro, PIVOT must list its values with IN.", cursor.statement.openPivot);
   const span = cursor.spanFrom(start);
   const statement = { ...specifics, name, temporary, onConflict, span } as const;
   return ("query" in statement ? { ...statement, text: cursor.textOf(span) } : statement) as CreateStatement;

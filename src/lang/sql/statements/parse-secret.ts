@@ -1,9 +1,9 @@
 import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Expression } from "../ast.ts";
-import type { Cursor } from "../parse/cursor.ts";
-import { syntaxError } from "../parse/lexer.ts";
 import { text } from "../nodes.ts";
+import type { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
+import { syntaxError } from "../parse/lexer.ts";
 
 /** An option whose value may be a key. */
 export interface KeyOption {

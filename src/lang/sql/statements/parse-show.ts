@@ -1,6 +1,6 @@
 import type { Expression, QueryNode } from "../ast.ts";
-import type { Cursor } from "../parse/cursor.ts";
 import { selectAllFrom } from "../nodes.ts";
+import type { Cursor } from "../parse/cursor.ts";
 import { parseName } from "../parse/primary.ts";
 
 const LISTS = ["tables", "databases", "schemas", "variables"] as const;

@@ -1,20 +1,27 @@
 import { type Expr, isVolatile, literal } from "../../../../expr/expr.ts";
+import { openParameter } from "../../../../expr/parameter.ts";
 import { isAggregateName, isScalarName, unknownFunction } from "../../../../functions/resolve.ts";
 import { QueryError, type Span, unsupported } from "../../../../types/diagnostic.ts";
-import { BOOLEAN, NULL, typeName, VARCHAR } from "../../../../types/sql-type.ts";
-import type { Aggregation } from "../aggregation.ts";
-import type { CallNode, CaseNode, Expression, NameNode, OperatorNode, ParameterNode } from "../../ast.ts";
 import { OnDemand } from "../../../../types/on-demand.ts";
+import { BOOLEAN, NULL, typeName, VARCHAR } from "../../../../types/sql-type.ts";
+import type { CallNode, CaseNode, Expression, NameNode, OperatorNode, ParameterNode } from "../../ast.ts";
+import { findParameter } from "../../context.ts";
+import { checkLimit } from "../../limits.ts";
+import { call, operator } from "../../nodes.ts";
+import { takesKeyAsArgument } from "../../parse/aggregate.ts";
+import { expandMacro } from "../../rewrite/macros.ts";
+import type { Aggregation } from "../aggregation.ts";
+import { type Environment, invalidQuery } from "../environment.ts";
+import { bindCallOrder } from "../order.ts";
+import { aggregationFor, bindOuterName } from "../outer-queries.ts";
+import { sameName, Scope } from "../scope.ts";
+import type { Subqueries } from "../subqueries.ts";
+import type { Unnests } from "../unnest.ts";
+import type { Windows } from "../windows.ts";
+import { collatedType, collating } from "./collate.ts";
 import { bindGeneral } from "./general.ts";
 import { evaluatedOnce, type LambdaParameter } from "./lambda.ts";
 import { bindCompoundName, bindNested, misplacedLambda } from "./nested.ts";
-import { bindCallOrder } from "../order.ts";
-import type { Unnests } from "../unnest.ts";
-import { bindWindow, isWindowCall } from "./window-call.ts";
-import { collatedType, collating } from "./collate.ts";
-import { type Environment, invalidQuery } from "../environment.ts";
-import { checkLimit } from "../../limits.ts";
-import { call, operator } from "../../nodes.ts";
 import {
   apply,
   asCondition,
@@ -27,14 +34,7 @@ import {
   operandOf,
   unify,
 } from "./operand.ts";
-import { aggregationFor, bindOuterName } from "../outer-queries.ts";
-import { takesKeyAsArgument } from "../../parse/aggregate.ts";
-import { sameName, Scope } from "../scope.ts";
-import type { Subqueries } from "../subqueries.ts";
-import type { Windows } from "../windows.ts";
-import { openParameter } from "../../../../expr/parameter.ts";
-import { findParameter } from "../../context.ts";
-import { expandMacro } from "../../rewrite/macros.ts";
+import { bindWindow, isWindowCall } from "./window-call.ts";
 
 const athena = new OnDemand(() => import("./athena.ts"));
 

@@ -7,13 +7,13 @@ import { QueryError, unsupported } from "../../../../types/diagnostic.ts";
 import { BIGINT, BOOLEAN, VARCHAR } from "../../../../types/sql-type.ts";
 import type { NestedValue } from "../../../../types/value.ts";
 import type { CallNode, Expression } from "../../ast.ts";
+import { expressionName } from "../../names/expression.ts";
+import { call, operator } from "../../nodes.ts";
+import { invalidQuery } from "../environment.ts";
+import { sameName } from "../scope.ts";
 import type { Bind, Clause } from "./expression.ts";
 import { bindStep, bindTransform, groupArray, groupObject, groupStructure, JSON_STEPS } from "./json.ts";
-import { invalidQuery } from "../environment.ts";
-import { call, operator } from "../../nodes.ts";
 import { callScalar, castTo, conditional, type Operand, operandOf, unify } from "./operand.ts";
-import { sameName } from "../scope.ts";
-import { expressionName } from "../../names/expression.ts";
 
 interface Form {
   /** How many arguments it may have. */

@@ -5,16 +5,16 @@ import { transforming } from "../../../../functions/json/casts.ts";
 import { EACH_ROWS, TREE_ROWS } from "../../../../functions/json/inspection.ts";
 import { isObject, parseTree, type Tree } from "../../../../functions/json/tree.ts";
 import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
-import { QueryError, toDiagnostic, unsupported } from "../../../../types/diagnostic.ts";
+import { QueryError, toDiagnostic } from "../../../../types/diagnostic.ts";
 import { listType, structType } from "../../../../types/nested-type.ts";
 import { JSON_TYPE, type SqlType, VARCHAR } from "../../../../types/sql-type.ts";
-import type { CallNode, Expression, FunctionTable, QueryNode } from "../../ast.ts";
-import type { Bind } from "./expression.ts";
-import { Cursor } from "../../parse/cursor.ts";
-import { invalidQuery } from "../environment.ts";
+import type { CallNode, Expression } from "../../ast.ts";
 import { call, cast } from "../../nodes.ts";
-import { apply, callScalar, castTo, castToParams, located } from "./operand.ts";
+import { Cursor } from "../../parse/cursor.ts";
 import { parseType, simpleType } from "../../parse/type.ts";
+import { invalidQuery } from "../environment.ts";
+import type { Bind } from "./expression.ts";
+import { apply, callScalar, castTo, castToParams, located } from "./operand.ts";
 
 function typeOfStructure(tree: Tree, node: CallNode): SqlType {
   if (Array.isArray(tree) && tree.length === 1) return listType(typeOfStructure(tree[0]!, node));
@@ -82,17 +82,4 @@ export function groupStructure(node: CallNode): Expression {
     [call("json_structure", [groupArray(node)], span), { kind: "number", text: "0", span }],
     span,
   );
-}
-
-/** The query that `json_each` or `json_tree` stands for in FROM. */
-export function jsonTableQuery({ name, args, hasOrdinality, span }: FunctionTable): QueryNode | undefined {
-  if (name !== "json_each" && name !== "json_tree") return undefined;
-  if (hasOrdinality) throw unsupported(`${name} WITH ORDINALITY`, span);
-  const depth: Expression = { kind: "number", text: "2", span };
-  const expression = { ...call("unnest", [call(`${name} rows`, args, span), depth], span), names: [null, "max_depth"] };
-  return {
-    kind: "query",
-    body: { kind: "select", items: [{ kind: "expression", expression, alias: undefined }], span },
-    span,
-  };
 }

@@ -3,11 +3,11 @@ import { closeOver } from "../../../../expr/lambda.ts";
 import { QueryError } from "../../../../types/diagnostic.ts";
 import { NULL } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode } from "../../ast.ts";
-import type { Bind, Clause } from "./expression.ts";
-import { invalidQuery } from "../environment.ts";
 import { call, number, operator } from "../../nodes.ts";
-import { castTo, type Operand, operandOf } from "./operand.ts";
+import { invalidQuery } from "../environment.ts";
 import { sameName } from "../scope.ts";
+import type { Bind, Clause } from "./expression.ts";
+import { castTo, type Operand, operandOf } from "./operand.ts";
 
 export interface LambdaParameter {
   readonly name: string;

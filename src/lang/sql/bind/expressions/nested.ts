@@ -4,15 +4,15 @@ import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
 import { QueryError, type Span } from "../../../../types/diagnostic.ts";
 import { BIGINT, isJson, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode, OperatorNode, StarItem } from "../../ast.ts";
-import type { Bind, Clause } from "./expression.ts";
-import { bindInvoke, findParameter, lambdaOperand } from "./lambda.ts";
-import { bindUnnest, isUnnest } from "../unnest.ts";
-import { invalidQuery } from "../environment.ts";
 import { call, operator } from "../../nodes.ts";
-import { apply, callScalar, castToParams, located, type Operand, operandOf } from "./operand.ts";
 import { lambda, TAKES_LAMBDA } from "../../parse/nested.ts";
+import { invalidQuery } from "../environment.ts";
 import { Scope } from "../scope.ts";
 import type { Output } from "../select-list.ts";
+import { bindUnnest, isUnnest } from "../unnest.ts";
+import type { Bind, Clause } from "./expression.ts";
+import { bindInvoke, findParameter, lambdaOperand } from "./lambda.ts";
+import { apply, callScalar, castToParams, located, type Operand, operandOf } from "./operand.ts";
 
 const TAKES_NAMES = /^struct_(pack|insert|update)$/;
 
@@ -123,7 +123,7 @@ export function fieldAt(struct: Expr, position: number, span: Span): Expr {
 }
 
 /** Undefined if the name is not known. */
-export function bindIfKnown(name: NameNode, bind: Bind): Operand | undefined {
+function bindIfKnown(name: NameNode, bind: Bind): Operand | undefined {
   try {
     return bind(name);
   } catch (error) {

@@ -12,13 +12,13 @@ import type { SortKey } from "../../../../plan/plan.ts";
 import { DEFAULT_FRAME, type FrameBound, type WindowFrame } from "../../../../plan/window.ts";
 import { type Span, unsupported } from "../../../../types/diagnostic.ts";
 import { BIGINT } from "../../../../types/sql-type.ts";
-import { aggregateCall } from "./aggregate-call.ts";
 import type { CallNode, Expression } from "../../ast.ts";
-import type { Clause } from "./expression.ts";
-import { bindCallOrder } from "../order.ts";
-import { invalidQuery } from "../environment.ts";
-import { asCondition, callScalar, castTo, castToParams, located, type Operand, operandOf, unify } from "./operand.ts";
 import type { BoundNode, FrameNode } from "../../parse/window.ts";
+import { invalidQuery } from "../environment.ts";
+import { bindCallOrder } from "../order.ts";
+import { aggregateCall } from "./aggregate-call.ts";
+import type { Clause } from "./expression.ts";
+import { asCondition, callScalar, castTo, castToParams, located, type Operand, operandOf, unify } from "./operand.ts";
 
 type Bind = (child: Expression) => Operand;
 
