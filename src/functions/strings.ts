@@ -13,7 +13,7 @@ export function asLength(count: Value): Exact {
 }
 
 /** The nearest count that a string can have. */
-export function clampedLength(count: Exact): Exact {
+function clampedLength(count: Exact): Exact {
   return count.max(LENGTHS.min).min(LENGTHS.max);
 }
 

@@ -90,7 +90,7 @@ export function mapWindowExprs(plan: WindowPlan, change: (expr: Expr) => Expr): 
   };
 }
 
-export function mapCallExprs<Call extends Omit<WindowCall, "column">>(call: Call, change: (expr: Expr) => Expr): Call {
+function mapCallExprs<Call extends Omit<WindowCall, "column">>(call: Call, change: (expr: Expr) => Expr): Call {
   const inBound = (bound: FrameBound): FrameBound => {
     if (!("offset" in bound)) return bound;
     const range = bound.range && { key: change(bound.range.key), limit: change(bound.range.limit) };

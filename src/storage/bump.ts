@@ -11,7 +11,7 @@ export const BUMP_BYTES = 24;
 const CURSOR = 0;
 const END = 4;
 const BLOCK = 8;
-export const BUMP_ARENA = 12;
+const BUMP_ARENA = 12;
 const REUSED = 16;
 
 // A block starts with the address of the block before it, and the end of that block's used part.

@@ -8,7 +8,7 @@ export interface JsonObject {
 }
 export type Tree = string | Tree[] | JsonObject;
 
-export const MAX_JSON_DEPTH = 1000;
+const MAX_JSON_DEPTH = 1000;
 
 const SCALAR = /"[^"\\]*(?:\\.[^"\\]*)*"|[^,\]}]*/sy;
 

@@ -12,7 +12,7 @@ import type { Kernel } from "../kernel.ts";
 import { nullAware } from "../overload.ts";
 
 /** The most elements that a function may put in one list. */
-export const MAX_LIST_LENGTH = 2 ** 27;
+const MAX_LIST_LENGTH = 2 ** 27;
 
 /** The LIST that an argument is read as: an ARRAY is one too, and NULL is a list of NULLs. */
 export function asList(arg: Pick<Argument, "type"> | undefined): ListType | undefined {

@@ -2,7 +2,7 @@ import { type Alphabet, alphabetOf, contains } from "./alphabet.ts";
 import { ASSERTS, type CharacterSet, type Program } from "./program.ts";
 
 /** The most moves that an automaton may have, where a symbol with none counts as one. */
-export const MAX_MOVES = 65_536;
+const MAX_MOVES = 65_536;
 
 /** A deterministic automaton is only a faster form, so it is given up sooner. */
 const MAX_DETERMINISTIC_WORK = 200_000;

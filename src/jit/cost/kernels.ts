@@ -9,7 +9,7 @@ export type Kernel = (b: Builder, count: Value, argument: Value) => void;
 /** The instructions, or reads, in one iteration of a kernel. */
 export const STEPS = 24;
 /** Enough independent chains to keep every unit busy, and few enough to stay in registers. */
-export const CHAINS = 8;
+const CHAINS = 8;
 export const LINE_BYTES = 64;
 /** Memory starts with zeros for loads to read, then room for results and cursors, then the lines that are chased. */
 const RESULTS = 1024;

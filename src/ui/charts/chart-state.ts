@@ -18,7 +18,7 @@ interface State {
 }
 
 /** The chart of a result's rows, as they are filtered. */
-export class ChartState {
+class ChartState {
   readonly store: StoreApi<State>;
   private readonly view: ResultView;
   private readonly columns: readonly SampledColumn[];

@@ -6,7 +6,7 @@ import type { Watch } from "../store/activities.ts";
 import type { Row } from "../store/row-window.ts";
 import { type Area, sizeOf } from "./selection.ts";
 
-export const MOST_CELLS = 1_000_000;
+const MOST_CELLS = 1_000_000;
 export const MOST_CHARACTERS = 16_000_000;
 const CHUNK_CELLS = 10_000;
 

@@ -6,7 +6,7 @@ import type { Workbench } from "../store/workbench.ts";
 export const LINK_PREFIX = "#query=";
 
 /** In a new tab, which is held until the reader runs it. */
-export async function openLink({ tabs }: Workbench, fragment: string): Promise<void> {
+async function openLink({ tabs }: Workbench, fragment: string): Promise<void> {
   try {
     const { settings, title, ...query } = await (await import("./fragment.ts")).readFragment(fragment);
     tabs.create({ ...query, title: title.trim() || "Shared query", link: { settings } });

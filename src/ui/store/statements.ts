@@ -5,7 +5,7 @@ import type { Draft, EditorTab } from "./state.ts";
 let last = { text: "", statements: [] as readonly Span[] };
 
 /** Only SQL has statements that run apart from each other. */
-export function statementsOf({ language, text }: Draft): readonly Span[] {
+function statementsOf({ language, text }: Draft): readonly Span[] {
   if (language !== "sql") return [];
   if (text !== last.text) last = { text, statements: splitStatements(text) };
   return last.statements;

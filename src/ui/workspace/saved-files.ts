@@ -44,7 +44,7 @@ export async function keepFiles(workbench: Workbench): Promise<void> {
 }
 
 /** Adds the files that the page may still read, and lists the others. One that COPY has written over is there already. */
-export async function findAgain({ files, ready }: Workbench, earlier: readonly Missing[]): Promise<void> {
+async function findAgain({ files, ready }: Workbench, earlier: readonly Missing[]): Promise<void> {
   if (earlier.length === 0) return;
   const present = new Set((await (await ready).catalog()).flatMap(({ kind, name }) => (kind === "file" ? name : [])));
   const found: Picked[] = [];

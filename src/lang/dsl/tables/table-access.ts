@@ -8,7 +8,7 @@ import { POINTERS } from "../types.ts";
 import { columnType } from "./call.ts";
 import { ColumnNames } from "./free-names.ts";
 
-export const MAX_STORED_COLUMNS = 256;
+const MAX_STORED_COLUMNS = 256;
 
 /** A column of the result. Each store into it is a call of `fn` on `output` and the value. */
 export interface StoredColumn {
