@@ -50,6 +50,11 @@ export function mirrored(join: JoinPlan): JoinPlan | undefined {
   return { ...join, type, left: join.right, right: join.left, keys };
 }
 
+/** The join itself, or the mirror of a right one. */
+export function facingLeft(join: JoinPlan): JoinPlan {
+  return join.type.startsWith("right") ? mirrored(join)! : join;
+}
+
 /** The operands of a comparison between the two inputs. */
 export interface Operands {
   readonly left: Expr;

@@ -18,6 +18,7 @@ import { prepareInput } from "../pipeline/prepare.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
 import type { Row } from "../pipeline/row.ts";
 import { runPipeline } from "../pipeline/run.ts";
+import { copyRows } from "./copy-rows.ts";
 import { findIntegerKeys, type IntegerKeys } from "./key-bitmap.ts";
 
 /** A row starts with a link for each table that chains it: the address of the next row of its chain. */
@@ -50,10 +51,12 @@ export class BuildSide {
     const inputs = exprs.map((expr) => prepareInput(input, expr));
     const layouts = inputs.map((expr) => lastingLayout(input.layoutOf(expr)));
     const side = new BuildSide(plan, input, exprs, layouts, links);
-    const collector = new RowCollector(context, side.format);
-    collector.attach(input, inputs);
-    await runPipeline(input, "join rows");
-    side.parts = collector.parts();
+    const copied = copyRows(
+      input,
+      inputs.map((expr, i) => (exprs[i] === MATCHED ? undefined : expr)),
+      side.format,
+    );
+    side.parts = copied ?? (await collectRows(input, inputs, side.format));
     side.rowCount = context.mode === "compile" ? Math.ceil(estimateRows(plan.right)) : rowsIn(side.parts);
     return side;
   }
@@ -129,4 +132,11 @@ export class BuildSide {
   define(pipeline: Pipeline, addressOf: (row: Row) => Value): void {
     this.format.define(pipeline, this.fields, (row) => this.noteRow(row.stage, addressOf(row)));
   }
+}
+
+async function collectRows(input: Pipeline, fields: readonly Expr[], format: RowFormat): Promise<Part[]> {
+  const collector = new RowCollector(input.context, format);
+  collector.attach(input, fields);
+  await runPipeline(input, "join rows");
+  return collector.parts();
 }

@@ -10,6 +10,7 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
 import { select } from "../pipeline/select.ts";
 import type { BuildSide } from "./build-side.ts";
+import { keysMet } from "./membership.ts";
 import { pushOnChain, setBits, visitRows } from "./stored-rows.ts";
 import type { JoinTable } from "./table.ts";
 
@@ -72,7 +73,8 @@ export class HashTable implements JoinTable {
   }
 
   dropMisses(pipeline: Pipeline, keys: readonly Expr[]): void {
-    if (this.bitmapBits === 0) return;
+    // Few misses are left once the scan has tested a key.
+    if (this.bitmapBits === 0 || this.keys.some((key) => keysMet(pipeline).has(key))) return;
     const placeOf = this.places(pipeline, keys, this.bitmapBits);
     const bitmap = pipeline.frame.argument(this.bitmap);
     select(pipeline, primitiveName("select_bitmap", keys), undefined, (row) => {

@@ -4,6 +4,7 @@ import { rangeOfElement } from "../../jit/element.ts";
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Datum } from "../../storage/datum.ts";
+import type { Heap } from "../../storage/heap.ts";
 import type { Address } from "../../storage/memory.ts";
 import { kernel } from "../../storage/runtime.ts";
 import { type Range, rangeUnion } from "../../types/sql-type.ts";
@@ -76,6 +77,8 @@ export class KeyBitmap {
   count = 0;
   rowCount = 0;
 
+  private readonly heap: Heap;
+
   static async of(side: BuildSide, key: Expr, range: Range): Promise<KeyBitmap> {
     const bitmap = new KeyBitmap(side, range);
     const { bits, ranks, span } = bitmap;
@@ -106,7 +109,7 @@ export class KeyBitmap {
   }
 
   private constructor({ context }: BuildSide, range: Range) {
-    [this.range, this.span] = [range, spanOf(range)];
+    [this.heap, this.range, this.span] = [context.heap, range, spanOf(range)];
     const words = context.mode === "compile" ? 0 : wordsFor(this.span);
     this.bits = context.allocateZeroed(8 * words);
     this.ranks = context.heap.allocate(context.arena, 4 * words);
@@ -115,6 +118,15 @@ export class KeyBitmap {
   /** Every integer in the range is a key. */
   get isFull(): boolean {
     return this.count === this.span;
+  }
+
+  /** To within a word at either end. */
+  mayHaveKeyWithin({ min, max }: Range): boolean {
+    const words = wordsFor(this.span);
+    const wordOf = (value: bigint): number => Math.floor(Number(value - this.range.min) / 64);
+    const keysBefore = (word: number): number =>
+      word < words ? this.heap.word(this.ranks + 4 * Math.max(0, word)) : this.count;
+    return keysBefore(wordOf(max) + 1) > keysBefore(wordOf(min));
   }
 
   /** Whether the distances of values in `range` from the least key can be taken in 32 bits. */

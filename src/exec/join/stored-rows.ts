@@ -15,8 +15,8 @@ import { Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import type { BuildSide } from "./build-side.ts";
 
-/** Fewer rows are visited sooner than a pipeline's code is generated. */
-const MIN_PIPELINE_ROWS = 2 ** 15;
+/** A report shows only the primitives of pipelines, so for it this many rows get one. */
+const MIN_REPORTED_ROWS = 2 ** 15;
 /** Fewer rows are visited sooner by one worker than by several with atomic instructions. */
 export const MIN_PARALLEL_ROWS = 2 ** 18;
 const CELL_BYTES = 8;
@@ -59,7 +59,7 @@ export function fitsI64(layout: Layout): layout is ExactLayout {
 
 /** Few rows go through a kernel that serves every query, and many through a pipeline of their own, on all workers. */
 export async function visitRows<Name extends string>(side: BuildSide, pass: Pass<Name>): Promise<PassResult<Name>> {
-  const { heap } = side.context;
+  const { heap, mode } = side.context;
   const names = Object.keys(pass.args) as Name[];
   // A worker's cells are its count, the arguments, and what a kernel must know of the rows.
   const cells = [0, ...names.map((name) => pass.args[name]), ...placesOf(side, pass.fields)];
@@ -79,7 +79,8 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
     });
     own.store(count.get());
   };
-  if (side.rowCount < MIN_PIPELINE_ROWS) inKernel(side, pass, state.addresses[0]!, 1 + names.length, stageLoop);
+  if (side.rowCount < (mode === "run" ? MIN_PARALLEL_ROWS : MIN_REPORTED_ROWS))
+    inKernel(side, pass, state.addresses[0]!, 1 + names.length, stageLoop);
   else await inPipeline(side, pass, (pipeline) => pipeline.stateSlot(state), stageLoop);
   return {
     count: state.addresses.reduce((sum, address) => sum + heap.word(address), 0),

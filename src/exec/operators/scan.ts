@@ -86,13 +86,13 @@ export async function scan(context: QueryContext, plan: ScanPlan, fanOut: number
 }
 
 function skippingTest(
-  { heap, settings }: QueryContext,
+  { settings }: QueryContext,
   plan: ScanPlan,
   fromJoins: readonly RuntimeFilter[],
 ): ScanRequest["ruledOutBy"] {
   const positions = new Map(plan.columns.map(({ column, position }) => [column.id, position]));
   const own = plan.filter && summaryTest(plan.filter);
-  const joined = fromJoins.flatMap((each) => summaryTests(heap, each));
+  const joined = fromJoins.flatMap(summaryTests);
   const typeOf = (id: ColumnId): SqlType => plan.columns.find(({ column }) => column.id === id)!.column.type;
   const byName = plan.relation.prepare && plan.filter && constantTest(plan.filter, typeOf, settings.TimeZone);
   if (!own && !byName && joined.length === 0) return undefined;

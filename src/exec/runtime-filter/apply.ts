@@ -5,7 +5,6 @@ import type { ScanPlan } from "../../plan/plan.ts";
 import { selectivity } from "../../plan/selectivity.ts";
 import { statisticsOfTable } from "../../plan/statistics.ts";
 import { callOf } from "../../plan/subqueries/build.ts";
-import type { Heap } from "../../storage/heap.ts";
 import type { RuntimeFilterReport } from "../../types/report.ts";
 import { BOOLEAN, type Range } from "../../types/sql-type.ts";
 import { isTestedOnLanes, keysMet, membership, selectByBitmap } from "../join/membership.ts";
@@ -17,7 +16,7 @@ import { bloomPlace, type KeySet } from "./key-set.ts";
 import type { RuntimeFilter } from "./publish.ts";
 
 /** Scattered keys are tested on lanes, for all rows, where the terms before are expected to leave more than this share. */
-const LEAST_SHARE_FOR_LANES = 0.25;
+const LEAST_SHARE_FOR_LANES = 0.2;
 /** Rows are tested against a range only if it leaves out this share of their column's. */
 const LEAST_EXCLUDED = 0.3;
 
@@ -38,16 +37,14 @@ function termsOf({ expr, keys }: RuntimeFilter): Expr[] {
 }
 
 /** For skipping runs of rows. */
-export function summaryTests(heap: Heap, from: RuntimeFilter): SummaryTest[] {
+export function summaryTests(from: RuntimeFilter): SummaryTest[] {
   const { expr, keys } = from;
   if (keys.count === 0) return [() => false];
   const tests = termsOf(from).flatMap((term) => summaryTest(term) ?? []);
   if (keys.method !== "bitmap" || expr.kind !== "column") return tests;
   const hasKeyWithin: SummaryTest = (summaryOf) => {
     const { min = keys.range.min, max = keys.range.max } = summaryOf(expr.id) as Partial<Range>;
-    const wordOf = (value: bigint): number => (keys.bitmap.bits >>> 2) + Number((value - keys.range.min) / 32n);
-    const [first, last] = [min > keys.range.min ? min : keys.range.min, max < keys.range.max ? max : keys.range.max];
-    return heap.words.subarray(wordOf(first), wordOf(last) + 1).some((word) => word !== 0);
+    return keys.bitmap.mayHaveKeyWithin({ min, max });
   };
   return [...tests, hasKeyWithin];
 }

@@ -1,5 +1,5 @@
 import { estimateRows } from "../estimate.ts";
-import { mirrored } from "../join-types.ts";
+import { facingLeft, mirrored } from "../join-types.ts";
 import type { JoinPlan } from "../plan.ts";
 
 // A unit of cost is about the time that one row takes to look for its partner.
@@ -13,8 +13,8 @@ const MARKED_BUILD_COST = 5;
 /** Generating the code that stores one more table's columns. Without it, tiny joins would store ever wider rows. */
 const STORED_TABLE_COST = 5000;
 
-/** A table of fewer rows is built too soon for a join to be worth turning round. */
-const SMALL_TABLE = 1000;
+/** Generating the code that marks them and reads them again, which is a pipeline or two more. */
+const MARKING_COST = 20_000;
 
 /** One side of a join. */
 export interface Size {
@@ -34,16 +34,18 @@ function costOfSides(probing: Size, built: Size, perStoredRow: number): number {
 }
 
 function costWhenTurned(join: JoinPlan | undefined, left: Size, right: Size): number {
-  return costOfSides(right, left, join ? MARKED_BUILD_COST : BUILD_COST);
+  return join ? costOfSides(right, left, MARKED_BUILD_COST) + MARKING_COST : costOfSides(right, left, BUILD_COST);
 }
 
 /** Whether it is cheaper to store the left rows. `join` is left out for an inner join. */
 export function buildsLeft(join: JoinPlan | undefined, left: Size, right: Size): boolean {
   const isCheaper = costWhenTurned(join, left, right) < costOfSides(left, right, BUILD_COST);
-  return isCheaper && (!join || (right.rows > SMALL_TABLE && mirrored(join) !== undefined));
+  return isCheaper && (!join || mirrored(join) !== undefined);
 }
 
-export function withCheaperBuild(join: JoinPlan): JoinPlan {
+export function withCheaperBuild(written: JoinPlan): JoinPlan {
+  const join = facingLeft(written);
   const [left, right] = [join.left, join.right].map((side): Size => ({ rows: estimateRows(side), joins: 0 }));
-  return buildsLeft(join.type === "inner" ? undefined : join, left!, right!) ? mirrored(join)! : join;
+  const isTurned = buildsLeft(join.type === "inner" ? undefined : join, left!, right!);
+  return !isTurned ? join : join === written ? mirrored(join)! : written;
 }

@@ -1,5 +1,5 @@
 import { type ColumnId, type Expr, isVolatile, substitute } from "../../expr/expr.ts";
-import { mirrored } from "../join-types.ts";
+import { facingLeft } from "../join-types.ts";
 import { inputsOf, type JoinPlan, type JoinType, outputOf, type Plan } from "../plan.ts";
 import { isHarmless } from "../predicates.ts";
 import { exprsOf, mapExprs, termsOf } from "../rewrite.ts";
@@ -33,10 +33,6 @@ export function isReorderable(plan: Plan): boolean {
 
 function beneathProjections(plan: Plan): Plan {
   return plan.kind === "project" ? beneathProjections(plan.input) : plan;
-}
-
-function facingLeft(join: JoinPlan): JoinPlan {
-  return join.type.startsWith("right") ? mirrored(join)! : join;
 }
 
 /** A tree of joins, with the filters and projections among them, taken apart so that it can be put together in any order. */

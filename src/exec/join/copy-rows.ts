@@ -1,0 +1,60 @@
+import type { Expr } from "../../expr/expr.ts";
+import { hasValidity, type Layout, widthOf } from "../../storage/layout.ts";
+import type { Address } from "../../storage/memory.ts";
+import { type Part, rowsIn } from "../../storage/morsel.ts";
+import { kernel } from "../../storage/runtime.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
+import type { RowFormat } from "../pipeline/row-format.ts";
+
+/** More rows are copied sooner by a pipeline, which writes each row once and runs on all workers. */
+const MOST_ROWS = 2 ** 16;
+const WORDS = { 1: "u8", 2: "u16", 4: "u32", 8: "u64" } as const;
+
+/**
+ * Makes rows of a few that lie in memory as columns, with no code to generate. Undefined unless the pipeline has nothing
+ * else to do, and each field is a column of its source or, where it is undefined, zeros.
+ */
+export function copyRows(
+  input: Pipeline,
+  fields: readonly (Expr | undefined)[],
+  format: RowFormat,
+): Part[] | undefined {
+  const { context, source, segments, columnSlots } = input;
+  const { heap } = context;
+  // A report is of pipelines, and counts rows in them.
+  if (context.mode !== "run" || input.isEmpty || segments[0]!.primitives.length > 0) return undefined;
+  if ("next" in source || source.rowCount > MOST_ROWS) return undefined;
+  const columns = fields.map((expr) => expr && input.stored(expr));
+  const isCopyable = columns.every((column, i) => !fields[i] || (column?.source !== undefined && lasts(column.layout)));
+  const parts = isCopyable ? input.untouchedMorsels()?.flat() : undefined;
+  if (!parts) return undefined;
+
+  const count = rowsIn(parts);
+  const rows = context.allocateZeroed(count * format.bytes);
+  const one = context.allocateZeroed(1);
+  heap.bytes[one] = 1;
+  let first = rows;
+  for (const { columns: chunks, from, to } of parts) {
+    const copy = (array: Address, step: number, offset: number, bytes: number): unknown =>
+      kernel(heap, `spread_${bytes}`, ["ptr", "i32", "ptr", "i32", "i32"], (b, values, gap, places, stride, length) =>
+        b.for(0, length, (i) => {
+          const value = values.add(i.mul(gap));
+          places.add(i.mul(stride)).store(bytes === 16 ? value.load("u8", 0, 16) : value.load(WORDS[bytes as 1]));
+        }),
+      )(array + from * step, step, first + offset, format.bytes, to - from);
+    columns.forEach((column, field) => {
+      if (!column) return;
+      const { data, validity } = chunks[columnSlots.indexOf(column.source!)]!;
+      copy(data, widthOf(column.layout), format.offsets[field]!, widthOf(column.layout));
+      const offset = format.validityOffsets[field];
+      if (offset !== undefined)
+        copy(hasValidity(column.layout) ? validity : one, Number(hasValidity(column.layout)), offset, 1);
+    });
+    first += (to - from) * format.bytes;
+  }
+  return count > 0 ? [{ columns: [{ data: rows, validity: 0 }], from: 0, to: count }] : [];
+}
+
+function lasts(layout: Layout): boolean {
+  return layout.kind === "text" ? !layout.transient : layout.kind !== "dictionary" || layout.shared !== undefined;
+}
