@@ -13,7 +13,7 @@ export const MAX_LZ4_RATIO = 255;
 
 /**
  * Decompresses one block at `out` in `room`, and gives where it ends, or zero if it is malformed. It may repeat what the
- * room holds before `out`, and write a register's worth past the room.
+ * room holds before `out`, and write 64 bytes past the room.
  */
 export function unlz4(heap: Heap, input: Extent, room: Extent, out: Address = room.from): Address {
   const run = kernel(heap, "unlz4", ["ptr", "ptr", "ptr", "ptr", "ptr"], (_, ...args) => [decodeSequences(...args)]);

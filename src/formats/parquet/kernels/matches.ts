@@ -1,13 +1,14 @@
-// What Snappy and LZ4 share. Each copy may write a register's worth past its end.
+// What Snappy and LZ4 share. Each copy may write a stride past its end, which a block's slack allows.
 
 import { BYTE_INDEXES, REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Variable } from "../../../jit/builder.ts";
 import { defineRoutine } from "../../../jit/routine.ts";
 import type { Value } from "../../../jit/value.ts";
-import { copyOverrunning } from "../../../storage/text.ts";
 
 /** V8 optimises a function only between calls, so a large page takes many. */
 const BYTES_PER_CALL = 16 * 1024;
+/** As long as Snappy's longest match, so that no branch depends on a long one's length. */
+const STRIDE_BYTES = 64;
 
 /** Where a block is read and written. */
 export interface Block {
@@ -65,24 +66,45 @@ export function copyMatch(to: Value, distance: Value, length: Value): void {
 export function copyLiteral(to: Value, from: Value, length: Value): void {
   to.store(from.load("u8", 0, REGISTER_BYTES));
   to.b.if(length.gt(REGISTER_BYTES), () =>
-    copyOverrunning(to.add(REGISTER_BYTES), from.add(REGISTER_BYTES), length.sub(REGISTER_BYTES)),
+    inStrides(length.like(REGISTER_BYTES), length, (done, offset) =>
+      to.add(done).store(from.add(done).load("u8", offset, REGISTER_BYTES), offset),
+    ),
   );
 }
 
 /** A match that overlaps itself repeats the last `period` bytes, of which there are fewer than sixteen. */
 function repeatPattern(to: Value, from: Value, period: Value, length: Value): void {
   const { b } = to;
-  // Each index modulo the period: a subtraction that goes below zero wraps, and loses to the minimum.
-  const indexes = [3, 2, 1, 0].reduce(
-    (rest, shift) => rest.min(rest.sub(period.shl(shift).to("u8"))),
-    b.bytes(BYTE_INDEXES),
+  const fill = (next: () => Value): void =>
+    inStrides(length.like(0), length, (done, offset) => to.add(done).store(next(), offset));
+  const indexes = b.bytes(BYTE_INDEXES);
+  b.if(
+    period.and(period.sub(1)).eq(0),
+    () => {
+      // A run of equal numbers, which fill each register alike.
+      const pattern = from.load("u64").broadcast(2).reinterpret("u8").swizzle(indexes.and(period.sub(1).to("u8")));
+      fill(() => pattern);
+    },
+    () => {
+      // A subtraction that goes below zero wraps, and loses to the minimum.
+      const modulo = (x: Value): Value =>
+        [3, 2, 1, 0].reduce((rest, shift) => rest.min(rest.sub(period.shl(shift).to("u8"))), x);
+      const [pattern, onward] = [b.variable(from.load("u8", 0, REGISTER_BYTES).swizzle(modulo(indexes))), modulo(indexes.add(REGISTER_BYTES))];
+      fill(() => {
+        const current = pattern.get();
+        pattern.set(current.swizzle(onward));
+        return current;
+      });
+    },
   );
-  const pattern = from.load("u8", 0, REGISTER_BYTES).swizzle(indexes);
-  const wholePeriods = period.like(15).sub(indexes.lane(15).to("u32"));
-  const done = b.variable(period.like(0));
-  b.loop(({ exit }) => {
-    to.add(done.get()).store(pattern);
-    done.set(done.get().add(wholePeriods));
+}
+
+/** Stages `write` for each register from `first` to `length`, and at least one stride of them. */
+function inStrides(first: Value, length: Value, write: (done: Value, offset: number) => void): void {
+  const done = first.b.variable(first);
+  first.b.loop(({ exit }) => {
+    for (let offset = 0; offset < STRIDE_BYTES; offset += REGISTER_BYTES) write(done.get(), offset);
+    done.set(done.get().add(STRIDE_BYTES));
     exit(done.get().ge(length));
   });
 }

@@ -1,4 +1,5 @@
-import type { Value } from "../../../jit/value.ts";
+import { REGISTER_BYTES } from "../../../jit/element.ts";
+import type { Operand, Value } from "../../../jit/value.ts";
 import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
@@ -9,12 +10,12 @@ import { blockDecoder, copyLiteral, copyMatch } from "./matches.ts";
 /** A literal's tag holds lengths up to this, and past it the number of bytes that hold the length. */
 const MAX_SHORT_LITERAL = 60;
 
-// The low bits of a tag. The fourth kind is a match with a four-byte distance.
+// The low bits of a tag. The third kind is a match with a two-byte distance.
 const LITERAL = 0;
 const NEAR_MATCH = 1;
-const MATCH = 2;
+const FAR_MATCH = 3;
 
-/** Decompresses exactly `size` bytes, or returns false. It may write up to 80 more, which a block's slack allows. */
+/** Decompresses exactly `size` bytes, or returns false. It may write up to 128 more, which a block's slack allows. */
 export function unsnappy(heap: Heap, input: Extent, out: Address, size: number): boolean {
   const run = kernel(heap, "unsnappy", ["ptr", "ptr", "ptr", "u32"], (_, from, inputEnd, start, length) => {
     const cursor = new Cursor(from, inputEnd);
@@ -30,7 +31,7 @@ export function unsnappy(heap: Heap, input: Extent, out: Address, size: number):
 const decodeElements = blockDecoder("snappy_elements", ({ source, inputEnd, target, start, end, pause, failIf }) => {
   const { b } = start;
 
-  const literal = (tag: Value, following: Value): void => {
+  const longLiteral = (tag: Value, following: Value): void => {
     const [length, data] = [b.variable(tag.shr(2).add(1)), b.variable(source.get().add(1))];
     b.if(length.get().gt(MAX_SHORT_LITERAL), () => {
       const lengthBytes = length.get().sub(MAX_SHORT_LITERAL);
@@ -51,11 +52,11 @@ const decodeElements = blockDecoder("snappy_elements", ({ source, inputEnd, targ
     target.set(target.get().add(length.get()));
   };
 
-  const match = (length: Value, distance: Value, elementBytes: number): void => {
+  const match = (length: Value, distance: Value, distanceBytes: Operand): void => {
     const at = target.get();
     failIf(distance.sub(1).ge(at.sub(start).to("u32")));
     copyMatch(at, distance, length);
-    source.set(source.get().add(elementBytes));
+    source.set(source.get().add(1).add(distanceBytes));
     target.set(at.add(length));
   };
 
@@ -63,19 +64,25 @@ const decodeElements = blockDecoder("snappy_elements", ({ source, inputEnd, targ
     exit(source.get().ge(inputEnd));
     exit(target.get().ge(pause));
     const [tag, following] = [source.get().load("u8").to("u32"), source.get().load("u32", 1)];
-    const kind = tag.and(3);
+    const [kind, rest] = [tag.and(3), tag.shr(2)];
     b.if(kind.eq(LITERAL), () => {
-      literal(tag, following);
+      b.if(rest.ge(REGISTER_BYTES), () => {
+        longLiteral(tag, following);
+        repeat();
+      });
+      target.get().store(source.get().load("u8", 1, REGISTER_BYTES));
+      // Each element's place depends on the last, so the constants are added while the tag is still being loaded.
+      target.set(target.get().add(1).add(rest));
+      source.set(source.get().add(2).add(rest));
       repeat();
     });
-    b.if(kind.eq(NEAR_MATCH), () => {
-      match(tag.shr(2).and(7).add(4), tag.shr(5).shl(8).or(following.and(0xff)), 2);
+    b.if(kind.ne(FAR_MATCH), () => {
+      // No branch tells these two kinds apart, as the processor could not predict it.
+      const isNear = kind.eq(NEAR_MATCH);
+      const distance = b.select(isNear, tag.shr(5).shl(8).or(following.and(0xff)), following.and(0xffff));
+      match(b.select(isNear, rest.and(7).add(4), rest.add(1)), distance, kind);
       repeat();
     });
-    b.if(kind.eq(MATCH), () => {
-      match(tag.shr(2).add(1), following.and(0xffff), 3);
-      repeat();
-    });
-    match(tag.shr(2).add(1), following, 5);
+    match(rest.add(1), following, 4);
   });
 });
