@@ -8,6 +8,21 @@ export interface ByteRange {
   readonly to: number;
 }
 
+/** Room for the bytes of a file that start at `from`. */
+export interface Room {
+  readonly from: number;
+  readonly bytes: Uint8Array;
+}
+
+/** Room for each range, one after another. */
+export function laidOut(ranges: readonly ByteRange[], buffer: ArrayBuffer): Room[] {
+  let end = 0;
+  return ranges.map(({ from, to }) => ({
+    from,
+    bytes: new Uint8Array(buffer, (end += to - from) - (to - from), to - from),
+  }));
+}
+
 /** One version of a file on disk. */
 export interface DiskFile {
   /** Absolute. */
@@ -53,25 +68,21 @@ export function statPath(path: string, name: string): DiskFile {
 }
 
 /** It blocks, as only workers call it, and a read from the page cache takes less than a hand-over to the thread pool. */
-export function readPath({ path, identity }: DiskFile, name: string, ranges: readonly ByteRange[]): Uint8Array[] {
+export function readPath({ path, identity }: DiskFile, name: string, rooms: readonly Room[]): void {
   const changed = (how: string): QueryError =>
     new QueryError({ code: "io", message: `"${name}" ${how} while the query was reading it.` });
-  return onDisk(name, () => {
+  onDisk(name, () => {
     if (!fs.existsSync(path)) throw changed("was removed");
     const file = fs.openSync(path, "r");
     try {
-      const slices = ranges.map(({ from, to }) => {
-        const bytes = new Uint8Array(to - from);
+      for (const { from, bytes } of rooms)
         for (let done = 0; done < bytes.length;) {
           const count = fs.readSync(file, bytes, done, Math.min(bytes.length - done, MAX_READ_BYTES), from + done);
           if (count === 0) throw changed("changed");
           done += count;
         }
-        return bytes;
-      });
       // Checked last, so that a write during the reads is seen too.
       if (identityOf(fs.fstatSync(file, { bigint: true })) !== identity) throw changed("changed");
-      return slices;
     } finally {
       fs.closeSync(file);
     }
@@ -84,10 +95,9 @@ export interface Spooled {
   readonly offset: number;
 }
 
-export function readSpooled({ descriptor, offset }: Spooled, name: string, { from, to }: ByteRange): Uint8Array {
-  const bytes = new Uint8Array(to - from);
-  onDisk(name, () => fs.readSync(descriptor, bytes, 0, bytes.length, offset + from));
-  return bytes;
+export function readSpooled({ descriptor, offset }: Spooled, name: string, rooms: readonly Room[]): void {
+  for (const { from, bytes } of rooms)
+    onDisk(name, () => fs.readSync(descriptor, bytes, 0, bytes.length, offset + from));
 }
 
 export interface FolderEntry {

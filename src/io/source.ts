@@ -1,4 +1,4 @@
-import { QueryError } from "../types/diagnostic.ts";
+import { requireUnchanged } from "./blobs.ts";
 import { pathOfUrl, type Spooled, statPath } from "./disk.ts";
 
 interface Common {
@@ -35,22 +35,16 @@ export function newIdentity(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
-/** The source as it is now. Call it once a query, before trusting anything that is kept under its identity. */
-export async function currentSource(source: ByteSource): Promise<ByteSource> {
+/**
+ * The source as it is now. Call it once a query, before trusting anything that is kept under its identity. `confirm` is
+ * given the check of a picked file, and may put off waiting for it.
+ */
+export async function currentSource(
+  source: ByteSource,
+  confirm: (check: () => Promise<void>) => Promise<void> | void = (check) => check(),
+): Promise<ByteSource> {
   if (source.kind === "path") return sourceOf(source.path, source.name);
-  // A picked file cannot be read again once it has changed, and only a read finds that out.
-  if (source.kind === "blob" && source.blob instanceof File) await readBlob(source.blob.slice(0, 1), source.name);
+  const file = source.kind === "blob" && source.blob;
+  if (file instanceof File) await confirm(() => requireUnchanged(file, source.name));
   return source;
-}
-
-export async function readBlob(blob: Blob, name: string): Promise<Uint8Array> {
-  try {
-    return new Uint8Array(await blob.arrayBuffer());
-  } catch (error) {
-    throw new QueryError({
-      code: "io",
-      message: `"${name}" can no longer be read: it may have changed or moved since it was added (${(error as Error).name}).`,
-      hint: "Add the file again.",
-    });
-  }
 }

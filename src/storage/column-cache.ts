@@ -8,7 +8,8 @@ export const SLOT_BYTES = 12;
 const CLAIM = 4;
 export const SLOT_COUNTER = 8;
 
-const MAX_TABLES = 4096;
+const MAX_TABLES = 32768;
+const HOMES_AT_ONCE = 4096;
 /** A claim only saves double work, so one whose thread has died can be ignored. */
 const CLAIM_TIMEOUT_MS = 5000;
 
@@ -33,14 +34,15 @@ interface Table {
  */
 export class ColumnCache {
   private readonly heap: Heap;
-  private readonly freeHomes: Address[];
+  private readonly freeHomes: Address[] = [];
+  private readonly arena: Arena;
+  private homeCount = 0;
   /** The least recently used first. */
   private readonly tables = new Map<object, Table>();
 
   constructor(heap: Heap) {
-    this.heap = heap;
-    const homes = allocateZeroed(heap, heap.createArena(), 4 * MAX_TABLES);
-    this.freeHomes = Array.from({ length: MAX_TABLES }, (_, i) => homes + 4 * i);
+    [this.heap, this.arena] = [heap, heap.createArena()];
+    this.addHomes();
   }
 
   /** The owner's slots, with whatever entries are left in them. Without an owner, the entries go with the lease. */
@@ -78,9 +80,16 @@ export class ColumnCache {
     this.freeIfDone(table);
   }
 
+  private addHomes(): void {
+    const homes = allocateZeroed(this.heap, this.arena, 4 * HOMES_AT_ONCE);
+    for (let i = 0; i < HOMES_AT_ONCE; i++) this.freeHomes.push(homes + 4 * i);
+    this.homeCount += HOMES_AT_ONCE;
+  }
+
   private tableOf(owner: object, slotCount: number): Table | undefined {
     let table = this.tables.get(owner);
     if (!table) {
+      if (this.freeHomes.length === 0 && this.homeCount < MAX_TABLES) this.addHomes();
       const [oldest] = this.tables.keys();
       if (oldest && this.freeHomes.length === 0) this.drop(oldest);
       const home = this.freeHomes.pop();

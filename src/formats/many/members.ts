@@ -4,7 +4,8 @@ import type { FileFormat } from "../format.ts";
 import { StoredColumns } from "./stored-columns.ts";
 
 /** So that the waits for them overlap. Samples take memory, and of local files are taken one at a time. */
-const FOOTERS_AT_ONCE = 16;
+const FOOTERS_AT_ONCE = 64;
+const REMOTE_SAMPLES_AT_ONCE = 16;
 
 export type Opener = (name: string, textColumns?: readonly string[]) => Promise<Relation>;
 
@@ -42,7 +43,7 @@ export class Members {
   async open(isWanted: (index: number) => boolean, checkpoint?: Checkpoint): Promise<string[]> {
     const { names, format, open } = this.listing;
     const waiting = [...names.keys()].filter((index) => !this.opened.has(index) && isWanted(index));
-    const atOnce = format.guessesTypes && !this.listing.isRemote ? 1 : FOOTERS_AT_ONCE;
+    const atOnce = !format.guessesTypes ? FOOTERS_AT_ONCE : this.listing.isRemote ? REMOTE_SAMPLES_AT_ONCE : 1;
     const telling: string[] = [];
     for (let done = 0; done < waiting.length; done += atOnce) {
       const indexes = waiting.slice(done, done + atOnce);

@@ -1,4 +1,5 @@
 import { type ByteRange, readRanges } from "../../io/ranges.ts";
+import { returnBuffer } from "../../io/spare-buffers.ts";
 import type { Arena, Heap } from "../../storage/heap.ts";
 import type { Checkpoint, ScanMeter } from "../../storage/morsel.ts";
 import type { GroupAccount } from "../../storage/scan-account.ts";
@@ -26,6 +27,7 @@ export class MorselFile {
   readonly meter: ScanMeter | undefined;
   private ownArena: Arena = 0;
   private readonly early: EarlyRead[] = [];
+  private readonly borrowed: ArrayBuffer[] = [];
 
   constructor(heap: Heap, source: ParquetSource, checkpoint: Checkpoint, meter: ScanMeter | undefined) {
     [this.heap, this.source, this.checkpoint, this.meter] = [heap, source, checkpoint, meter];
@@ -36,6 +38,7 @@ export class MorselFile {
 
   release(): void {
     if (this.ownArena) this.heap.release(this.ownArena);
+    this.borrowed.splice(0).forEach(returnBuffer);
   }
 
   /** The bytes of each errand's ranges, by one call. */
@@ -44,7 +47,7 @@ export class MorselFile {
     const ranges = errands.flatMap((errand) => errand.ranges);
     const early = await Promise.all(ranges.map((range) => this.atHand(range)));
     const missing = ranges.filter((_, i) => !early[i]);
-    const fetched = missing.length > 0 ? await readRanges(this.source.file, missing) : [];
+    const fetched = missing.length > 0 ? await readRanges(this.source.file, missing, this.borrowed) : [];
     let [next, nextFetched, values, bytes] = [0, 0, 0, 0];
     const all = errands.map((errand) => {
       const slices = errand.ranges.map(() => early[next++] ?? fetched[nextFetched++]!);
@@ -66,7 +69,7 @@ export class MorselFile {
   readAhead(ranges: readonly ByteRange[]): void {
     const wanted = ranges.filter((range) => range.from < range.to && !this.earlyReadOf(range));
     if (wanted.length === 0) return;
-    const all = readRanges(this.source.file, wanted).catch(() => undefined);
+    const all = readRanges(this.source.file, wanted, this.borrowed).catch(() => undefined);
     wanted.forEach(({ from, to }, i) => this.early.push({ from, to, bytes: all.then((slices) => slices?.[i]) }));
   }
 

@@ -1,4 +1,4 @@
-import type { ByteRange } from "../disk.ts";
+import type { ByteRange, Room } from "../disk.ts";
 
 /** Objects are fetched and cached in aligned blocks, so that ranges which overlap share them. */
 export const BLOCK_BYTES = 2 ** 15;
@@ -35,12 +35,10 @@ export function blockIn(bytes: Uint8Array, index: number): Uint8Array {
   return bytes.subarray(index * BLOCK_BYTES, (index + 1) * BLOCK_BYTES);
 }
 
-export function copyOut({ from, to }: ByteRange, bytesOf: (block: number) => Uint8Array): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(to - from);
-  for (let at = from; at < to;) {
-    const offset = at % BLOCK_BYTES;
-    bytes.set(bytesOf((at - offset) / BLOCK_BYTES).subarray(offset, offset + to - at), at - from);
-    at += BLOCK_BYTES - offset;
+export function copyOut({ from, bytes }: Room, bytesOf: (block: number) => Uint8Array): void {
+  for (let done = 0; done < bytes.length;) {
+    const offset = (from + done) % BLOCK_BYTES;
+    bytes.set(bytesOf((from + done - offset) / BLOCK_BYTES).subarray(offset, offset + bytes.length - done), done);
+    done += BLOCK_BYTES - offset;
   }
-  return bytes;
 }

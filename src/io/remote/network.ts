@@ -146,12 +146,18 @@ export class Network {
     if (reader) reader.plan = new ReadAhead(steps, mayStopEarly);
   }
 
-  async read(visit: number, identity: string, ranges: readonly ByteRange[]): Promise<Outcome<Uint8Array[]>> {
+  /** Fills the buffer with the ranges, one after another, and gives it back. */
+  async read(
+    visit: number,
+    identity: string,
+    ranges: readonly ByteRange[],
+    into: ArrayBuffer,
+  ): Promise<Outcome<ArrayBuffer>> {
     // What a format has kept of a file names the visit that first opened it. Then the read is for the latest.
     const caller =
       this.readers.get(visit) ?? ([...(this.objects.get(identity)?.readers ?? [])].at(-1) as Reader | undefined);
-    const outcome = await this.runFor(caller, (reader) => this.readAndFetchAhead(reader, identity, ranges));
-    return transfer(outcome, "value" in outcome ? outcome.value.map(({ buffer }) => buffer) : []);
+    const outcome = await this.runFor(caller, (reader) => this.readAndFetchAhead(reader, identity, ranges, into));
+    return "error" in outcome ? outcome : transfer({ value: into }, [into]);
   }
 
   /** Resolves when what the visit has fetched is on disk. */
@@ -201,16 +207,17 @@ export class Network {
     reader: Reader,
     identity: string,
     ranges: readonly ByteRange[],
-  ): Promise<Uint8Array<ArrayBuffer>[]> {
+    into: ArrayBuffer,
+  ): Promise<void> {
     const object = this.hold(reader, identity);
     for (const [other, ahead] of reader.plan?.after(identity, ranges) ?? [])
       this.hold(reader, other).prefetch(reader, ahead);
-    if (reader.plan || ranges.length !== 1) return object.read(reader, ranges);
+    if (reader.plan || ranges.length !== 1) return object.read(reader, ranges, into);
     const streak = reader.streaks.get(identity) ?? new Streak();
     reader.streaks.set(identity, streak);
     object.prefetch(reader, streak.after(ranges[0]!, object.size));
     streak.pending++;
-    return object.read(reader, ranges).finally(() => streak.pending--);
+    return object.read(reader, ranges, into).finally(() => streak.pending--);
   }
 }
 

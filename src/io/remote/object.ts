@@ -1,4 +1,5 @@
-import type { ByteRange } from "../disk.ts";
+import { BLOB_GAP_BYTES } from "../blobs.ts";
+import { type ByteRange, laidOut } from "../disk.ts";
 import { yieldToEventLoop } from "../threads.ts";
 import { BLOCK_BYTES, blockIn, blocksOf, copyOut, type Run, runsOf } from "./blocks.ts";
 import type { CacheFile } from "./cache-file.ts";
@@ -9,8 +10,7 @@ import type { Location } from "./protocol.ts";
 
 /** One more request costs about as much as this many blocks that nobody wants. */
 const MAX_GAP_BLOCKS = 4;
-/** The same for a read of a Blob. */
-const MAX_LOCAL_GAP_BLOCKS = 32;
+const MAX_LOCAL_GAP_BLOCKS = BLOB_GAP_BYTES / BLOCK_BYTES;
 const MAX_HELD_BLOCKS = (128 * 2 ** 20) / BLOCK_BYTES;
 
 /** A run of blocks that is on its way, or has come. */
@@ -48,7 +48,7 @@ export class RemoteObject {
     if (firstBlock?.length && !whole) this.add({ first: 0, end: 1 }, () => Promise.resolve(firstBlock));
   }
 
-  async read(caller: Caller, ranges: readonly ByteRange[]): Promise<Uint8Array<ArrayBuffer>[]> {
+  async read(caller: Caller, ranges: readonly ByteRange[], into: ArrayBuffer): Promise<void> {
     const found = new Map<number, Uint8Array>();
     const arrivals = [...this.want(caller, blocksOf(ranges))].map(async (extent) => {
       extent.hurry();
@@ -58,7 +58,7 @@ export class RemoteObject {
         found.set(block, blockIn(bytes, block - extent.first));
     });
     await Promise.all(arrivals);
-    return ranges.map((range) => copyOut(range, (block) => found.get(block)!));
+    for (const room of laidOut(ranges, into)) copyOut(room, (block) => found.get(block)!);
   }
 
   prefetch(caller: Caller, ranges: readonly ByteRange[]): void {

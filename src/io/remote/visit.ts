@@ -20,7 +20,8 @@ export class Visits {
   readonly mayChange: boolean;
   /** Lets it read the versions that are cached while it asks about them. Then it must show nothing until `areCurrent`. */
   mayPresume = false;
-  private readonly checks: Promise<boolean>[] = [];
+  /** By `requestKey`, or a local file's identity. */
+  private readonly checks = new Map<string, Promise<boolean>>();
   private readonly limits: Limits;
   private readonly visits: Visit[] = [];
   /** By `requestKey`. */
@@ -47,7 +48,7 @@ export class Visits {
   open(visit: number, location: Location, listed: Version | undefined): Promise<Opened> {
     const open = async (): Promise<Opened> => {
       const opened = unwrap(await network().open(visit, location, listed, this.mayPresume));
-      if (opened.presumed) this.checks.push(network().isCurrent(visit, location, opened.presumed));
+      if (opened.presumed) this.checks.set(key, network().isCurrent(visit, location, opened.presumed));
       return opened;
     };
     const key = requestKey(location);
@@ -55,9 +56,22 @@ export class Visits {
     return this.opened.get(key)!;
   }
 
-  /** Whether the servers have confirmed every version that was presumed. */
+  /** Makes a check of a local file once, and waits for it unless the statement may presume that it will pass. */
+  confirm(identity: string, check: () => Promise<void>): Promise<void> | void {
+    if (!this.mayPresume) return check();
+    if (!this.checks.has(identity))
+      this.checks.set(
+        identity,
+        check().then(
+          () => true,
+          () => false,
+        ),
+      );
+  }
+
+  /** Whether every version that was presumed has been confirmed. */
   async areCurrent(): Promise<boolean> {
-    for (const check of this.checks) if (!(await check)) return false;
+    for (const check of this.checks.values()) if (!(await check)) return false;
     return true;
   }
 

@@ -167,7 +167,8 @@ export class Files {
       if (this.registered.get(name) === known) this.lastSeen.set(name, source.identity);
       return source;
     }
-    return known ? currentSource(known) : (remote.source(name) ?? this.locate(name));
+    if (!known) return remote.source(name) ?? this.locate(name);
+    return currentSource(known, (check) => remote.visits.confirm(known.identity, check));
   }
 
   private forget(name: string): void {

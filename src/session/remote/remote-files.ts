@@ -17,7 +17,7 @@ export function needsRun(name: string): QueryError {
 
 /** The remote files that one table of one statement stands for, by names that hold no key. */
 export class RemoteFiles {
-  private readonly visits: Visits;
+  readonly visits: Visits;
   private readonly mayFetchUrls: boolean;
   private begun: Visit | undefined;
   private readonly secrets: Secrets;
