@@ -36,11 +36,15 @@ export function copyRows(
   let first = rows;
   for (const { columns: chunks, from, to } of parts) {
     const copy = (array: Address, step: number, offset: number, bytes: number): unknown =>
-      kernel(heap, `spread_${bytes}`, ["ptr", "i32", "ptr", "i32", "i32"], (b, values, gap, places, stride, length) =>
-        b.for(0, length, (i) => {
-          const value = values.add(i.mul(gap));
-          places.add(i.mul(stride)).store(bytes === 16 ? value.load("u8", 0, 16) : value.load(WORDS[bytes as 1]));
-        }),
+      kernel(
+        heap,
+        `copy_to_rows_${bytes}`,
+        ["ptr", "i32", "ptr", "i32", "i32"],
+        (b, values, gap, places, stride, length) =>
+          b.for(0, length, (i) => {
+            const value = values.add(i.mul(gap));
+            places.add(i.mul(stride)).store(bytes === 16 ? value.load("u8", 0, 16) : value.load(WORDS[bytes as 1]));
+          }),
       )(array + from * step, step, first + offset, format.bytes, to - from);
     columns.forEach((column, field) => {
       if (!column) return;
