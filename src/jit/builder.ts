@@ -1,6 +1,16 @@
 import type { Span } from "../types/diagnostic.ts";
 import { bytesOf, type Element, ELEMENTS, isSigned } from "./element.ts";
-import type { Branch, Callee, Immediate, Instruction, IrFunction, IrType, Region, Statement } from "./ir.ts";
+import {
+  type Branch,
+  type Callee,
+  type Immediate,
+  type Instruction,
+  type IrFunction,
+  type IrType,
+  newInstruction,
+  type Region,
+  type Statement,
+} from "./ir.ts";
 import { select } from "./lanes.ts";
 import { opcode } from "./opcodes.ts";
 import { type Operand, Value } from "./value.ts";
@@ -48,7 +58,7 @@ export class Builder {
   /** Loop phis of variables that the loop turned out not to change. */
   private readonly unchanged = new Map<Instruction, Instruction>();
 
-  /** How many values and regions have been staged. */
+  /** How many values and statements have been staged. */
   get size(): number {
     return this.idCount;
   }
@@ -191,7 +201,7 @@ export class Builder {
   }
 
   return(...values: Value[]): void {
-    this.body.push({ kind: "return", args: values.flatMap(({ parts }) => parts) });
+    this.body.push({ kind: "return", id: this.idCount++, args: values.flatMap(({ parts }) => parts) });
   }
 
   /** Says that the call before it never returns, so that no register is saved around that call. */
@@ -203,7 +213,7 @@ export class Builder {
   call(callee: Callee, args: readonly Value[]): Instruction[] {
     const operands = args.map((arg) => arg.scalar("a call"));
     const outputs = callee.results.map((type) => this.create("output", type, NO_ARGS));
-    this.body.push({ ...this.create("call", "void", operands), callee, outputs });
+    this.body.push(Object.assign(this.create("call", "void", operands), { callee, outputs }));
     return outputs;
   }
 
@@ -228,17 +238,7 @@ export class Builder {
     immediate?: Immediate,
     invariant?: boolean,
   ): Instruction {
-    return {
-      kind: "instruction",
-      id: this.idCount++,
-      op,
-      type,
-      args,
-      immediate,
-      span: this.span,
-      invariant,
-      note: undefined,
-    };
+    return newInstruction(this.idCount++, op, type, args, immediate, this.span, invariant);
   }
 
   private region(kind: Region["kind"], fill: (region: Region) => void): Region {
@@ -253,7 +253,7 @@ export class Builder {
 
   private when(condition: Value, fill: () => void): void {
     const before = [...this.definitions];
-    this.nest({ kind: "when", condition: condition.scalar("a branch"), body: [] }, fill);
+    this.nest({ kind: "when", id: this.idCount++, condition: condition.scalar("a branch"), body: [] }, fill);
     this.definitions = before;
   }
 
@@ -267,7 +267,7 @@ export class Builder {
 
   private branch(target: Region, condition?: Value): void {
     if (condition) return this.when(condition, () => this.branch(target));
-    const branch: Branch = { kind: "branch", target, args: [] };
+    const branch: Branch = { kind: "branch", id: this.idCount++, target, args: [] };
     this.edges.get(target)!.push({ branch, definitions: [...this.definitions] });
     this.body.push(branch);
   }

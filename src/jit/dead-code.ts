@@ -1,59 +1,66 @@
-import { type Branch, type Instruction, type IrFunction, operandsOf, type Region, type Statement } from "./ir.ts";
+import type { Branch, Instruction, IrFunction, Region, Statement } from "./ir.ts";
 import { effectOf } from "./opcodes.ts";
 
 /** Keeps the stores, calls and returns, with the values and the control flow that they need. Changes `fn`'s regions. */
 export function removeDeadCode(fn: IrFunction): IrFunction {
   const live = findLive(fn);
+  const isLive = ({ id }: Statement): boolean => live[id] === 1;
   const sweep = (body: readonly Statement[]): Statement[] => {
-    const kept = body.filter((statement) => live.has(statement));
+    const kept = body.filter(isLive);
     for (const statement of kept) {
+      if (statement.kind === "instruction" || statement.kind === "return") continue;
       if (statement.kind === "branch")
-        statement.args = statement.args.filter((_, i) => live.has(statement.target.phis[i]!));
-      if ("body" in statement) statement.body = sweep(statement.body);
-      if ("phis" in statement) {
-        statement.initial = statement.initial.filter((_, i) => live.has(statement.phis[i]!));
-        statement.phis = statement.phis.filter((phi) => live.has(phi));
-      }
+        statement.args = statement.args.filter((_, i) => isLive(statement.target.phis[i]!));
+      else statement.body = sweep(statement.body);
+      if (statement.kind !== "block" && statement.kind !== "loop") continue;
+      statement.initial = statement.initial.filter((_, i) => isLive(statement.phis[i]!));
+      statement.phis = statement.phis.filter(isLive);
     }
     return kept;
   };
   return { ...fn, body: sweep(fn.body) };
 }
 
-function findLive(fn: IrFunction): Set<Statement> {
-  const live = new Set<Statement>();
-  const parents = new Map<Statement, Statement | undefined>();
-  const branchesTo = new Map<Region, Branch[]>();
+/** By id, as are all of its tables. */
+function findLive(fn: IrFunction): number[] {
+  const live = Array<number>(fn.idCount).fill(0);
+  const parents = Array<Statement | undefined>(fn.idCount);
+  const branchesTo = Array<Branch[]>(fn.idCount);
+  const waiting: Statement[] = [];
+  const need = (statement: Statement): void => {
+    if (!live[statement.id]) waiting.push(statement);
+    live[statement.id] = 1;
+  };
 
   const index = (body: readonly Statement[], parent?: Statement): void => {
     for (const statement of body) {
-      parents.set(statement, parent);
-      if ("phis" in statement) {
-        branchesTo.set(statement, []);
-        for (const phi of statement.phis) parents.set(phi, statement);
+      parents[statement.id] = parent;
+      if (statement.kind === "instruction") {
+        if (effectOf(statement.op) === "writes") need(statement);
+      } else if (statement.kind === "return") need(statement);
+      else if (statement.kind === "branch") branchesTo[statement.target.id]!.push(statement);
+      else {
+        branchesTo[statement.id] = [];
+        if (statement.kind !== "when") for (const phi of statement.phis) parents[phi.id] = statement;
+        index(statement.body, statement);
       }
-      if ("body" in statement) index(statement.body, statement);
-      else if (statement.kind === "branch") branchesTo.get(statement.target)!.push(statement);
-      else if (statement.kind === "return" || effectOf(statement.op) === "writes") live.add(statement);
     }
   };
-  const incoming = (phi: Instruction): Instruction[] => {
-    const region = parents.get(phi) as Region;
-    const i = region.phis.indexOf(phi);
-    return [...branchesTo.get(region)!.map(({ args }) => args[i]!), ...region.initial.slice(i, i + 1)];
-  };
-  const needs = (statement: Statement): readonly Statement[] => {
-    if (statement.kind === "branch") return [];
-    if ("phis" in statement) return branchesTo.get(statement)!;
-    return statement.kind === "instruction" && statement.op === "phi" ? incoming(statement) : operandsOf(statement);
+  const needIncoming = (phi: Instruction): void => {
+    const { id, phis, initial } = parents[phi.id] as Region;
+    const i = phis.indexOf(phi);
+    for (const { args } of branchesTo[id]!) need(args[i]!);
+    if (initial[i]) need(initial[i]);
   };
 
   index(fn.body);
-  // A set's iterator also visits what is added on the way.
-  for (const statement of live) {
-    const parent = parents.get(statement);
-    if (parent) live.add(parent);
-    for (const needed of needs(statement)) live.add(needed);
+  for (let statement; (statement = waiting.pop());) {
+    const parent = parents[statement.id];
+    if (parent) need(parent);
+    if (statement.kind === "instruction" && statement.op === "phi") needIncoming(statement);
+    else if (statement.kind === "instruction" || statement.kind === "return") statement.args.forEach(need);
+    else if (statement.kind === "when") need(statement.condition);
+    else if (statement.kind !== "branch") branchesTo[statement.id]!.forEach(need);
   }
   return live;
 }

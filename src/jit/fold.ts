@@ -102,9 +102,12 @@ export function fold(
     if (condition !== undefined) return condition ? args[0] : args[1];
     return args[0] === args[1] ? args[0] : undefined;
   }
-  const [left, right] = args;
+  const left = args[0];
+  const right = args[1];
   if (type === "v128" || type === "void" || !left) return undefined;
-  const [x, y] = [constantOf(left), constantOf(right)];
+  const x = constantOf(left);
+  const y = constantOf(right);
+  if (right && x === undefined && y === undefined) return undefined;
   if (x !== undefined && (!right || y !== undefined)) {
     const value = evaluate(op, type, x, y ?? 0);
     return value === undefined ? undefined : make.constant(type, value);

@@ -19,11 +19,37 @@ export interface Instruction {
   readonly immediate: Immediate | undefined;
   readonly span: Span | undefined;
   /** A load of memory that stays the same while the function runs, and so may be merged and moved. */
-  readonly invariant?: boolean | undefined;
+  readonly invariant: boolean | undefined;
   /** The name of a fact about its value, for the cost model. */
-  note?: string | undefined;
-  readonly callee?: Callee | undefined;
-  readonly outputs?: readonly Instruction[] | undefined;
+  note: string | undefined;
+  /** Of a call. */
+  callee: Callee | undefined;
+  outputs: readonly Instruction[] | undefined;
+}
+
+/** Every instruction has every field, as code that meets one shape of object is the fastest. */
+export function newInstruction(
+  id: number,
+  op: string,
+  type: Instruction["type"],
+  args: readonly Instruction[],
+  immediate: Immediate | undefined,
+  span: Span | undefined,
+  invariant?: boolean,
+): Instruction {
+  return {
+    kind: "instruction",
+    id,
+    op,
+    type,
+    args,
+    immediate,
+    span,
+    invariant,
+    note: undefined,
+    callee: undefined,
+    outputs: undefined,
+  };
 }
 
 /** A branch to a `block` leaves it and sets its phis; a branch to a `loop` sets them and starts it again. */
@@ -38,18 +64,21 @@ export interface Region {
 
 export interface When {
   readonly kind: "when";
+  readonly id: number;
   readonly condition: Instruction;
   body: Statement[];
 }
 
 export interface Branch {
   readonly kind: "branch";
+  readonly id: number;
   readonly target: Region;
   args: Instruction[];
 }
 
 export interface Return {
   readonly kind: "return";
+  readonly id: number;
   readonly args: readonly Instruction[];
 }
 
@@ -61,7 +90,7 @@ export interface IrFunction {
   readonly params: readonly Instruction[];
   readonly results: readonly IrType[];
   readonly body: readonly Statement[];
-  /** Every instruction and region has an id below this. */
+  /** Every value and statement has an id below this. */
   readonly idCount: number;
   /** What `optimise` made it from. */
   readonly unoptimised?: IrFunction;

@@ -1,28 +1,16 @@
-import {
-  type Callee,
-  type Immediate,
-  type Instruction,
-  type IrFunction,
-  type IrType,
-  operandsOf,
-  type Statement,
-} from "./ir.ts";
+import { type Immediate, type Instruction, type IrFunction, type IrType, operandsOf, type Statement } from "./ir.ts";
 import { effectOf } from "./opcodes.ts";
 
-/** One instruction of Wasm's stack machine. */
-export interface StackOp {
-  readonly op: string;
-  readonly immediate?: Immediate | undefined;
-  readonly callee?: Callee | undefined;
-}
+/** Takes one instruction of Wasm's stack machine, with the statement that it belongs to. */
+export type StackWriter = (op: string, immediate: Immediate | undefined, origin: Statement) => void;
 
-export interface Lowered {
-  /** The value that each local holds, the parameters first. */
-  readonly locals: readonly Instruction[];
-  readonly code: readonly StackOp[];
-  /** For each of `code`, the statement that it belongs to. */
-  readonly origins: readonly Statement[];
-}
+const CONSTANTS: Record<string, string> = {
+  i32: "i32.const",
+  ptr: "i32.const",
+  i64: "i64.const",
+  f32: "f32.const",
+  f64: "f64.const",
+};
 
 export function machineType(type: IrType | "void"): string {
   return type === "ptr" ? "i32" : type;
@@ -32,10 +20,8 @@ const MAX_TREE_DEPTH = 24;
 
 /** Finds the values that can stay on the stack: used once, with no store, call or branch before that use. */
 function findStackValues(fn: IrFunction): boolean[] {
-  const uses = new Uint32Array(fn.idCount);
-  const definedIn = new Uint32Array(fn.idCount);
-  const depths = new Uint32Array(fn.idCount);
-  const onStack: boolean[] = [];
+  const byId = <T>(first: T): T[] => Array<T>(fn.idCount).fill(first);
+  const [uses, definedIn, depths, onStack] = [byId(0), byId(0), byId(0), byId(false)];
   let stretch = 1;
   const visit = (body: readonly Statement[]): void => {
     for (const statement of body) {
@@ -57,42 +43,36 @@ function findStackValues(fn: IrFunction): boolean[] {
   return onStack;
 }
 
-/** Turns SSA into stack code, which the binary encoder and the WAT printer both read. */
-export function lower(fn: IrFunction): Lowered {
+/** Turns SSA into stack code, for the encoder or the WAT printer. Returns the value of each local, the parameters first. */
+export function lower(fn: IrFunction, write: StackWriter): Instruction[] {
   const onStack = findStackValues(fn);
   const locals = [...fn.params];
   const localOf: number[] = [];
   fn.params.forEach((param, i) => (localOf[param.id] = i));
-  const code: StackOp[] = [];
-  const origins: Statement[] = [];
   const labels: Statement[] = [];
 
-  const add = (op: StackOp, origin: Statement): void => {
-    code.push(op);
-    origins.push(origin);
-  };
   const local = (value: Instruction): number => (localOf[value.id] ??= locals.push(value) - 1);
   const compute = (instruction: Instruction): void => {
     pushOperands(instruction);
-    add(instruction, instruction);
+    write(instruction.op, instruction.immediate, instruction);
   };
   const pushOperands = (user: Statement): void => {
     for (const value of operandsOf(user)) {
-      if (value.op === "const") add({ op: `${machineType(value.type)}.const`, immediate: value.immediate }, user);
+      if (value.op === "const") write(CONSTANTS[value.type]!, value.immediate, user);
       else if (onStack[value.id]) compute(value);
-      else add({ op: "local.get", immediate: local(value) }, user);
+      else write("local.get", local(value), user);
     }
   };
   const pop = (targets: readonly Instruction[], origin: Statement): void => {
-    for (const target of targets.toReversed()) add({ op: "local.set", immediate: local(target) }, origin);
+    for (let i = targets.length - 1; i >= 0; i--) write("local.set", local(targets[i]!), origin);
   };
   const depthOf = (target: Statement): number => labels.length - 1 - labels.lastIndexOf(target);
   const nested = (op: string, statement: Statement & { body: readonly Statement[] }): void => {
-    add({ op }, statement);
+    write(op, undefined, statement);
     labels.push(statement);
     emit(statement.body);
     labels.pop();
-    add({ op: "end" }, statement);
+    write("end", undefined, statement);
   };
 
   const emit = (body: readonly Statement[]): void => {
@@ -114,23 +94,22 @@ export function lower(fn: IrFunction): Lowered {
           break;
         case "when": {
           const first = statement.body[0]!;
-          if (first.kind === "branch" && first.args.length === 0)
-            add({ op: "br_if", immediate: depthOf(first.target) }, statement);
+          if (first.kind === "branch" && first.args.length === 0) write("br_if", depthOf(first.target), statement);
           else nested("if", statement);
           break;
         }
         case "branch": {
           const { target } = statement;
           pop(target.phis, statement);
-          if (target.kind === "loop" || depthOf(target) > 0) add({ op: "br", immediate: depthOf(target) }, statement);
+          if (target.kind === "loop" || depthOf(target) > 0) write("br", depthOf(target), statement);
           break;
         }
         case "return":
-          if (labels.length > 0) add({ op: "return" }, statement);
+          if (labels.length > 0) write("return", undefined, statement);
       }
     }
   };
 
   emit(fn.body);
-  return { locals, code, origins };
+  return locals;
 }

@@ -1,11 +1,41 @@
 import { removeDeadCode } from "./dead-code.ts";
 import { type Factory, fold } from "./fold.ts";
-import { type Branch, type Instruction, type IrFunction, type Region, type Statement, walk } from "./ir.ts";
+import {
+  type Branch,
+  type Instruction,
+  type IrFunction,
+  newInstruction,
+  type Region,
+  type Statement,
+  walk,
+} from "./ir.ts";
 import { effectOf } from "./opcodes.ts";
 
 /** Folds constants, merges common subexpressions, moves invariants out of loops and removes dead code. */
 export function optimise(fn: IrFunction): IrFunction {
   return removeDeadCode(new Rewriter(fn).run());
+}
+
+const NO_ARGS: readonly Instruction[] = [];
+
+function hashOf(args: readonly Instruction[], immediate: Instruction["immediate"]): number {
+  let hash = 0;
+  if (typeof immediate === "object") for (const byte of immediate) hash = Math.imul(hash, 31) + byte;
+  else if (typeof immediate === "bigint") hash = Number(immediate % 1000000007n);
+  else if (immediate !== undefined) hash = immediate + (immediate % 1) * 2 ** 30;
+  for (const { id } of args) hash = Math.imul(hash, 65599) + id + 1;
+  return hash & (2 ** 30 - 1);
+}
+
+function isSame(
+  known: Instruction,
+  op: string,
+  args: readonly Instruction[],
+  immediate: Instruction["immediate"],
+): boolean {
+  if (known.op !== op || known.args[0] !== args[0] || known.args[1] !== args[1] || known.args[2] !== args[2])
+    return false;
+  return typeof immediate === "object" ? String(known.immediate) === String(immediate) : known.immediate === immediate;
 }
 
 interface Scope {
@@ -22,7 +52,8 @@ class Rewriter implements Factory {
   private readonly regions = new Map<Region, { copy: Region; keptPhis: number[] }>();
   private readonly scopes: Scope[] = [];
   private readonly scopeOf: Scope[] = [];
-  private readonly known = new Map<string, Instruction>();
+  /** Constants and pure instructions, by `hashOf`. */
+  private readonly known = new Map<number, Instruction[]>();
   private readonly branchesTo = new Map<Region, Branch[]>();
   private idCount = 0;
   private span: Instruction["span"];
@@ -45,9 +76,11 @@ class Rewriter implements Factory {
   }
 
   constant(type: Instruction["type"], value: number | bigint): Instruction {
-    const key = `${type} ${Object.is(value, -0) ? "-0" : value}`;
-    let constant = this.known.get(key);
-    if (!constant) this.known.set(key, (constant = this.create("const", type, [], value, this.scopes[0]!)));
+    const alike = this.alike(NO_ARGS, value);
+    for (const known of alike)
+      if (known.op === "const" && known.type === type && Object.is(known.immediate, value)) return known;
+    const constant = this.create("const", type, NO_ARGS, value, this.scopes[0]!);
+    alike.push(constant);
     return constant;
   }
 
@@ -64,17 +97,7 @@ class Rewriter implements Factory {
   ): Instruction {
     const id = this.idCount++;
     this.scopeOf[id] = scope;
-    return {
-      kind: "instruction",
-      id,
-      op,
-      type,
-      args,
-      immediate,
-      span: this.span,
-      invariant: undefined,
-      note: undefined,
-    };
+    return newInstruction(id, op, type, args, immediate, this.span);
   }
 
   private get scope(): Scope {
@@ -86,7 +109,7 @@ class Rewriter implements Factory {
   }
 
   private redefine(value: Instruction): Instruction {
-    return (this.copies[value.id] = this.create(value.op, value.type, [], value.immediate, this.scope));
+    return (this.copies[value.id] = this.create(value.op, value.type, NO_ARGS, value.immediate, this.scope));
   }
 
   private scoped(isLoop: boolean, fill: () => void): Statement[] {
@@ -116,17 +139,27 @@ class Rewriter implements Factory {
         case "when": {
           const condition = this.copyOf(statement.condition);
           if (condition.op !== "const") {
-            out.push({ kind: "when", condition, body: this.scoped(false, () => this.rewrite(statement.body)) });
+            out.push({
+              kind: "when",
+              id: this.idCount++,
+              condition,
+              body: this.scoped(false, () => this.rewrite(statement.body)),
+            });
           } else if (condition.immediate) return this.rewrite(statement.body);
           break;
         }
         case "branch": {
           const { copy, keptPhis } = this.regions.get(statement.target)!;
-          out.push({ kind: "branch", target: copy, args: keptPhis.map((i) => this.copyOf(statement.args[i]!)) });
+          out.push({
+            kind: "branch",
+            id: this.idCount++,
+            target: copy,
+            args: keptPhis.map((i) => this.copyOf(statement.args[i]!)),
+          });
           return;
         }
         case "return":
-          out.push({ kind: "return", args: statement.args.map((arg) => this.copyOf(arg)) });
+          out.push({ kind: "return", id: this.idCount++, args: statement.args.map((arg) => this.copyOf(arg)) });
           return;
       }
     }
@@ -161,8 +194,9 @@ class Rewriter implements Factory {
       this.copies[source.id] = this.pure(op, type, args, immediate, effect === "pure");
       return;
     }
-    let copy = this.create(op, type, args, immediate, this.scope);
-    if (callee) copy = { ...copy, callee, outputs: source.outputs!.map((output) => this.redefine(output)) };
+    const copy = this.create(op, type, args, immediate, this.scope);
+    copy.callee = callee;
+    copy.outputs = source.outputs?.map((output) => this.redefine(output));
     this.scope.body.push(copy);
     this.copies[source.id] = copy;
   }
@@ -176,14 +210,22 @@ class Rewriter implements Factory {
   ): Instruction {
     const simpler = immediate === undefined ? fold(op, type, args, this) : undefined;
     if (simpler) return simpler;
-    const key = `${op} ${args[0]?.id} ${args[1]?.id} ${args[2]?.id} ${String(immediate)}`;
-    const earlier = this.known.get(key);
-    if (earlier && this.scopeOf[earlier.id]!.open) return earlier;
+    const alike = this.alike(args, immediate);
+    while (alike.length > 0 && !this.scopeOf[alike.at(-1)!.id]!.open) alike.pop();
+    for (const earlier of alike)
+      if (isSame(earlier, op, args, immediate) && this.scopeOf[earlier.id]!.open) return earlier;
     const scope = movable ? this.outsideLoops(args) : this.scope;
     const instruction = this.create(op, type, args, immediate, scope);
     scope.body.push(instruction);
-    this.known.set(key, instruction);
+    alike.push(instruction);
     return instruction;
+  }
+
+  private alike(args: readonly Instruction[], immediate: Instruction["immediate"]): Instruction[] {
+    const hash = hashOf(args, immediate);
+    let alike = this.known.get(hash);
+    if (!alike) this.known.set(hash, (alike = []));
+    return alike;
   }
 
   /** The scope just outside the outermost loop in which none of `args` changes. */

@@ -1,10 +1,10 @@
-import type { Instruction, IrFunction } from "./ir.ts";
-import { lower, machineType, type StackOp } from "./lower.ts";
+import type { Immediate, Instruction, IrFunction, Statement } from "./ir.ts";
+import { lower, machineType } from "./lower.ts";
 import { hasOpcode, opcode } from "./opcodes.ts";
 import { type Line, printConstant, textOf } from "./print-ir.ts";
 
-function printOp({ op, immediate, callee }: StackOp): string {
-  if (callee) return `call $${callee.name}`;
+function printOp(op: string, immediate: Immediate | undefined, origin: Statement): string {
+  if (op === "call") return `call $${(origin as Instruction).callee!.name}`;
   if (op.startsWith("local.")) return `${op} $${String(immediate)}`;
   if (!hasOpcode(op)) return immediate === undefined ? op : `${op} ${printConstant(immediate)}`;
   const { mnemonic, immediate: kind, alignment } = opcode(op);
@@ -19,7 +19,14 @@ function printOp({ op, immediate, callee }: StackOp): string {
 
 /** The function as the encoder writes it, in the WebAssembly text format. */
 export function listWat(fn: IrFunction): Line[] {
-  const { locals, code, origins } = lower(fn);
+  const code: Line[] = [];
+  let depth = 1;
+  const locals = lower(fn, (op, immediate, statement) => {
+    if (op === "end") depth--;
+    const text = printOp(op, immediate, statement);
+    if (text) code.push({ text: "  ".repeat(depth) + text, statement });
+    if (op === "block" || op === "loop" || op === "if") depth++;
+  });
   const declarations = locals.map(
     ({ type }: Instruction, i) => `(${i < fn.params.length ? "param" : "local"} $${i} ${machineType(type)})`,
   );
@@ -27,15 +34,8 @@ export function listWat(fn: IrFunction): Line[] {
   const head = [`(func $${fn.name}`, ...declarations.splice(0, fn.params.length), ...results];
   const lines: Line[] = [{ text: head.join(" ") }];
   while (declarations.length > 0) lines.push({ text: `  ${declarations.splice(0, 5).join(" ")}` });
-  let depth = 1;
-  for (const [i, op] of code.entries()) {
-    if (op.op === "end") depth--;
-    const text = printOp(op);
-    if (text) lines.push({ text: "  ".repeat(depth) + text, statement: origins[i]! });
-    if (op.op === "block" || op.op === "loop" || op.op === "if") depth++;
-  }
-  lines.at(-1)!.text += ")";
-  return lines;
+  (code.at(-1) ?? lines.at(-1)!).text += ")";
+  return lines.concat(code);
 }
 
 export function printWat(fn: IrFunction): string {

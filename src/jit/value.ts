@@ -45,7 +45,7 @@ export class Value {
     return operand;
   }
 
-  /** Names a fact about this value for the cost model: see `cost/facts.ts`. It changes no code. */
+  /** Names a fact about this value for the cost model: see `cost/facts.ts`. It changes no instruction. */
   note(fact: string | undefined): this {
     this.parts[0]!.note = fact;
     return this;

@@ -23,7 +23,7 @@ function nameOf(statement: Statement): string {
 export function verify(fn: IrFunction): void {
   // Both by id.
   const visible = Array<Instruction | Region | undefined>(fn.idCount);
-  const defined = new Uint8Array(fn.idCount);
+  const defined = Array<boolean>(fn.idCount);
   const fail = (problem: string): never => {
     throw new Error(`Invalid IR in ${fn.name}: ${problem}`);
   };
@@ -53,7 +53,7 @@ export function verify(fn: IrFunction): void {
     const scope: (Instruction | Region)[] = [];
     const define = (entity: Instruction | Region): void => {
       if (defined[entity.id]) fail(`v${entity.id} is defined twice`);
-      defined[entity.id] = 1;
+      defined[entity.id] = true;
       visible[entity.id] = entity;
       scope.push(entity);
     };

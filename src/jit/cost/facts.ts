@@ -33,7 +33,7 @@ export type Fact = Chance | Count | Reach | Pointee;
 /** Worked out only when an estimate is asked for, so that a query pays nothing for them. */
 export type Facts = ReadonlyMap<string, () => Fact>;
 
-/** Guesses that any code may name. */
+/** Guesses that any code may name. The first three are also passed on to the browser's compiler. */
 const STANDING: Readonly<Record<string, Fact>> = {
   rare: { chance: 0 },
   usual: { chance: 1 },
@@ -47,4 +47,10 @@ export function factNamed(name: string, facts: Facts): Fact | undefined {
   if (!name.startsWith("!")) return facts.get(name)?.() ?? STANDING[name];
   const fact = factNamed(name.slice(1), facts);
   return fact && "chance" in fact ? { ...fact, chance: 1 - fact.chance } : undefined;
+}
+
+/** Whether a condition nearly always holds, or nearly never, where its note alone says so. */
+export function isLikely(note: string | undefined): boolean | undefined {
+  if (note?.startsWith("!")) return isLikely(note.slice(1)) === undefined ? undefined : !isLikely(note.slice(1));
+  return note === "usual" ? true : note === "rare" || note === "seldom" ? false : undefined;
 }

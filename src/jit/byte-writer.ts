@@ -1,0 +1,74 @@
+const utf8 = new TextEncoder();
+
+/** Writes WebAssembly's integers, names and vectors into a buffer that grows. */
+export class ByteWriter {
+  length = 0;
+  private buffer = new Uint8Array(2 ** 14);
+
+  /** Good until the next write. */
+  get written(): Uint8Array<ArrayBuffer> {
+    return this.buffer.subarray(0, this.length);
+  }
+
+  byte(value: number): this {
+    if (this.length === this.buffer.length) this.reserve(1);
+    this.buffer[this.length++] = value;
+    return this;
+  }
+
+  raw(bytes: ArrayLike<number>): this {
+    this.reserve(bytes.length);
+    this.buffer.set(bytes, this.length);
+    this.length += bytes.length;
+    return this;
+  }
+
+  unsigned(value: number): this {
+    for (; value >= 0x80; value >>>= 7) this.byte(value | 0x80);
+    return this.byte(value);
+  }
+
+  signed(value: number | bigint): this {
+    if (typeof value === "bigint") {
+      for (; value < -64n || value > 63n; value >>= 7n) this.byte(Number(value & 0x7fn) | 0x80);
+      return this.byte(Number(value) & 0x7f);
+    }
+    for (; value < -64 || value > 63; value >>= 7) this.byte(value | 0x80);
+    return this.byte(value & 0x7f);
+  }
+
+  /** Leaves room for an unsigned integer that `patch` writes later, and gives its place. */
+  gap(): number {
+    return this.byte(0).byte(0).byte(0).byte(0).length - 4;
+  }
+
+  patch(at: number, value: number): void {
+    for (let i = 0; i < 4; i++) this.buffer[at + i] = ((value >>> (7 * i)) & 0x7f) | (i < 3 ? 0x80 : 0);
+  }
+
+  /** What `write` writes, after its length. */
+  sized(write: () => void): this {
+    const at = this.gap();
+    write();
+    this.patch(at, this.length - at - 4);
+    return this;
+  }
+
+  vector<T>(items: readonly T[], write: (item: T, index: number) => void): this {
+    this.unsigned(items.length);
+    items.forEach(write);
+    return this;
+  }
+
+  name(text: string): this {
+    const bytes = utf8.encode(text);
+    return this.unsigned(bytes.length).raw(bytes);
+  }
+
+  private reserve(bytes: number): void {
+    if (this.length + bytes <= this.buffer.length) return;
+    const larger = new Uint8Array(2 * (this.length + bytes));
+    larger.set(this.buffer);
+    this.buffer = larger;
+  }
+}
