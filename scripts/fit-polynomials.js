@@ -39,6 +39,14 @@ const FITS = [
     ANGLES,
     { f32: 2, f64: 5 },
   ],
+  ["ATAN", "(atan r - r) / r³ in r²", (n) => (-ONE * (-1n) ** n) / (2n * n + 3n), [0, 0.1915], { f64: 11 }],
+  [
+    "ASIN",
+    "(asin s - s) / s³ in s²",
+    (n) => (ONE * factorial(2n * n + 2n)) / (4n ** (n + 1n) * factorial(n + 1n) ** 2n * (2n * n + 3n)),
+    [0, 0.25],
+    { f64: 12 },
+  ],
 ];
 
 const declarations = FITS.map(([name, fitted, term, interval, degrees]) => {

@@ -14,6 +14,16 @@ const CALLS = [
   "cos(x)",
   "tan(x)",
   "cot(x)",
+  "asin(x / 11)",
+  "acos(x / 11)",
+  "atan2(x, 3 - x)",
+  "sinh(x)",
+  "cosh(x)",
+  "tanh(x)",
+  "asinh(x)",
+  "acosh(x + 1)",
+  "atanh(x / 11)",
+  "cbrt(x)",
 ];
 
 for (const sql of [

@@ -1,4 +1,3 @@
-import { MATH_IMPORTS } from "../functions/imported-maths.ts";
 import { hostNamed } from "../functions/kernel.ts";
 import { declareImport } from "../jit/routine.ts";
 import type { Heap } from "../storage/heap.ts";
@@ -69,7 +68,6 @@ export function link(heap: Heap, module: WebAssembly.Module): Program {
     return prepared.get(call)!;
   };
   const { run } = instantiate(heap, module, {
-    ...MATH_IMPORTS,
     raise(failure: number): never {
       throw new QueryError(current.failures[failure]!);
     },

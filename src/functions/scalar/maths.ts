@@ -4,10 +4,29 @@ import { BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMPTZ, TINYINT } from "../../ty
 import { isInfinite } from "../calendar.ts";
 import { INTEGER_TYPES } from "../coercion.ts";
 import type { ScalarDefinition, ScalarOverload } from "../definition.ts";
-import { callMath, MATH_IMPORTS } from "../imported-maths.ts";
 import { isFiniteFloat } from "../numbers.ts";
 import { strict } from "../overload.ts";
-import { cos, exp, log, log2, log10, pow, sin, tan } from "../transcendental/index.ts";
+import {
+  acos,
+  acosh,
+  asin,
+  asinh,
+  atan,
+  atan2,
+  atanh,
+  cbrt,
+  cos,
+  cosh,
+  exp,
+  log,
+  log2,
+  log10,
+  pow,
+  sin,
+  sinh,
+  tan,
+  tanh,
+} from "../transcendental/index.ts";
 import { FLOAT_TYPES, onAnyNumber } from "./arithmetic.ts";
 
 /** `example` holds the arguments, then the result to four places. */
@@ -17,18 +36,6 @@ function approximate(name: string, doc: string, [args, result]: Example, overloa
   return { name, doc, example: { sql: `round(${name}(${args}), 4)`, result }, overloads: () => [overload] };
 }
 
-/** A function of doubles that JavaScript computes. */
-function imported(name: keyof typeof MATH_IMPORTS, doc: string, example: Example): ScalarDefinition {
-  const params = Array(MATH_IMPORTS[name].length).fill(DOUBLE);
-  return approximate(
-    name,
-    doc,
-    example,
-    strict(params, DOUBLE, (_, ...args: Value[]) => callMath(name, args)),
-  );
-}
-
-/** A function of a double that generated code computes. */
 function inline(name: string, doc: string, example: Example, compute: (x: Value) => Value): ScalarDefinition {
   return approximate(name, doc, example, ofDouble(compute));
 }
@@ -102,7 +109,7 @@ export const MATHS: readonly ScalarDefinition[] = [
     example: { sql: "sqrt(2.25)", result: "1.5" },
     overloads: () => [ofDouble((x) => x.unary("sqrt"))],
   },
-  imported("cbrt", "The cube root.", ["27", "3.0"]),
+  inline("cbrt", "The cube root.", ["27", "3.0"], cbrt),
   {
     name: "pow",
     aliases: ["power", "**"],
@@ -124,16 +131,16 @@ export const MATHS: readonly ScalarDefinition[] = [
   inline("cos", "The cosine.", ["1", "0.5403"], cos),
   inline("tan", "The tangent.", ["1", "1.5574"], tan),
   inline("cot", "The cotangent.", ["1", "0.6421"], (x) => x.like(1).div(tan(x))),
-  imported("asin", "The inverse sine.", ["1", "1.5708"]),
-  imported("acos", "The inverse cosine.", ["-1", "3.1416"]),
-  imported("atan", "The inverse tangent.", ["1", "0.7854"]),
-  imported("atan2", "The angle of a point, given as y and then x.", ["1, -1", "2.3562"]),
-  imported("sinh", "The hyperbolic sine.", ["1", "1.1752"]),
-  imported("cosh", "The hyperbolic cosine.", ["1", "1.5431"]),
-  imported("tanh", "The hyperbolic tangent.", ["1", "0.7616"]),
-  imported("asinh", "The inverse hyperbolic sine.", ["1", "0.8814"]),
-  imported("acosh", "The inverse hyperbolic cosine.", ["2", "1.317"]),
-  imported("atanh", "The inverse hyperbolic tangent.", ["0.5", "0.5493"]),
+  inline("asin", "The inverse sine.", ["1", "1.5708"], asin),
+  inline("acos", "The inverse cosine.", ["-1", "3.1416"], acos),
+  inline("atan", "The inverse tangent.", ["1", "0.7854"], atan),
+  approximate("atan2", "The angle of a point, given as y and then x.", ["1, -1", "2.3562"], ofTwoDoubles(atan2)),
+  inline("sinh", "The hyperbolic sine.", ["1", "1.1752"], sinh),
+  inline("cosh", "The hyperbolic cosine.", ["1", "1.5431"], cosh),
+  inline("tanh", "The hyperbolic tangent.", ["1", "0.7616"], tanh),
+  inline("asinh", "The inverse hyperbolic sine.", ["1", "0.8814"], asinh),
+  inline("acosh", "The inverse hyperbolic cosine.", ["2", "1.317"], acosh),
+  inline("atanh", "The inverse hyperbolic tangent.", ["0.5", "0.5493"], atanh),
   {
     name: "pi",
     doc: "The number π.",

@@ -11,6 +11,7 @@ import {
   rounderOf,
   splitConstant,
   type Sum,
+  total,
   unlessRare,
 } from "./floats.ts";
 import { LN_2 } from "./log.ts";
@@ -19,6 +20,8 @@ import { LN_2 } from "./log.ts";
 export interface Exponential {
   readonly x: Value;
   readonly factor: Value;
+  /** The factor before it was rounded. */
+  readonly unrounded: Sum;
   readonly exponent: Value;
   /** `2 ** exponent`, unless `isExtreme(x)`. */
   readonly scale: Value;
@@ -38,18 +41,18 @@ export function exponential(x: Value, precision: FloatElement, parts?: Sum): Exp
   const biased = x.mul(Math.LOG2E).add(biasedRounder(x));
   const exponent = biased.sub(biasedRounder(x));
   const higherTerms = (r: Value): Value => polynomial(r, EXP[precision]).mul(r.mul(r));
-  let factor: Value;
+  let unrounded: Sum;
   if (precision === x.element) {
     const ln2 = splitConstant(LN_2, x);
     const head = (parts?.head ?? x).sub(exponent.mul(ln2.head));
     const tail = parts ? parts.tail.sub(exponent.mul(ln2.tail)) : exponent.mul(-ln2.tail);
     const linear = exactSum(x.like(1), head);
-    factor = linear.head.add(linear.tail.add(tail).add(higherTerms(head.add(tail))));
+    unrounded = { head: linear.head, tail: linear.tail.add(tail).add(higherTerms(head.add(tail))) };
   } else {
     const r = x.sub(exponent.mul(Math.LN2));
-    factor = r.add(1).add(higherTerms(r));
+    unrounded = { head: r.add(1), tail: higherTerms(r) };
   }
-  return { x, factor, exponent, scale: powerOfTwo(biased) };
+  return { x, factor: total(unrounded), unrounded, exponent, scale: powerOfTwo(biased) };
 }
 
 /** Whether eˣ is near or past the ends of the normal floats. */

@@ -52,6 +52,15 @@ export function exactSum(larger: Value, smaller: Value): Sum {
   return { head, tail: larger.sub(head).add(smaller) };
 }
 
+export function total({ head, tail }: Sum): Value {
+  return head.add(tail);
+}
+
+/** Flips the sign of `x` where the top bit of `bits` is set. */
+export function flipSign(x: Value, bits: Value): Value {
+  return fromBits(bitsOf(x).xor(bits.and(1n << BigInt(8 * x.laneBytes - 1))));
+}
+
 /** Estrin's scheme, whose steps wait less for each other than Horner's. The lowest power comes first. */
 export function polynomial(x: Value, coefficients: readonly Operand[]): Value {
   if (coefficients.length === 1) return x.like(coefficients[0]!);

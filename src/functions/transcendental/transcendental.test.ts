@@ -209,3 +209,51 @@ describe.each(["f32", "f64"])("%s", (element) => {
     expectResults(staged.pow, [...ofTwo, ...ofIntegers, ...roots, ...ofTen]);
   });
 });
+
+// JavaScript's are within an ulp or two themselves, and have C's special cases.
+describe("of doubles alone", () => {
+  const specials = [0, 5e-324, 1e-160, 0.5, 1, 2, 22, 2 ** 28, 710.4, 710.5, Number.MAX_VALUE, Infinity, NaN].flatMap(
+    (x) => [x, -x],
+  );
+  const any = () => signed(magnitude(-1074, 1024));
+  const nearOne = () => signed(1 + signed(magnitude(-53, -1)));
+
+  function expectNear(name, rows) {
+    const wrong = compute(staged[name], "f64", rows).flatMap((found, i) => {
+      const expected = Math[name](...rows[i]);
+      const isNear = expected !== 0 && Math.abs(found / expected - 1) <= 2 * Number.EPSILON;
+      return Object.is(found, expected) || isNear ? [] : [[rows[i], found, expected]];
+    });
+    expect(wrong).toEqual([]);
+  }
+
+  test.each(["asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "cbrt"])("%s", (name) => {
+    const rows = sample(
+      any,
+      nearOne,
+      () => uniform(-1, 1),
+      () => uniform(-30, 30),
+      () => signed(magnitude(-60, 10)),
+    );
+    expectNear(name, [...rows, ...specials.map((x) => [x])]);
+  });
+
+  test("atan2", () => {
+    const rows = sample(
+      () => [any(), any()],
+      () => [uniform(-9, 9), uniform(-9, 9)],
+    );
+    expectNear("atan2", [...rows, ...specials.flatMap((y) => specials.map((x) => [y, x]))]);
+  });
+
+  test("cube roots of cubes are exact", () => {
+    const roots = range(-3000, 3000).map((n) => n * 67);
+    expect(
+      compute(
+        staged.cbrt,
+        "f64",
+        roots.map((n) => [n * n * n]),
+      ),
+    ).toEqual(roots);
+  });
+});

@@ -1,6 +1,6 @@
 import type { Value } from "../../jit/value.ts";
 import { COS, SIN } from "./coefficients.ts";
-import { bitsOf, elementOf, fromBits, leading, polynomial, type Sum } from "./floats.ts";
+import { bitsOf, elementOf, flipSign, leading, polynomial, type Sum, total } from "./floats.ts";
 import { reduceAngle } from "./quadrant.ts";
 
 /** An angle's quadrant, and the sine and cosine of the rest. Both element types are computed as doubles. */
@@ -28,17 +28,8 @@ function turn(x: Value): Turned {
   };
 }
 
-function total({ head, tail }: Sum): Value {
-  return head.add(tail);
-}
-
 function isOdd(quadrant: Value): Value {
   return quadrant.and(1).eq(1);
-}
-
-/** Flips the sign of `x` where the top bit of `bits` is set. */
-function flipSign(x: Value, bits: Value): Value {
-  return fromBits(bitsOf(x).xor(bits.and(1n << BigInt(8 * x.laneBytes - 1))));
 }
 
 function sineIn(quadrant: Value, { sine, cosine }: Turned): Value {
