@@ -36,14 +36,12 @@ describe("the reference", () => {
     expect((await expectSame(db, oracle, sql)).rows).toEqual([[result]]);
   });
 
-  test("defines no name twice, nor one that is listed as missing", () => {
+  test("defines no name twice", () => {
     const names = [...SCALARS, ...AGGREGATES, ...WINDOW_FUNCTIONS].flatMap(({ name, aliases = [] }) => [
       name,
       ...aliases,
     ]);
-    expect(
-      names.filter((name, i) => names.indexOf(name) !== i || (/^\w/.test(name) && isMissingFunction(name))),
-    ).toEqual([]);
+    expect(names.filter((name, i) => names.indexOf(name) !== i)).toEqual([]);
   });
 
   test("defines or refuses by name every function of DuckDB", async () => {

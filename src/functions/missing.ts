@@ -1,4 +1,4 @@
-// DuckDB's functions that are not defined here, so that calling one is refused as unsupported rather than unknown.
+// Names of DuckDB's functions. To call one that has no definition is refused as unsupported rather than unknown.
 
 const AGGREGATES = "combine_aggr variant_group_array variant_group_object";
 
@@ -12,7 +12,7 @@ const SCALARS = `
   session_user setval shobj_description sleep_ms stats timetz_byte_comparable to_aggregate_state
   txid_current user vector_type vertex_extract write_log parse_duckdb_log_message`;
 
-const FAMILIES = /^(\W|json_(copy|(de)?serialize)_|pg_(?!typeof|size_pretty)|(collate|has|icu|inet|st|union|variant)_)/;
+const FAMILIES = /^(\W|json_(copy|(de)?serialize)_|(collate|has|icu|inet|pg|st|union|variant)_)/;
 
 const aggregates = new Set(AGGREGATES.trim().split(/\s+/));
 const scalars = new Set(SCALARS.trim().split(/\s+/));
