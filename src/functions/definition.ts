@@ -1,3 +1,4 @@
+import type { Exact } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
 import type { FieldOrder } from "../storage/order.ts";
 import type { Accumulator } from "./accumulators.ts";
@@ -68,6 +69,8 @@ interface ScalarProperties extends Signature {
   readonly attempted?: string;
   /** Several expressions read it, so it is computed into a vector instead of being fused into each. */
   readonly isShared?: boolean;
+  /** Its result is one of these texts, which all differ, and `position` computes which from its one argument. */
+  readonly labels?: { readonly texts: readonly string[]; position(this: void, k: Kernel, arg: Staged): Exact };
   /** Its result is the list or struct of its arguments. */
   readonly packs?: boolean;
   /** Its result is this field of its first argument. */

@@ -36,7 +36,7 @@ import {
   dropTrueFilter,
   simplifyExpressions,
 } from "./rules/tidy.ts";
-import { pushFilterThroughUnnest } from "./rules/unnest.ts";
+import { chooseListedItems, pushFilterThroughUnnest } from "./rules/unnest.ts";
 import { groupWholePartitions, pushFilterThroughWindow, sortOnlyTheFirstRanks } from "./rules/windows.ts";
 import { decorrelateSubqueries } from "./subqueries/decorrelate.ts";
 import { clustersOf } from "./cluster.ts";
@@ -137,7 +137,7 @@ const allRules = inTurn(
   onWholePlan("shareRepeatedSubplans", shareRepeatedSubplans),
   onEachCluster("gatherRemoteJoins", "gatherJoins"),
   onWholePlan("orderJoins", orderJoins),
-  atEachNode({ extractJoinKeys, sortOnlyTheTop, dropDependentGroups, streamRecursion }),
+  atEachNode({ extractJoinKeys, sortOnlyTheTop, dropDependentGroups, chooseListedItems, streamRecursion }),
   atEachNode({ pushAggregateBelowJoin }),
   onWholePlan("pruneColumns", pruneColumns),
   onEachCluster("runOnTrino", "delegate"),

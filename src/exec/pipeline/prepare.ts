@@ -4,6 +4,7 @@ import { hasValidity, widthOf } from "../../storage/layout.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { lanesFor, placeIn } from "./columns.ts";
 import { throughDictionary } from "./dictionary.ts";
+import { asCodes, labelsOf } from "./labels.ts";
 import { primitiveName } from "./names.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Row } from "./row.ts";
@@ -34,7 +35,7 @@ function prepareWithin(pipeline: Pipeline, expr: Expr, guarded: boolean): Expr {
 
 /** Prepares an input of a sink, which with fusion off computes nothing itself. */
 export function prepareInput(pipeline: Pipeline, expr: Expr): Expr {
-  return pipeline.context.settings.fusion ? prepare(pipeline, expr) : materialise(pipeline, expr);
+  return pipeline.context.settings.fusion && !labelsOf(expr) ? prepare(pipeline, expr) : materialise(pipeline, expr);
 }
 
 /** An equal expression that is only a read or a constant, for a value that several primitives use. */
@@ -48,7 +49,9 @@ export function materialise(pipeline: Pipeline, expr: Expr): Expr {
 function intoVector(pipeline: Pipeline, expr: Expr, original: Expr): ColumnRef {
   const name = primitiveName("map", [expr]);
   const column = newColumn(name, expr.type);
-  computeVector(pipeline, column, name, expr.span, (row) => row.packed(expr), pipeline.layoutOf(expr));
+  const codes = asCodes(pipeline, expr);
+  if (codes) computeVector(pipeline, column, name, expr.span, codes);
+  else computeVector(pipeline, column, name, expr.span, (row) => row.packed(expr), pipeline.layoutOf(expr));
   if (!isVolatile(original)) pipeline.computed.set(exprKey(original), column);
   return column;
 }

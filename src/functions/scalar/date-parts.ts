@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Interval } from "../../storage/datum.ts";
+import type { Interval, Staged } from "../../storage/datum.ts";
 import { buildStruct } from "../../storage/nested.ts";
 import { DAY_NAMES, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, MONTH_NAMES } from "../../types/calendar.ts";
 import { type DatePart, INTERVAL_UNITS } from "../../types/date-parts.ts";
@@ -30,6 +30,7 @@ import {
   weekday,
 } from "../calendar.ts";
 import type { Argument, ScalarDefinition, StrictOverload } from "../definition.ts";
+import type { Kernel } from "../kernel.ts";
 import { clampedIndex } from "../numbers.ts";
 import { invalidInput, restricted, strict } from "../overload.ts";
 import { textTable } from "../enums.ts";
@@ -231,11 +232,11 @@ function listedParts({ constant }: Argument): StrictOverload[] {
 
 function naming(names: readonly string[], indexOf: (moment: Moment) => Exact): ScalarDefinition["overloads"] {
   return () =>
-    MOMENT_TYPES.map((type) =>
-      strict([type], VARCHAR, (k, x: Exact) =>
-        textTable(k, names)(clampedIndex(indexOf(finiteMoment(k, x, type)), names.length)),
-      ),
-    );
+    MOMENT_TYPES.map((type) => {
+      const position = (k: Kernel, x: Exact): Exact => indexOf(finiteMoment(k, x, type));
+      const emit = (k: Kernel, x: Exact): Staged => textTable(k, names)(clampedIndex(position(k, x), names.length));
+      return { ...strict([type], VARCHAR, emit), labels: { texts: names, position } };
+    });
 }
 
 export const DATE_PARTS: readonly ScalarDefinition[] = [

@@ -42,6 +42,7 @@ export const EXPLANATIONS = {
   groupWholePartitions: "Computes a window's aggregates of whole partitions by grouping and joining, with no sort.",
   sortOnlyTheTop: "Merges a limit into the sort beneath it, which then keeps only the best rows so far.",
   dropDependentGroups: "Stops grouping by keys that follow from other keys, and computes them once a group.",
+  chooseListedItems: "Unnests a short list of expressions by repeating each row and choosing one, so no list is built.",
   streamRecursion: "Makes each round of a recursion the probing side of its joins, whose tables are then built once.",
   readMaterialisedViews:
     "Reads a materialised view in the place of the work that it has already done, as its sources have not changed.",
