@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { expectSame, openOracle, openX128, SWITCHES } from "./support.ts";
+import { scanOf } from "./parquet/skipping.ts";
+import { expectSame, openOracle, openX128, scratchFolder, SWITCHES } from "./support.ts";
 
 const db = await openX128();
 const oracle = await openOracle();
@@ -38,6 +39,55 @@ describe.each(["small", "big"])("a sort of the %s table", (table) => {
     const check = (order) => `SELECT sum(place * i), sum(place * n) FROM
       (SELECT *, row_number() OVER () AS place FROM (SELECT i, n FROM ${table} ORDER BY ${order}))`;
     expect((await db.queryText(check(keys))).rows).toEqual((await oracle.queryText(check(`${keys}, i`))).rows);
+  });
+});
+
+describe("the top rows", () => {
+  const KEYS = [
+    "i DESC",
+    "g DESC",
+    "g, i // 7 DESC",
+    "x NULLS FIRST",
+    "x DESC NULLS LAST",
+    "d DESC NULLS FIRST",
+    "url DESC",
+    "fruit, url",
+  ];
+  const expectTop = async (keys, limit, settings) => {
+    const top = (order) => `SELECT i, url FROM big ORDER BY ${order} LIMIT ${limit}`;
+    expect((await db.queryText(top(keys), { settings })).rows).toEqual(
+      (await oracle.queryText(top(`${keys}, i`))).rows,
+    );
+  };
+
+  test.each(KEYS)("by %s keep the first of those that tie", async (keys) => {
+    for (const limit of ["7", "20 OFFSET 3000", "20 OFFSET 70000"]) await expectTop(keys, limit);
+  });
+
+  test.each(SWITCHES)("are the same with %o", (settings) => expectTop("g DESC, x", 40, settings));
+});
+
+describe("the top rows of a Parquet file", async () => {
+  const file = `'${scratchFolder()}/rows.parquet'`;
+  await oracle.run(`COPY (${ROWS} FROM range(300000) t(i)) TO ${file} (ROW_GROUP_SIZE 30720)`);
+
+  test.each([
+    ["true", "i DESC"],
+    ["true", "x NULLS FIRST"],
+    ["true", "d DESC"],
+    ["true", "fruit DESC NULLS LAST, n"],
+    ["g = 1", "url"],
+    ["n < 3", "x"],
+    ["n < 9 OR x IS NULL AND i < 9000", "x DESC NULLS FIRST"],
+    ["n < 3 OR x IS NULL", "x NULLS LAST"],
+  ])("where %s, by %s", async (filter, keys) => {
+    const top = (order) => `SELECT *, n + 1 AS m FROM ${file} WHERE ${filter} ORDER BY ${order} LIMIT 15 OFFSET 5`;
+    expect((await db.queryText(top(keys))).rows).toEqual((await oracle.queryText(top(`${keys}, i`))).rows);
+  });
+
+  test("are sought only in the row groups that their key reaches", async () => {
+    const scan = await scanOf(db, `FROM ${file} ORDER BY i DESC LIMIT 5`);
+    expect(scan).toMatchObject({ runs: 10, runsSkipped: 9 });
   });
 });
 

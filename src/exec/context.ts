@@ -1,7 +1,7 @@
 import type { Visits } from "../io/remote/visit.ts";
 import type { Scratch } from "../io/scratch.ts";
 import type { StopFlag } from "../io/stop-flag.ts";
-import type { Plan, SharedTable } from "../plan/plan.ts";
+import type { Plan, ScanPlan, SharedTable } from "../plan/plan.ts";
 import type { Arena, Heap } from "../storage/heap.ts";
 import type { Address } from "../storage/memory.ts";
 import { allocateZeroed } from "../storage/runtime.ts";
@@ -59,6 +59,8 @@ export class QueryContext {
   readonly trace: QueryTrace;
   /** Each waits here from when its join has stored its rows until its scan starts. */
   readonly runtimeFilters = new Map<Plan, readonly RuntimeFilter[]>();
+  /** What scans that are yet to start run as, with the cutoff of a top-N above in their filter. */
+  readonly narrowedScans = new Map<Plan, ScanPlan>();
   /** How to read each table that a `with` or `recursive` node has defined. */
   readonly sharedTables = new Map<SharedTable, ReadShared>();
   /** Whether some operator may stop reading its input before the end. */

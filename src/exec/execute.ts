@@ -15,6 +15,7 @@ import { recurse } from "./operators/recursion.ts";
 import { keepDrawnBlocks } from "./operators/sample.ts";
 import { keepShared } from "./operators/shared.ts";
 import { scan, scanValues } from "./operators/scan.ts";
+import { findCutoff } from "./sort/cutoff.ts";
 import { sort } from "./sort/sort.ts";
 import { union } from "./operators/union.ts";
 import { unnest } from "./operators/unnest.ts";
@@ -71,6 +72,7 @@ async function open(context: QueryContext, plan: Plan, fanOut: number): Promise<
     case "grouping-sets":
       return groupingSets(await input(plan.input), plan, fanOut);
     case "sort":
+      await findCutoff(context, plan, openPiece);
       return (spills ? spillingSort : sort)(await input(plan.input), plan, fanOut, openPiece);
     case "limit":
       context.hasLimit = true;

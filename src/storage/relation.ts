@@ -85,6 +85,8 @@ export interface Relation {
   readonly rowCount: number;
   /** Where the relation can say so itself: it differs whenever the rows may, in any session. */
   readonly version?: string;
+  /** It lies in files of which one column is read far sooner than all, and a filter spares most of the others. */
+  readonly isColumnar?: boolean | undefined;
   summary(column: number): Summary;
   /** A position past `fields` at which a field of a struct column is a column too, if it is stored apart. */
   fieldOf?(column: number, field: number): number | undefined;

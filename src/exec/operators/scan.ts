@@ -29,10 +29,11 @@ import type { Batch } from "./batches.ts";
 import { compileSieves } from "./sieves.ts";
 import { feedOfStream } from "./stream.ts";
 
-export async function scan(context: QueryContext, plan: ScanPlan, fanOut: number): Promise<Pipeline> {
+export async function scan(context: QueryContext, node: ScanPlan, fanOut: number): Promise<Pipeline> {
+  const plan = context.narrowedScans.get(node) ?? node;
   const { relation, columns } = plan;
-  const fromJoins = context.runtimeFilters.get(plan) ?? [];
-  context.runtimeFilters.delete(plan);
+  const fromJoins = context.runtimeFilters.get(node) ?? [];
+  context.runtimeFilters.delete(node);
   const ruledOutBy = context.settings.skipping ? skippingTest(context, plan, fromJoins) : undefined;
   await relation.prepare?.(ruledOutBy, () => context.pacer.checkpoint());
   const counts = { runs: 0, runsSkipped: 0, rows: relation.rowCount, columns: relation.fields.length };
@@ -64,10 +65,10 @@ export async function scan(context: QueryContext, plan: ScanPlan, fanOut: number
     ...(scanned.iceberg && { iceberg: scanned.iceberg }),
     ...(fromJoins.length > 0 && { runtimeFilters: fromJoins.map(describeFilter) }),
   };
-  context.trace.scans.set(plan, { report, files });
+  context.trace.scans.set(node, { report, files });
   const feed = load && feedOf(context, load(bytesAtOnce(context)), source.rowCount, fanOut);
   const streamed = stream && feedOfStream(context, stream, fanOut);
-  const pipeline = new Pipeline(context, plan, relation.name, streamed ?? feed ?? source);
+  const pipeline = new Pipeline(context, node, relation.name, streamed ?? feed ?? source);
   if (stream) context.progress.follow(stream.status, relation.rowCount);
   else
     context.progress.watch(source, relation.rowCount, () =>

@@ -86,6 +86,8 @@ export class Pipeline {
   rows: Rows;
   /** For the source's reader. */
   sieves: readonly SieveJob[] = [];
+  /** Its morsels are claimed from the last to the first. */
+  runsBackwards = false;
   /** No row can reach the sink, so nothing need run. */
   isEmpty = false;
   /** What a row takes in all the vectors together, the source's included. */

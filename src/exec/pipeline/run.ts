@@ -71,6 +71,7 @@ export class PipelineRun {
       callbacks,
       columnSlots,
       sieves: pipeline.sieves,
+      runsBackwards: pipeline.runsBackwards,
       fuel,
       isLogged,
       control,

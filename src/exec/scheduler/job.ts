@@ -54,6 +54,7 @@ export interface PipelineJob extends Shared, Runnable {
   readonly kind: "pipeline";
   readonly source: MorselSource;
   readonly sieves: readonly SieveJob[];
+  readonly runsBackwards: boolean;
   /** The morsels that the pipeline had from earlier sources. */
   readonly firstMorsel: number;
   /** The most vectors that the driver may run before it returns to JavaScript. */

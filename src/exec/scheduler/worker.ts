@@ -82,7 +82,8 @@ export class JobWorker {
         if (pause) await pause;
         const morsel = Atomics.add(heap.words, (job.control + Control.next) >>> 2, 1);
         if (morsel >= morselCountOf(job)) break;
-        if (job.kind === "pipeline") await this.runMorsel(job, morsel, pacer, log);
+        if (job.kind === "pipeline")
+          await this.runMorsel(job, job.runsBackwards ? morselCountOf(job) - 1 - morsel : morsel, pacer, log);
         else results.set(morsel, await runTask({ heap, pacer, worker: this.index }, job, morsel));
         if (job.kind === "pipeline" && job.ceiling && heap.usedBytes > job.ceiling) break;
       }

@@ -25,13 +25,14 @@ const PLAIN_TEXT: Layout = { kind: "text", transient: false, nullable: false };
 const MIN_RANKED_ROWS = 4096;
 const MIN_ROWS_PER_ENTRY = 4;
 
-/** Sorts rows, stably, and returns the address of their entries in order. */
+/** Sorts rows, stably, and returns the address of their entries, of which the first `wanted` are in order. */
 export async function sortRows(
   context: QueryContext,
   node: Plan,
   format: RowFormat,
   order: readonly FieldOrder[],
   parts: readonly Part[],
+  wanted = Infinity,
 ): Promise<Address> {
   const owner = { context, node };
   if (order.some(({ field }) => isNested(format.layouts[field]!))) return sortByStandIns(owner, format, order, parts);
@@ -46,7 +47,7 @@ export async function sortRows(
   await runPipeline(pipeline, "sort entries");
 
   const splitter = new Splitter(owner, keys, entries, count);
-  const slices = await splitter.split();
+  const slices = await splitter.split(wanted);
   const capacity = Math.min(count, LOCAL_ENTRIES);
   const sorting = new SlicePass<"entries">(
     owner,

@@ -20,6 +20,8 @@ import { bestRows, type Candidates } from "./top-n.ts";
 
 /** Past this many bytes of rows, a heap misses the cache at every step and sorting everything is faster. */
 const MAX_TOP_BYTES = 8 * 2 ** 20;
+/** So it is where more than one row in this many is wanted. */
+const MIN_ROWS_PER_TOP = 32;
 
 export async function sort(input: Pipeline, plan: SortPlan, fanOut: number): Promise<Pipeline> {
   const { context } = input;
@@ -46,7 +48,11 @@ export async function sort(input: Pipeline, plan: SortPlan, fanOut: number): Pro
 export function keepsFewRows(input: Pipeline, { top = Infinity }: SortPlan, layouts: readonly Layout[]): boolean {
   const { context } = input;
   const mostBytes = context.spills ? context.allowance(Share.reading) / context.settings.threads : Infinity;
-  return top > 0 && top < input.maxRows / 2 && top * new RowFormat(layouts).bytes <= Math.min(MAX_TOP_BYTES, mostBytes);
+  return (
+    top > 0 &&
+    top < input.maxRows / MIN_ROWS_PER_TOP &&
+    top * new RowFormat(layouts).bytes <= Math.min(MAX_TOP_BYTES, mostBytes)
+  );
 }
 
 export async function collectRows(
@@ -77,7 +83,7 @@ export async function scanInOrder(
   const blocks = new Set(parts.map(({ columns }) => columns[0]!.data));
   const free = (): void => blocks.forEach((block) => context.heap.free(block));
   if (order.length === 0) return { ...scanRows({ context, node }, format, sliceParts(parts, 0, top)), free };
-  const sorted = await sortRows(context, node, format, order, parts);
+  const sorted = await sortRows(context, node, format, order, parts, top);
   blocks.add(sorted);
   const part = { columns: [{ data: sorted, validity: 0 }], from: 0, to: Math.min(top, rowsIn(parts)) };
   const pipeline = scanParts(context, node, "sorted rows", withPositions([part]), fanOut);

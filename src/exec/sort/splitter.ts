@@ -63,13 +63,15 @@ export class Splitter {
     this.notes = owner.context.createArena();
   }
 
-  /** Returns the slices that are left to sort, each with a note for `depthIn`. */
-  async split(): Promise<Slice[]> {
+  /** Returns the slices that are left to sort for the first `wanted` entries, each with a note for `depthIn`. */
+  async split(wanted: number): Promise<Slice[]> {
     const { count } = this;
     const all = { from: 0, to: count, depth: { word: 0, offset: 0 } };
     if (count <= LOCAL_ENTRIES) return count > 1 ? [...this.sliced(all).slices] : [];
-    for (let runs: Run[] = [all]; runs.length > 0;) runs = await this.splitOnce(runs.map((run) => this.sliced(run)));
-    return this.small;
+    const isWanted = ({ from }: Run | Slice): boolean => from < wanted;
+    for (let runs: Run[] = [all]; runs.length > 0;)
+      runs = (await this.splitOnce(runs.map((run) => this.sliced(run)))).filter(isWanted);
+    return this.small.filter(isWanted);
   }
 
   close(): void {

@@ -13,6 +13,7 @@ import { type FieldOrder, sortsBefore } from "../../storage/order.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
+import { Row } from "../pipeline/row.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import { select } from "../pipeline/select.ts";
 import { PartSlots } from "../scheduler/job.ts";
@@ -52,7 +53,8 @@ export async function bestRows(
   const rowBefore = rowComparator(frame, format, order);
 
   // Lanes turn most rows away by their first key.
-  const lead = exprs[keys[0]!.field]!;
+  const { field: leadField, descending, nullsFirst } = keys[0]!;
+  const lead = exprs[leadField]!;
   if (pipeline.context.settings.simd && pipeline.traitsOf(lead, MAX_LANES)) {
     select(pipeline, primitiveName("select_top", [lead]), lead.span, (row) => {
       const { stage } = row;
@@ -60,19 +62,24 @@ export async function bestRows(
       const isFull = state.loadInvariant("i32", State.size).eq(stage.i32(topSlot));
       // Until the heap is full this reads the start of memory, and what it finds is ignored.
       const worstRow = stage.b.select(isFull, state.loadInvariant("ptr", State.heap).loadInvariant("ptr"), 0);
-      const [own, worst] = [row.datum(lead), fieldsOf(stage, format, worstRow)(keys[0]!.field)];
-      const isWorse = compareStaged(keys[0]!.descending ? "lt" : "gt", own.value, worst.value);
-      return { passes: isFull.and(worst.valid).and(own.valid).and(isWorse).not() };
+      const [own, worst] = [row.datum(lead), fieldsOf(stage, format, worstRow)(leadField)];
+      const isPast = worst.valid.and(own.valid).and(compareStaged(descending ? "lt" : "gt", own.value, worst.value));
+      const isPastByNull = nullsFirst ? own.valid.and(worst.valid.not()) : worst.valid.and(own.valid.not());
+      return { passes: isFull.and(isPast.or(isPastByNull)).not() };
     });
   }
 
+  // Rows mostly lie in rising order, as of time. Met in that order, each would beat the greatest so far.
+  const isBackwards = keys.some((key) => key.descending);
+  pipeline.runsBackwards = isBackwards && "kind" in pipeline.source && pipeline.source.kind === "memory";
+  const input = pipeline.rows;
   pipeline.add(
     primitiveName(
       "top_n",
       keys.map(({ field }) => exprs[field]!),
     ),
     {},
-    ({ stage, b, eachRow }) => {
+    ({ stage, b }) => {
       const [state, capacity] = [stage.pointer(stateSlot), stage.i32(topSlot)];
       b.if(state.load("ptr", State.rows).eq(0), () => {
         const [block] = allocateBlock(b, stage.pointer(arenaSlot), capacity.to("f64").mul(4 + format.bytes));
@@ -82,25 +89,23 @@ export async function bestRows(
       });
       const [rows, tree] = [state.load("ptr", State.rows), state.load("ptr", State.heap)];
       const size = b.variable(state.load("i32", State.size));
-      eachRow((row) =>
+      const [count, arrivals] = [stage.i32(input.count), state.load("i32", State.arrivals)];
+      const morsel = stage.i32(PartSlots.morsel).to("u64").shl(32);
+      state.store(arrivals.add(count), State.arrivals);
+      b.for(0, count, (step) =>
         b.block((reject) => {
+          const row = new Row(stage, pipeline.columns, input, isBackwards ? count.sub(step).sub(1) : step);
+          const place = present(b, Exact.of(morsel.or(arrivals.add(row.index).to("u32").to("u64"))));
           const isFull = size.get().eq(capacity);
-          const candidate = new Map(keys.map(({ field }) => [field, row.datum(exprs[field]!)]));
+          const candidate = new Map(order.map(({ field }) => [field, exprs[field] ? row.datum(exprs[field]) : place]));
           const target = b.select(isFull, tree.load("ptr"), rows.at(size.get(), format.bytes));
           b.if(isFull, () =>
-            reject(sortsBefore(b, keys, (field) => candidate.get(field)!, fieldsOf(stage, format, target)).not()),
+            reject(sortsBefore(b, order, (field) => candidate.get(field)!, fieldsOf(stage, format, target)).not()),
           );
 
           const strings = state.add(State.strings);
           exprs.forEach((expr, field) => format.write(target, field, row.packed(expr), strings));
-          const arrivals = state.load("u32", State.arrivals);
-          state.store(arrivals.add(1), State.arrivals);
-          format.write(
-            target,
-            exprs.length,
-            present(b, Exact.of(stage.i32(PartSlots.morsel).to("u64").shl(32).or(arrivals.to("u64")))),
-            strings,
-          );
+          format.write(target, exprs.length, place, strings);
           b.if(
             isFull,
             () => siftDown(stage, tree, capacity, target, rowBefore),

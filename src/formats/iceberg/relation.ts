@@ -21,6 +21,7 @@ export class IcebergRelation implements Relation {
   /** With the rows that have been deleted. */
   readonly rowCount: number;
   readonly hasDeletes: boolean;
+  readonly isColumnar = true;
   private readonly table: Table;
   private readonly manifests: readonly Manifest[];
   private readonly summaries: Summary[] = [];

@@ -47,6 +47,10 @@ export class FileSet implements Relation {
       };
   }
 
+  get isColumnar(): boolean | undefined {
+    return this.members.opened.get(0)!.isColumnar;
+  }
+
   get rowCount(): number {
     return this.members.rowCount;
   }

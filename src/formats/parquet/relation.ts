@@ -47,6 +47,7 @@ export class ParquetRelation implements Relation {
   readonly name: string;
   readonly fields: readonly Field[];
   readonly rowCount: number;
+  readonly isColumnar = true;
   readonly file: ByteSource;
   readonly footer: Footer;
   readonly options: ParquetOptions;
