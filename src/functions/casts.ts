@@ -4,7 +4,16 @@ import { blankOf, type Staged } from "../storage/datum.ts";
 import type { Text } from "../storage/text.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import { isNested } from "../types/nested-type.ts";
-import { isFloat, isNumeric, sameType, type SqlType, typeName, VARCHAR, type EnumType } from "../types/sql-type.ts";
+import {
+  isFloat,
+  isJson,
+  isNumeric,
+  sameType,
+  type SqlType,
+  typeName,
+  VARCHAR,
+  type EnumType,
+} from "../types/sql-type.ts";
 import { binaryConversion } from "./binary-casts.ts";
 import { decimalToDouble } from "./decimal-to-double.ts";
 import type { BoundScalar } from "./definition.ts";
@@ -41,6 +50,8 @@ export function castFunction(from: SqlType, to: SqlType, tolerant = false): Boun
     params: [from],
     returns: to,
     tolerant,
+    // Checking a document takes longer than finding a value in it.
+    isShared: from.id === "VARCHAR" && !isJson(from) && isJson(to),
     emit: (k, value) =>
       convert(k, value, (rows) => (tolerant ? k.nullWhen(rows) : k.fail(rows, "conversion", message))),
   };

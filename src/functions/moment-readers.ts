@@ -15,12 +15,12 @@ import {
   type SqlType,
   TICKS_PER_DAY,
 } from "../types/sql-type.ts";
-import { abbreviated, type Code, type Token, tokensOf } from "../types/time-format.ts";
+import { abbreviated, type Code, type Token, tokensOf, typeOfFormats } from "../types/time-format.ts";
 import { monthNumber, monthStart } from "./calendar.ts";
 import type { Kernel } from "./kernel.ts";
 import { divideRounding, integerTable } from "./numbers.ts";
 import type { Reading } from "./text-readers.ts";
-import { between, code } from "./text/bytes.ts";
+import { between, code, hasByte, oneOf } from "./text/bytes.ts";
 import { Scanner } from "./text/scanner.ts";
 import { toInstant } from "./zones.ts";
 import { Interval } from "../storage/datum.ts";
@@ -78,6 +78,49 @@ export function readFormatted(k: Kernel, text: Text, format: string): Reading<Ex
   if (tokens.some((token) => typeof token !== "string" && !READERS[token.code])) return undefined;
   const scanner = new Scanner(text);
   return { value: readTokens(scanner, tokens, k), isRead: scanner.isRead };
+}
+
+/** The full parser also takes `epoch` and `infinity`, and any spaces for one. Without those, it reads digits no better. */
+const hasLooseForm = defineRoutine("has_loose_form", ["ptr", "i32"], ["bool"], (b, data, length) => {
+  const isSpaceAt = (at: Value): Value =>
+    at
+      .lt(0)
+      .or(at.ge(length))
+      .or(data.add(at.max(0)).load("u8").eq(code(" ")));
+  const text = { data, length };
+  b.if(hasByte(text, oneOf(" ")), () =>
+    b.for(0, length.add(1), (at) => b.if(isSpaceAt(at.sub(1)).and(isSpaceAt(at)), () => b.return(b.bool(true)))),
+  );
+  return [hasByte(text, (bytes) => oneOf(" -~")(bytes).not()).or(oneOf("iIeE-")(data.load("u8")))];
+});
+
+/** Reads by the first format that fits. `isRefused` if surely none does; where neither holds, the full parser must say. */
+export function readInFormats(
+  k: Kernel,
+  text: Text,
+  formats: readonly string[],
+): Reading<Exact> & { isRefused: Value } {
+  const { b } = k;
+  const [value, isRead, isRefused] = [
+    b.variable(b.constant("i64", 0)),
+    b.variable(b.bool(false)),
+    b.variable(b.bool(false)),
+  ];
+  b.block((done) => {
+    for (const format of formats) {
+      const reading = typeOfFormats([format]) === typeOfFormats(formats) && readFormatted(k, text, format);
+      if (!reading) return;
+      value.set(reading.value.to("i64"));
+      isRead.set(reading.isRead);
+      if (/%z|^ | $|  |[^ -~]/.test(format)) return;
+      done(reading.isRead);
+      done(hasLooseForm(b, text.data, text.length)[0]);
+      // It takes names in any case.
+      if (/%[aAbBhp]/.test(format)) done(hasByte(text, oneOf("A-Za-z")));
+    }
+    isRefused.set(b.bool(true));
+  });
+  return { value: Exact.of(value.get(), FOUR_DIGIT_YEARS), isRead: isRead.get(), isRefused: isRefused.get() };
 }
 
 const FOUR_DIGIT_DAYS: Range = { min: -(2n ** 22n), max: 2n ** 22n };
@@ -157,8 +200,8 @@ export function readTime(text: Text, type: SqlType): Reading<Exact> {
 
 const UNITS = ["year", "month", "week", "day", "hour", "minute", "second"] as const;
 const INTERVAL_FIELDS = ["months", "days", "micros"] as const;
-/** So few terms of so few digits cannot overflow 64 bits. */
-const [MOST_TERMS, TERM_DIGITS] = [5, 8];
+/** So few terms of eight digits cannot overflow 64 bits. */
+const MOST_TERMS = 5;
 
 /** Terms such as `3 days`, with a space after each, and then perhaps a clock. */
 export function readInterval(k: Kernel, text: Text): Reading<Interval> {
@@ -167,7 +210,7 @@ export function readInterval(k: Kernel, text: Text): Reading<Interval> {
   const begin = (): { scanner: Scanner; count: Exact; sign: Exact } => {
     const scanner = new Scanner(between(text, at.get(), text.length));
     const sign = Exact.select(scanner.accept(code("-")), -1, 1);
-    return { scanner, sign, count: scanner.number(0, 10 ** TERM_DIGITS - 1) };
+    return { scanner, sign, count: scanner.count() };
   };
   b.for(0, MOST_TERMS, (_, exit) => {
     const { scanner, sign, count } = begin();

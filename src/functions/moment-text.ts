@@ -179,13 +179,14 @@ export function intervalText(k: Kernel, { months, days, micros }: Interval): { t
   const hours = micros.div(MICROS_PER_HOUR);
   const isWritten = [counts.year, days, hours].map((count) => count.within(EIGHT_DIGITS)).reduce((x, y) => x.and(y));
   const out = new FieldWriter(k, 8 * CODE_BYTES);
-  for (const [unit, count] of Object.entries(counts)) {
-    out.literal("-", count.lt(0));
-    out.digits(count.assume(EIGHT_DIGITS).abs(), 1, count.ne(0));
-    out.literal(` ${unit}`, count.ne(0));
-    out.literal("s", count.abs().gt(1));
-    out.literal(" ", count.ne(0));
-  }
+  for (const [unit, count] of Object.entries(counts))
+    k.b.if(count.ne(0), () => {
+      out.literal("-", count.lt(0));
+      out.digits(count.assume(EIGHT_DIGITS).abs(), 1);
+      out.literal(` ${unit}`);
+      out.literal("s", count.abs().gt(1));
+      out.literal(" ");
+    });
   const size = micros
     .assume({ min: (EIGHT_DIGITS.min - 1n) * MICROS_PER_HOUR, max: (EIGHT_DIGITS.max + 1n) * MICROS_PER_HOUR })
     .abs();

@@ -79,16 +79,16 @@ const findBytes = defineRoutine(
     const places = to.sub(size).add(1);
     const searchBlock = (block: Value): void => {
       const [first, last] = ends.map(({ at, byte }) => data.add(block.add(at)).load("u8", 0, 16).eq(byte));
-      const candidates = b.variable(first!.and(last!).bitmask());
-      b.while(
-        () => candidates.get().ne(0).note("seldom"),
-        () => {
+      b.if(first!.and(last!).any().note("seldom"), () => {
+        const candidates = b.variable(first!.and(last!).bitmask());
+        b.loop(({ exit }) => {
           const at = block.add(candidates.get().unary("ctz"));
           b.if(at.ge(places), () => b.return(b.i32(-1)));
           b.if(compareBytes(b, data.add(at), needle, size)[0].eq(0), () => b.return(at));
           candidates.set(withoutLowestBit(candidates.get()));
-        },
-      );
+          exit(candidates.get().eq(0));
+        });
+      });
     };
     b.for(from, places, searchBlock, 16);
     return [b.i32(-1)];

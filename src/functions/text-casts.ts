@@ -6,7 +6,7 @@ import { Text } from "../storage/text.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import { formatValue } from "../types/format.ts";
 import { parseValue, tryParseValue } from "../types/parse.ts";
-import { isFloat, isInteger, rangeOfType, type SqlType, TICKS_PER_DAY, VARCHAR } from "../types/sql-type.ts";
+import { isFloat, isInteger, isNumeric, rangeOfType, type SqlType, TICKS_PER_DAY, VARCHAR } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
 import { defineHost, type Kernel } from "./kernel.ts";
 import { fourDigitYears, intervalText, momentText, timeText } from "./moment-text.ts";
@@ -18,6 +18,7 @@ import { readBoolean, readExact, readFloat, type Reading } from "./text-readers.
 import { readUuid, uuidText } from "./uuid-text.ts";
 import { floatText } from "./float-text.ts";
 import { readInterval, readMoment, readTime } from "./moment-readers.ts";
+import { byteAt, firstByte, hasByte, isDigit, isSpace, oneOf } from "./text/bytes.ts";
 import { bitsOfNumber } from "./binary-casts.ts";
 
 const format = defineHost({
@@ -117,9 +118,46 @@ function numberText(k: Kernel, value: Exact, type: SqlType): Text {
 
 export function fromText(k: Kernel, text: Text, type: SqlType, tolerant: boolean): Staged {
   const [host, signature] = [tolerant ? tryParse : parse, { params: [VARCHAR], returns: type }];
-  const usual = readUsual(k, text, type);
+  const usual = readUsual(k, isNumeric(type) ? withoutSpaces(text) : text, type);
   if (!usual) return k.callHost(host, signature, [text]);
-  return withSlowPath(k, usual.value, usual.isRead.not(), [host, signature, text]);
+  const needsHost = k.b.variable(usual.isRead.not());
+  if (tolerant) {
+    k.b.if(needsHost.get(), () => needsHost.set(mayBeValue(text, type)));
+    k.nullWhen(usual.isRead.or(needsHost.get()).not());
+  }
+  return withSlowPath(k, usual.value, needsHost.get(), [host, signature, text]);
+}
+
+function withoutSpaces(text: Text): Text {
+  const { b } = text.data;
+  const [from, to] = [b.variable(b.i32(0)), b.variable(text.length)];
+  const isSpaceAt = (at: Value): Value =>
+    from
+      .get()
+      .lt(to.get())
+      .and(isSpace(byteAt(text, at)));
+  b.while(
+    () => isSpaceAt(from.get()),
+    () => from.set(from.get().add(1)),
+  );
+  b.while(
+    () => isSpaceAt(to.get().max(1).sub(1)),
+    () => to.set(to.get().sub(1)),
+  );
+  return text.slice(from.get(), to.get().sub(from.get()));
+}
+
+/** False for most of the text that a number or a date is not, such as `n/a`, which the host would be slow to refuse. */
+function mayBeValue(text: Text, type: SqlType): Value {
+  const hasOnly = (characters: string): Value =>
+    hasByte(text, (bytes) => oneOf(` \t-\r${characters}`)(bytes).not()).not();
+  const start = firstByte(text, (bytes) => isSpace(bytes).not());
+  const startsWith = (characters: string): Value => start.lt(text.length).and(oneOf(characters)(byteAt(text, start)));
+  // Beside digits there are `infinity`, `epoch`, `nan`, `0x1f` and `0b11`.
+  if (type.id in TICKS_PER_DAY) return startsWith("0-9iIeE-");
+  if (!isNumeric(type)) return text.length.b.bool(true);
+  const isOther = isFloat(type) ? hasOnly("infatyINFATY+-").and(text.length.ge(3)) : startsWith("0");
+  return hasOnly("0-9._eE+-").and(hasByte(text, isDigit)).or(isOther);
 }
 
 export function readUsual(k: Kernel, text: Text, type: SqlType): Reading<Staged> | undefined {

@@ -18,6 +18,7 @@ export interface Reading<Content> {
   readonly isRead: Value;
 }
 
+const MOST_PLACES = 18;
 const EACH_BYTE = 0x0101_0101_0101_0101n;
 
 /** Up to eight digits at once: their value, their number, and ten to that power. */
@@ -103,9 +104,17 @@ export function readExact(k: Kernel, text: Text, type: SqlType): Reading<Exact> 
   const [scale, range] = [scaleOf(type), rangeOfType(type)];
   const isWide = !rangeContains(rangeOfElement("i64"), range);
   const { magnitude, places, isNegative, hasDigits, end } = signedDigits(text, isWide ? readWideDigits : readDigits);
-  const signed = magnitude.negatedWhen(isNegative);
+  const [low, kept] = [k.b.variable(magnitude.low), k.b.variable(places)];
+  // Digits past the scale are rounded away, a half up.
+  if (!isWide)
+    k.b.if(places.gt(scale).and(places.le(MOST_PLACES)), () => {
+      const unit = integerPower(k, 10n, Exact.of(places).sub(scale), MOST_PLACES).to("u64");
+      low.set(low.get().add(unit.shr(1)).div(unit));
+      kept.set(scale);
+    });
+  const signed = new Wide(low.get(), magnitude.high).negatedWhen(isNegative);
   const digits = Exact.of(isWide ? signed : signed.low.to("i64"));
-  const zeros = Exact.of(places).neg().add(scale);
+  const zeros = Exact.of(kept.get()).neg().add(scale);
   // A minus before zero is left to the parser too, which knows where that is allowed.
   let isRead = hasDigits.and(end.eq(text.length)).and(digits.lt(0).xor(isNegative).not()).and(zeros.ge(0));
   const value = digits.mul(integerPower(k, 10n, zeros, scale), (overflows) => (isRead = isRead.and(overflows.not())));

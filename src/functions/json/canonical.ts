@@ -5,10 +5,10 @@ import { Text } from "../../storage/text.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";
 import { defineTotalHost } from "../overload.ts";
-import { between, byteAt, type Bytes, code, oneOf } from "../text/bytes.ts";
+import { between, byteAt, type Bytes, code, oneOf, isDigit } from "../text/bytes.ts";
 import { GrowingWriter, rewriteBytes, Writer } from "../text/writer.ts";
 import { contentOf, extentOf, type Node } from "./nodes.ts";
-import { isAt, isCloser, isDigit, needsEscape, readEscape, skipWhile, stringAt, writeEscape } from "./tokens.ts";
+import { isAt, isCloser, needsEscape, readEscape, skipWhile, stringAt, writeEscape } from "./tokens.ts";
 
 /** Up to fifteen digits survive a DOUBLE unchanged. */
 export const SAFE_DIGITS = 15;

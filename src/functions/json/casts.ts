@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
 import { type Datum, nullOf, present, selectDatum, type Staged } from "../../storage/datum.ts";
 import { buildStruct, ListBuilder } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/text.ts";
 import type { MapType, SequenceType, StructType } from "../../types/nested-type.ts";
 import {
   BOOLEAN,
@@ -73,8 +73,12 @@ export class JsonReader {
     const isTruth = isAt(node, 0, "tf");
     const isNumber = isAt(node, 0, "0-9-").and(this.k.b.bool(type.id !== "DECIMAL"));
     const isReal = type.id === "BOOLEAN" ? isNumber : isNumber.and(hasByte(text.value, oneOf(".eE")));
-    const only = (condition: Value): Datum => ({ value: text.value, valid: text.valid.and(condition) });
+    const only = (condition: Value): Datum => ({
+      value: Text.select(condition, text.value, Text.empty(this.k.b)),
+      valid: text.valid.and(condition),
+    });
     const truth = this.converted({ value: isAt(node, 0, "t"), valid: isTruth }, BOOLEAN, type);
+    if (type.id === "DOUBLE") return selectDatum(isTruth, truth, this.converted(only(isTruth.not()), VARCHAR, type));
     const real = this.converted(this.converted(only(isReal), VARCHAR, DOUBLE), DOUBLE, type);
     const other = this.converted(only(isTruth.or(isReal).not()), VARCHAR, type);
     return selectDatum(isTruth, truth, selectDatum(isReal, real, other));

@@ -10,7 +10,7 @@ import { defineHost, type Kernel } from "../kernel.ts";
 import { invalidInput, strict, withSlowPath } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
 import { asLength } from "../strings.ts";
-import { between, hasByte } from "../text/bytes.ts";
+import { between, hasByte, isDigit } from "../text/bytes.ts";
 import { canonical, plainText } from "./canonical.ts";
 import {
   contentOf,
@@ -27,7 +27,7 @@ import {
 } from "./nodes.ts";
 import { hasWildcard, parsePath, parsePlainPath, type Path, type Step } from "./path.ts";
 import { minified } from "./support.ts";
-import { isAt, isDigit } from "./tokens.ts";
+import { isAt } from "./tokens.ts";
 import { follow, parseTree, printTree } from "./tree.ts";
 import { isValidJson } from "./validate.ts";
 

@@ -18,7 +18,6 @@ import { rewriteBytes, Writer } from "../text/writer.ts";
 const ESCAPES = { '"': '"', "\\": "\\", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" };
 const SURROGATES = { high: 0xd800, low: 0xdc00, count: 0x400 };
 
-export const isDigit = oneOf("0-9");
 export const isOpener: ByteTest = (bytes) => bytes.or(0x20).eq(code("{"));
 export const isCloser: ByteTest = (bytes) => bytes.or(0x20).eq(code("}"));
 export const needsEscape: ByteTest = (bytes) => oneOf('"\\')(bytes).or(bytes.lt(0x20));

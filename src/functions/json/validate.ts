@@ -1,8 +1,8 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Kernel } from "../kernel.ts";
-import { type Bytes, code, firstByte } from "../text/bytes.ts";
-import { isAt, isDigit, isOpener, needsEscape, peek, readEscape, skipSpace, skipWhile } from "./tokens.ts";
+import { type Bytes, code, firstByte, isDigit } from "../text/bytes.ts";
+import { isAt, isOpener, needsEscape, peek, readEscape, skipSpace, skipWhile } from "./tokens.ts";
 
 /** In ASCII, a closing bracket or brace comes two after the opening one. */
 const TO_CLOSER = 2;
@@ -33,20 +33,27 @@ export const validLength = defineRoutine(
     const [at, depth] = [b.variable(b.i32(0)), b.variable(b.i32(0))];
     const expect = (condition: Value): void => b.if(condition.not(), () => b.return(b.i32(-1)));
     const advance = (count: Value | number): void => at.set(at.get().add(count));
-    const accept = (characters: string): Value => {
-      const isThere = isAt(json, at.get(), characters);
-      advance(isThere.to("i32"));
-      return isThere;
+    // These branch, where adding a comparison to the offset would make each token wait for the one before.
+    const accept = (characters: string, then?: () => void, otherwise?: () => void): void => {
+      const take = (): void => {
+        advance(1);
+        then?.();
+      };
+      b.if(isAt(json, at.get(), characters), take, otherwise);
+    };
+    const pass = (characters: string): void => {
+      expect(isAt(json, at.get(), characters));
+      advance(1);
     };
     const passSpace = (): void => at.set(skipSpace(json, at.get()));
     const passDigits = (): void => {
-      expect(accept("0-9"));
+      pass("0-9");
       at.set(skipWhile(json, at.get(), isDigit));
     };
     const passRestOfString = (): void =>
       b.loop(({ exit }) => {
         at.set(firstByte(json, needsEscape, at.get()));
-        exit(accept('"'));
+        accept('"', exit);
         expect(isAt(json, at.get(), "\\"));
         const [point, size] = readEscape(b, data, length, at.get());
         expect(point.ge(0));
@@ -59,7 +66,7 @@ export const validLength = defineRoutine(
             advance(word.length);
             done();
           });
-        b.if(accept('"'), () => {
+        accept('"', () => {
           passRestOfString();
           done();
         });
@@ -68,9 +75,9 @@ export const validLength = defineRoutine(
         b.if(isAt(json, at.get(), "0-9").not(), () =>
           ["infinity", "inf", "nan"].forEach((word) => passWord(word, true)),
         );
-        b.if(accept("0").not(), passDigits);
-        b.if(accept("."), passDigits);
-        b.if(accept("eE"), () => {
+        accept("0", undefined, passDigits);
+        accept(".", passDigits);
+        accept("eE", () => {
           accept("+-");
           passDigits();
         });
@@ -96,14 +103,14 @@ export const validLength = defineRoutine(
           repeat();
         });
         exit(needsComma.get().not());
-        expect(accept(","));
+        pass(",");
         needsComma.set(b.bool(false));
       });
       b.if(closer().eq(code("}")), () => {
-        expect(accept('"'));
+        pass('"');
         passRestOfString();
         passSpace();
-        expect(accept(":"));
+        pass(":");
       });
     });
     return [b.i32(-1)];

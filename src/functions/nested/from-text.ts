@@ -8,8 +8,8 @@ import { quoted } from "../../types/parse.ts";
 import { typeName, VARCHAR } from "../../types/sql-type.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { withSlowPath } from "../overload.ts";
-import { between, byteAt, code, firstByte, hasByte, oneOf } from "../text/bytes.ts";
-import { isSpace, spellsNull } from "./to-text.ts";
+import { between, byteAt, code, firstByte, hasByte, oneOf, isSpace } from "../text/bytes.ts";
+import { spellsNull } from "./to-text.ts";
 
 const splitText = defineHost({
   name: "split_nested",

@@ -1,19 +1,18 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { bumpAllocate } from "../../storage/bump.ts";
+
 import { type Datum, present } from "../../storage/datum.ts";
-import { allocateValue, fieldOf, List } from "../../storage/nested.ts";
-import { copyOverrunning, Text } from "../../storage/text.ts";
+import { fieldOf, List } from "../../storage/nested.ts";
+import { Text } from "../../storage/text.ts";
 import { bracketsOf, inQuotes } from "../../types/format-nested.ts";
 import { isNested, type NestedType } from "../../types/nested-type.ts";
 import { isJson, isNumeric, type SqlType } from "../../types/sql-type.ts";
 import type { BoundScalar } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { byteAt, type Bytes, hasByte, oneOf } from "../text/bytes.ts";
-import { Writer } from "../text/writer.ts";
-import { lastingCopy } from "./support.ts";
+import { byteAt, type Bytes, hasByte, isSpace, oneOf } from "../text/bytes.ts";
+import { GrowingWriter, Writer } from "../text/writer.ts";
 
-export const isSpace = oneOf(" \t-\r");
+const FIRST_SPARE_BYTES = 32;
 
 /** The four bytes at `data` are NULL, in any case. */
 export function spellsNull({ data, length }: Bytes): Value {
@@ -41,49 +40,33 @@ function writeQuoted(out: Writer, text: Bytes): void {
   out.put("'");
 }
 
-/** The text so far, in memory that grows. */
-const Draft = { start: 0, length: 4, capacity: 8, bytes: 16 } as const;
-/** Room for quotes, and for a copy that overruns. */
-const SLACK = 32;
-
-/** Appends some punctuation and then a text. */
-const append = defineRoutine(
-  "append_child_text",
-  ["ptr", "ptr", "ptr", "i32", "ptr", "i32", "bool"],
-  [],
-  (b, buffer, bump, marks, markCount, data, length, mayQuote) => {
-    const written = buffer.load("i32", Draft.length);
-    const needed = length.to("i64").shl(1).add(written.add(markCount).to("i64")).add(SLACK);
-    b.if(needed.gt(buffer.load("u32", Draft.capacity).to("i64")).note("seldom"), () => {
-      const capacity = needed.shl(1).add(4 * SLACK);
-      const grown = allocateValue({ b, allocate: (bytes) => bumpAllocate(bump, bytes) }, capacity);
-      copyOverrunning(grown, buffer.load("ptr", Draft.start), written);
-      buffer.store(grown, Draft.start);
-      buffer.store(capacity.to("u32"), Draft.capacity);
-    });
-    const [out, text] = [new Writer(buffer.load("ptr", Draft.start).add(written)), { data, length }];
-    out.append({ data: marks, length: markCount });
-    b.block((done) => {
-      b.if(mayQuote, () =>
-        b.if(needsQuotes(text), () => {
-          writeQuoted(out, text);
-          done();
-        }),
-      );
-      out.append(text);
-    });
-    buffer.store(written.add(out.length), Draft.length);
+/** Writes a text in quotes if it `mayQuote` and needs them, and gives the length. */
+const writeLeaf = defineRoutine(
+  "write_child_text",
+  ["ptr", "ptr", "i32", "bool"],
+  ["i32"],
+  (b, to, data, length, mayQuote) => {
+    const [out, text] = [new Writer(to), { data, length }];
+    b.if(mayQuote, () =>
+      b.if(needsQuotes(text), () => {
+        writeQuoted(out, text);
+        b.return(out.length);
+      }),
+    );
+    out.append(text);
+    return [length];
   },
 );
 
 /** `castOf` gives the cast to text of a child that is not nested. */
 export function nestedText(k: Kernel, whole: Text, castOf: (from: SqlType) => BoundScalar): Text {
   const { b } = k;
-  const bump = k.scratchBump();
-  const buffer = bumpAllocate(bump, Draft.bytes);
-  buffer.store(b.constant("u8", 0).broadcast(Draft.bytes));
+  const out = new GrowingWriter(k, whole.length.add(FIRST_SPARE_BYTES));
   const write = (marks: Bytes, text: Bytes, mayQuote = b.bool(false)): void => {
-    append(b, buffer, bump, marks.data, marks.length, text.data, text.length, mayQuote);
+    // In quotes, every byte may take a backslash.
+    out.reserve(text.length.to("i64").add(1).shl(1).add(marks.length.to("i64")));
+    out.append(marks);
+    out.skip(writeLeaf(b, out.end.get(), text.data, text.length, mayQuote)[0]);
   };
   const writeChild = (marks: Bytes, child: Datum, type: SqlType, isBare = false): void => {
     const { valid } = child;
@@ -96,7 +79,7 @@ export function nestedText(k: Kernel, whole: Text, castOf: (from: SqlType) => Bo
     if (!isNested(type)) return;
     b.if(valid, () => {
       writeChildren(child.value as Text, type);
-      write(k.text(""), k.text(bracketsOf(type)[1]));
+      out.push(bracketsOf(type)[1]);
     });
   };
   const writeChildren = (value: Text, type: NestedType): void => {
@@ -116,5 +99,5 @@ export function nestedText(k: Kernel, whole: Text, castOf: (from: SqlType) => Bo
     });
   };
   writeChild(k.text(""), present(b, whole), whole.nested!);
-  return lastingCopy(k, { data: buffer.load("ptr", Draft.start), length: buffer.load("i32", Draft.length) });
+  return out.text();
 }

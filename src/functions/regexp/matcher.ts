@@ -5,7 +5,7 @@ import type { Value } from "../../jit/value.ts";
 import type { Datum } from "../../storage/datum.ts";
 import type { Text } from "../../storage/text.ts";
 import type { Kernel } from "../kernel.ts";
-import { characterBytes, codePointAt } from "../text/bytes.ts";
+import { characterBytes, codePointAt, lanesBefore } from "../text/bytes.ts";
 import { ASCII_END } from "./alphabet.ts";
 import { MATCHED } from "./automaton.ts";
 import { FAILED, HEADER, MOVE, NO_LOOP, RUN_BYTES, STATE, type Table } from "./table.ts";
@@ -51,7 +51,7 @@ function skipLoop(state: Value, data: Value, length: Value, at: Variable, marks?
       let stops = loops.eq(0).and(bytes.reinterpret("i8").ge(floor.to("i8")));
       const seen = marks?.add(at.get()).load("u8", 0, 16);
       if (seen) stops = stops.or(seen.ne(0));
-      const passed = stops.bitmask().or(0x10000).unary("ctz").min(length.sub(at.get()));
+      const passed = lanesBefore(stops).min(length.sub(at.get()));
       marks?.add(at.get()).store(seen!.or(b.bytes(BYTE_INDEXES).lt(passed.to("u8")).to("u8")));
       at.set(at.get().add(passed));
       exit(passed.lt(16));
@@ -74,19 +74,56 @@ function firstMove(table: Value, state: Value, data: Value, length: Value, at: V
   return [state.add(column.get()), next.get()];
 }
 
-/** Runs an automaton that has no choices and no captures. */
-const walk = defineRoutine("regexp_walk", ["ptr", "ptr", "i32"], ["bool"], (b, table, data, length) => {
-  const [to, at] = [b.variable(table.load("i32", HEADER.textStart)), b.variable(b.i32(0))];
+/** The state in which a search from a byte offset begins. */
+function startAt(table: Value, data: Value, from: Value): Value {
+  const before = data.add(from.max(1).sub(1)).load("u8").to("i32").min(ASCII_END);
+  return table.add(table.b.select(from.eq(0), HEADER.textStart, before.mul(4).add(HEADER.starts))).load("i32");
+}
+
+/** To try to skip a loop costs about as much as this many steps. */
+const STEPS_PER_SKIP = 6;
+
+/**
+ * Runs an automaton that has no choices and no captures. Gives -1 without a match, and otherwise an offset before which
+ * none begins: the last at which it was in a state that searches begin in.
+ */
+const walk = defineRoutine("regexp_walk", ["ptr", "ptr", "i32", "i32"], ["i32"], (b, table, data, length, from) => {
+  const [to, at, idle] = [b.variable(startAt(table, data, from)), b.variable(from), b.variable(from)];
+  const lastStart = table.load("i32", HEADER.lastStart);
   b.loop(({ exit }) => {
-    const state = table.add(to.get());
-    skipLoop(state, data, length, at);
-    const [move, next] = firstMove(table, state, data, length, at.get());
-    to.set(move.load("i32", MOVE.to));
-    at.set(next);
-    exit(to.get().le(FAILED));
+    skipLoop(table.add(to.get()), data, length, at);
+    b.for(0, STEPS_PER_SKIP, () => {
+      idle.set(b.select(to.get().le(lastStart), at.get(), idle.get()));
+      const [move, next] = firstMove(table, table.add(to.get()), data, length, at.get());
+      to.set(move.load("i32", MOVE.to));
+      at.set(next);
+      exit(to.get().le(FAILED));
+    });
   });
-  return [to.get().eq(MATCHED)];
+  return [b.select(to.get().eq(MATCHED), idle.get(), -1)];
 });
+
+/** The first offset from `from` at which three of the bytes of the table's prefix are in place, or -1. */
+function firstCandidate({ prefix = [] }: Table, { data, length }: Text, from: Value): Value {
+  if (prefix.length < 2) return from;
+  const places = [...new Set([0, prefix.length >> 1, prefix.length - 1])];
+  const isInPlace = (at: Value, place: number): Value => {
+    const [bytes, set] = [data.add(at).load("u8", place, 16), prefix[place]!];
+    const tests = set.flatMap((low, i) => (i % 2 ? [] : bytes.sub(low).le(set[i + 1]! - 1 - low)));
+    return tests.reduce((any, each) => any.or(each));
+  };
+  const [{ b }, end] = [from, length.sub(prefix.length - 1)];
+  const found = b.variable(end);
+  const searchBlock = (at: Value, exit: () => void): void => {
+    const fits = places.map((place) => isInPlace(at, place)).reduce((all, each) => all.and(each));
+    b.if(fits.any(), () => {
+      found.set(at.add(lanesBefore(fits)));
+      exit();
+    });
+  };
+  b.for(from, end, searchBlock, 16);
+  return b.select(found.get().lt(end), found.get(), -1);
+}
 
 function replayCaptures(b: Builder, trail: Value, top: Value, slots: Value): void {
   for (let at = 0; at < SLOT_BYTES; at += 16) slots.store(b.i32(-1).broadcast(4), at);
@@ -112,9 +149,7 @@ const backtrack = defineRoutine(
   ["ptr", "ptr", "i32", "i32", "ptr", "ptr", "ptr"],
   ["bool"],
   (b, table, data, length, from, slots, marks, trail) => {
-    const before = data.add(from.max(1).sub(1)).load("u8").to("i32").min(ASCII_END);
-    const start = b.select(from.eq(0), HEADER.textStart, before.mul(4).add(HEADER.starts));
-    const [to, at, top] = [b.variable(table.add(start).load("i32")), b.variable(from), b.variable(trail)];
+    const [to, at, top] = [b.variable(startAt(table, data, from)), b.variable(from), b.variable(trail)];
     const take = (move: Value, next: Value): void => {
       top.get().store(move);
       top.get().store(at.get(), 4);
@@ -165,25 +200,25 @@ export function isTooLong({ needsTrail, markRows }: Table, { length }: Text): Va
 
 export function hasMatch(k: Kernel, table: Table, text: Text): Value {
   if (table.needsTrail) return new Matcher(k, table, text).find(k.b.i32(0));
-  return walk(k.b, k.data(table.bytes), text.data, text.length)[0];
+  const start = k.b.variable(firstCandidate(table, text, k.b.i32(0)));
+  k.b.if(start.get().ge(0), () => start.set(walk(k.b, k.data(table.bytes), text.data, text.length, start.get())[0]));
+  return start.get().ge(0);
 }
 
 /** The staged search of one string, which must not be too long. */
 export class Matcher {
-  private readonly table: Value;
-  private readonly screen: Value | undefined;
-  private readonly markRows: number;
+  private readonly k: Kernel;
+  private readonly table: Table;
   private readonly text: Text;
   private readonly slots: Value;
   private readonly marks: Value;
   private readonly trail: Value;
 
-  constructor(k: Kernel, { bytes, markRows, screen }: Table, text: Text) {
+  constructor(k: Kernel, table: Table, text: Text) {
     const positions = text.length.add(1);
     // A row of marks is read and written sixteen bytes at a time.
-    const markBytes = positions.mul(markRows).add(31).and(-16);
-    [this.table, this.markRows, this.text] = [k.data(bytes), markRows, text];
-    this.screen = screen && k.data(screen);
+    const markBytes = positions.mul(table.markRows).add(31).and(-16);
+    [this.k, this.table, this.text] = [k, table, text];
     this.slots = k.scratch(positions.mul(TRAIL_BYTES).add(markBytes).add(SLOT_BYTES));
     this.marks = this.slots.add(SLOT_BYTES);
     this.trail = this.marks.add(markBytes);
@@ -192,13 +227,16 @@ export class Matcher {
 
   /** Looks for the first match from a byte offset. */
   find(from: Value): Value {
-    const { table, screen, text } = this;
-    const { b } = from;
-    const isFound = b.variable(b.bool(true));
-    if (screen) b.if(from.eq(0), () => isFound.set(walk(b, screen, text.data, text.length)[0]));
-    b.if(isFound.get(), () =>
-      isFound.set(backtrack(b, table, text.data, text.length, from, this.slots, this.marks, this.trail)[0]),
-    );
+    const { k, table, text, slots, marks, trail } = this;
+    const { b } = k;
+    const isFound = b.variable(b.bool(false));
+    b.block((none) => {
+      let start = firstCandidate(table, text, from);
+      none(start.lt(0));
+      if (table.screen) [start] = walk(b, k.data(table.screen), text.data, text.length, start);
+      none(start.lt(0));
+      isFound.set(backtrack(b, k.data(table.bytes), text.data, text.length, start, slots, marks, trail)[0]);
+    });
     return isFound.get();
   }
 
@@ -206,7 +244,7 @@ export class Matcher {
   resumeAt(end: Value): void {
     const { b } = end;
     const positions = this.text.length.add(1);
-    b.for(0, this.markRows, (row) => this.marks.add(row.mul(positions).add(end)).store(b.constant("u8", 0)));
+    b.for(0, this.table.markRows, (row) => this.marks.add(row.mul(positions).add(end)).store(b.constant("u8", 0)));
   }
 
   /** The byte offsets of a group of the last match. They are equal if it took no part. */

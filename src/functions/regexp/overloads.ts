@@ -37,8 +37,9 @@ export interface RegexpFunction {
 function tableFor(regexp: RE2JS, { groups, isWhole = false }: Generated): Table | undefined {
   if (regexp.programSize() > MAX_INSTRUCTIONS || groups.some((group) => group > MAX_GROUP)) return undefined;
   const slots = groups.reduce((all, group) => all | (3 << (2 * group)), 0);
-  const automaton = automatonOf(programOf(regexp, isWhole), slots);
-  return automaton && tableOf(automaton, slots !== 0);
+  const program = programOf(regexp, isWhole);
+  const automaton = automatonOf(program, slots);
+  return automaton && { ...tableOf(automaton, slots !== 0), prefix: program.prefix };
 }
 
 /** Undefined unless every argument after the string is a constant. */

@@ -1,4 +1,6 @@
 import type { RE2JS } from "re2js";
+import { bytesOfValue } from "../../storage/values.ts";
+import { ASCII_END } from "./alphabet.ts";
 import { re2 } from "./library.ts";
 
 /** Code points, as the places where membership changes: `[48, 58]` is the digits. */
@@ -18,6 +20,8 @@ export type Instruction =
 export interface Program {
   readonly instructions: readonly Instruction[];
   readonly start: number;
+  /** For a program that searches: the bytes that a match can have in its first place, its second, and so on. */
+  readonly prefix: readonly CharacterSet[];
 }
 
 /** re2js does not publish this form, so a test pins what is read of it. */
@@ -70,6 +74,23 @@ function instructionOf({ op, out: next, arg, runes }: Compiled["inst"][number]):
   }
 }
 
+/** A set of more ranges than this takes too long to test. */
+const MOST_BYTE_RANGES = 4;
+
+function prefixFrom(instructions: readonly Instruction[], at: number): CharacterSet[] {
+  const step = instructions[at]!;
+  if (step.kind === "capture" || (step.kind === "assert" && step.bits !== ASSERTS.textStart))
+    return prefixFrom(instructions, step.next);
+  if (step.kind !== "character") return [];
+  const { set, next } = step;
+  if (set.length === 2 && set[1] === set[0]! + 1) {
+    const bytes = Array.from(bytesOfValue(String.fromCodePoint(set[0]!)), (byte) => [byte, byte + 1]);
+    return [...bytes, ...prefixFrom(instructions, next)];
+  }
+  const isOneByte = set.length % 2 === 0 && set.length <= 2 * MOST_BYTE_RANGES && set.at(-1)! <= ASCII_END;
+  return isOneByte ? [set, ...prefixFrom(instructions, next)] : [];
+}
+
 /** The program that finds the leftmost match, or with `isWhole` a match of all the text. The match is group 0. */
 export function programOf(regexp: RE2JS, isWhole: boolean): Program {
   const compiled = compiledOf(regexp);
@@ -79,7 +100,11 @@ export function programOf(regexp: RE2JS, isWhole: boolean): Program {
   const close = add({ kind: "capture", slot: 1, next: add({ kind: "match" }) });
   instructions[last] = { kind: "assert", bits: isWhole ? ASSERTS.textEnd : 0, next: close };
   const open = add({ kind: "capture", slot: 0, next: compiled.start });
-  if (isWhole) return { instructions, start: open };
+  if (isWhole) return { instructions, start: open, prefix: [] };
   const skip = add({ kind: "character", set: [0], next: instructions.length + 1 });
-  return { instructions, start: add({ kind: "split", branches: [open, skip] }) };
+  return {
+    instructions,
+    start: add({ kind: "split", branches: [open, skip] }),
+    prefix: prefixFrom(instructions, open),
+  };
 }

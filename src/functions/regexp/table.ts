@@ -1,6 +1,8 @@
 import { ASCII_END } from "./alphabet.ts";
 import { type Automaton, deterministic, MATCHED, type Move, sourcesOf, type State } from "./automaton.ts";
 
+import type { Program } from "./program.ts";
+
 // An automaton as 32-bit words. The offsets here and in the table are in bytes, and the table's are from its start.
 
 /** A column is the offset of a symbol's first move within a state. */
@@ -12,8 +14,10 @@ export const HEADER = {
   runs: 516,
   runCount: 520,
   textStart: 524,
+  /** The states in which searches begin come first, up to this one. */
+  lastStart: 528,
   /** The first state of a search that follows an ASCII character, and last any other. */
-  starts: 528,
+  starts: 532,
 };
 export const RUN_BYTES = 8;
 
@@ -38,8 +42,9 @@ export interface Table {
   /** Whether any move captures or has an alternative. */
   readonly needsTrail: boolean;
   readonly markRows: number;
-  /** The table of a deterministic automaton, which turns away a string with no match faster than backtracking does. */
+  /** The table of a deterministic automaton, which passes the text before a match faster than backtracking does. */
   readonly screen?: Uint8Array | undefined;
+  readonly prefix?: Program["prefix"];
 }
 
 /** Only a state with two ways in can be met twice at one position, and only if there is ever a choice. */
@@ -80,6 +85,7 @@ function encoded(automaton: Automaton): Table {
     runsAt,
     others.length,
     stateAt(starts.at(-1)!),
+    stateAt(Math.max(...starts)),
     ...[...ascii, others[0]!].map(({ symbol }) => stateAt(starts[symbol]!)),
     ...others.flatMap(({ from, symbol }) => [from, columnOf(symbol)]),
     ...states.flatMap((state, i) => [

@@ -8,7 +8,7 @@ import type { Argument, ScalarDefinition } from "../definition.ts";
 import { defineHost } from "../kernel.ts";
 import { formattedMoment } from "../moment-text.ts";
 import { constantText, invalidInput, strict, withSlowPath } from "../overload.ts";
-import { readFormatted } from "../moment-readers.ts";
+import { readInFormats } from "../moment-readers.ts";
 
 /** Stands in for a format that is NULL or missing, where any will do. */
 const ANY_FORMAT = "%Y";
@@ -42,9 +42,10 @@ function reading(tolerant: boolean): ScalarDefinition["overloads"] {
     const signature = { params: [VARCHAR], returns, options: formats };
     const params = [VARCHAR, format?.type.id === "LIST" ? listType(VARCHAR) : VARCHAR];
     const overload = strict(params, returns, (k, text: Text) => {
-      const fast = returns === typeOfFormats(formats.slice(0, 1)) ? readFormatted(k, text, formats[0]!) : undefined;
-      if (!fast) return k.callHost(strptime, signature, [text]);
-      return withSlowPath(k, fast.value, fast.isRead.not(), [strptime, signature, text]);
+      const { value, isRead, isRefused } = readInFormats(k, text, formats);
+      if (tolerant) k.nullWhen(isRefused);
+      const needsHost = tolerant ? isRead.or(isRefused).not() : isRead.not();
+      return withSlowPath(k, value, needsHost, [strptime, signature, text]);
     });
     return [{ ...overload, tolerant }];
   };

@@ -39,13 +39,17 @@ import { MICROS_PER_SECOND } from "../../types/calendar.ts";
 interface Unit {
   readonly numberOf: (moment: Moment) => Exact;
   /** In microseconds since 1970. */
-  readonly startOf: (number: Exact) => Exact;
+  readonly startOf: (moment: Moment) => Exact;
   /** What an interval is cut to. */
   readonly size: IntervalUnit;
 }
 
-function calendarUnit(size: IntervalUnit, numberOf: Unit["numberOf"], firstDayOf: (number: Exact) => Exact): Unit {
-  return { size, numberOf, startOf: (number) => firstDayOf(number).mul(MICROS_PER_DAY) };
+function calendarUnit(
+  size: IntervalUnit,
+  numberOf: Unit["numberOf"],
+  firstDayOf: (number: Exact, moment: Moment) => Exact,
+): Unit {
+  return { size, numberOf, startOf: (moment) => firstDayOf(numberOf(moment), moment).mul(MICROS_PER_DAY) };
 }
 
 function years(size: IntervalUnit, count: number): Unit {
@@ -60,13 +64,17 @@ function months(size: IntervalUnit, count: number): Unit {
   return calendarUnit(
     size,
     ({ civil }) => monthNumber(civil).floorDiv(count),
-    (number) => monthStart(number.mul(count)),
+    (number, { days, civil }) => (count > 1 ? monthStart(number.mul(count)) : days.sub(civil.day).add(1)),
   );
 }
 
 function clockUnit(size: IntervalUnit): Unit {
   const [, step] = INTERVAL_UNITS[size];
-  return { size, numberOf: ({ micros }) => micros.floorDiv(step), startOf: (number) => number.mul(step) };
+  return {
+    size,
+    numberOf: ({ micros }) => micros.floorDiv(step),
+    startOf: ({ micros }) => micros.floorDiv(step).mul(step),
+  };
 }
 
 const DAY = calendarUnit(
@@ -123,7 +131,7 @@ function isOfClock({ size }: Unit): boolean {
 
 /** The instant at which the stretch of a moment starts. A unit of the clock keeps the moment's offset. */
 function truncated(k: Kernel, unit: Unit, moment: Moment, type: SqlType): Exact {
-  const start = unit.startOf(unit.numberOf(moment));
+  const start = unit.startOf(moment);
   if (!isZoned(type)) return start;
   return isOfClock(unit) ? start.sub(moment.offset.mul(MICROS_PER_SECOND)) : toInstant(k, start);
 }

@@ -1,16 +1,18 @@
 import type { Value } from "../../jit/value.ts";
 import type { Text } from "../../storage/text.ts";
+import { bytesOfValue } from "../../storage/values.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { asLength, characterCount, find, sliceCharacters } from "../strings.ts";
-import { byteAt, characterBytes, code } from "../text/bytes.ts";
-import { writeText } from "../text/writer.ts";
+import { asLength, characterCount, find, sliceCharacters, startsCharacter } from "../strings.ts";
+import { byteAt, type ByteTest, characterBytes, code } from "../text/bytes.ts";
+import { rewriteBytes, writeText } from "../text/writer.ts";
 
 /** UTF-8 never has this byte. */
 const DROPPED = 0xff;
 const MAX_CHARACTER_BYTES = 4;
+const MAX_FIRST_BYTES = 16;
 
 /** What becomes of each byte, if both sets of characters are ASCII constants. */
 function byteTable([, from, to]: readonly Argument[]): Uint8Array | undefined {
@@ -32,24 +34,27 @@ function translateBytes(k: Kernel, text: Text, table: Value): Text {
   );
 }
 
-function translateCharacters(k: Kernel, text: Text, from: Text, to: Text): Text {
-  const { b } = k;
-  return writeText(k, characterCount(text).mul(MAX_CHARACTER_BYTES), (out) => {
-    const at = b.variable(b.i32(0));
-    b.while(
-      () => at.get().lt(text.length),
-      () => {
-        const character = { data: text.data.add(at.get()), length: characterBytes(byteAt(text, at.get())) };
-        const offset = find(from, character);
-        const replace = (): void => {
-          const position = characterCount({ data: from.data, length: offset });
-          out.append(sliceCharacters(to, position, position.add(1)));
-        };
-        b.if(offset.lt(0), () => out.append(character), replace);
-        at.set(at.get().add(character.length));
-      },
-    );
-  });
+/** A test that passes the first byte of every character in `from`, and few others if that is a short constant. */
+function mayBeginOneOf(from: Argument | undefined): ByteTest {
+  const characters = typeof from?.constant === "string" ? Array.from(from.constant) : [];
+  const bytes = [...new Set(characters.map((character) => bytesOfValue(character)[0]!))];
+  if (bytes.length === 0 || bytes.length > MAX_FIRST_BYTES) return startsCharacter;
+  return (lanes) => bytes.map((byte) => lanes.eq(byte)).reduce((any, each) => any.or(each));
+}
+
+function translateCharacters(k: Kernel, mayChange: ByteTest, text: Text, from: Text, to: Text): Text {
+  return writeText(k, characterCount(text).mul(MAX_CHARACTER_BYTES), (out) =>
+    rewriteBytes(out, text, mayChange, (at) => {
+      const character = { data: text.data.add(at), length: characterBytes(byteAt(text, at)) };
+      const offset = find(from, character);
+      const replace = (): void => {
+        const position = characterCount({ data: from.data, length: offset });
+        out.append(sliceCharacters(to, position, position.add(1)));
+      };
+      k.b.if(offset.lt(0), () => out.append(character), replace);
+      return character.length;
+    }),
+  );
 }
 
 export const TRANSLATE: ScalarDefinition = {
@@ -58,7 +63,8 @@ export const TRANSLATE: ScalarDefinition = {
   example: { sql: "translate('1,234.5 €', ',. €', '.,')", result: "1.234,5" },
   overloads(args) {
     const table = byteTable(args);
-    const emit = table ? (k: Kernel, text: Text): Text => translateBytes(k, text, k.data(table)) : translateCharacters;
+    const emit = (k: Kernel, text: Text, from: Text, to: Text): Text =>
+      table ? translateBytes(k, text, k.data(table)) : translateCharacters(k, mayBeginOneOf(args[1]), text, from, to);
     return [strict([VARCHAR, VARCHAR, VARCHAR], VARCHAR, emit)];
   },
 };

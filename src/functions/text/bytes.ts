@@ -30,16 +30,21 @@ export function oneOf(set: string): ByteTest {
       .reduce((any, each) => any.or(each));
 }
 
+export const isDigit = oneOf("0-9");
+export const isSpace = oneOf(" \t-\r");
 export const beyondAscii: ByteTest = (bytes) => bytes.ge(0x80);
+
+/** How many of sixteen `bool` lanes come before the first true one. A bitmask would take ARM twice as long. */
+export function lanesBefore(mask: Value): Value {
+  const [low, high] = [0, 1].map((half) => mask.reinterpret("u64").lane(half)) as [Value, Value];
+  return mask.b.select(low.eq(0), high.unary("ctz").add(64), low.unary("ctz")).to("i32").shr(3);
+}
 
 /** The offset of the first byte from `from` on that passes `test`, or the length if none does. */
 export function firstByte({ data, length }: Bytes, test: ByteTest, from: Value = data.b.i32(0)): Value {
   const at = data.b.variable(from);
   data.b.loop(({ exit }) => {
-    const passed = test(data.add(at.get()).load("u8", 0, 16))
-      .bitmask()
-      .or(0x10000)
-      .unary("ctz");
+    const passed = lanesBefore(test(data.add(at.get()).load("u8", 0, 16)));
     at.set(at.get().add(passed));
     exit(passed.lt(16).or(at.get().ge(length)));
   });

@@ -4,7 +4,7 @@ import { Text } from "../../storage/text.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";
 import { defineTotalHost, withSlowPath } from "../overload.ts";
-import { between, beyondAscii, byteAt, characterBytes, code, codePointAt, firstByte } from "./bytes.ts";
+import { beyondAscii, byteAt, characterBytes, code, codePointAt, lanesBefore } from "./bytes.ts";
 import { Writer } from "./writer.ts";
 
 /** The code points of up to two bytes, which hold the Latin, Greek, Cyrillic, Hebrew and Arabic letters. */
@@ -31,40 +31,42 @@ const mapCharacters = defineRoutine(
   ["i32"],
   (b, to, data, length, first, count, table) => {
     const [text, out, from] = [{ data, length }, new Writer(to), b.variable(b.i32(0))];
-    b.loop(({ exit }) => {
-      const at = firstByte(text, beyondAscii, from.get());
-      const ascii = between(text, from.get(), at);
-      const flipBlock = (block: Value): void => {
-        const bytes = ascii.data.add(block).load("u8", 0, 16);
-        out.end
-          .get()
-          .add(block)
-          .store(b.select(bytes.sub(first).lt(count), bytes.xor(CASE_BIT), bytes));
+    const mapOther = (): void => {
+      const size = characterBytes(byteAt(text, from.get()));
+      const point = b.variable(codePointAt(data.add(from.get()), size));
+      const isUnchanging = UNCHANGING.map(([low, high]) => point.get().ge(low).and(point.get().le(high)));
+      b.if(isUnchanging.reduce((x, y) => x.or(y)).not(), () => {
+        point.set(table.gather("u16", point.get().min(TABLE_POINTS)).to("i32"));
+        b.if(point.get().eq(UNKNOWN), () => b.return(b.i32(-1)));
+      });
+      b.if(point.get().ne(DROPPED), () => out.character(point.get()));
+      from.set(from.get().add(size));
+    };
+    b.loop(({ exit, repeat }) => {
+      const [bytes, left] = [data.add(from.get()).load("u8", 0, 16), length.sub(from.get())];
+      out.end.get().store(b.select(bytes.sub(first).lt(count), bytes.xor(CASE_BIT), bytes));
+      const ascii = lanesBefore(beyondAscii(bytes));
+      const pass = (count: Value | number): void => {
+        out.skip(count);
+        from.set(from.get().add(count));
       };
-      b.for(0, ascii.length, flipBlock, 16);
-      out.skip(ascii.length);
-      from.set(at);
+      b.if(ascii.ge(left), () => {
+        pass(left);
+        exit();
+      });
+      b.if(ascii.eq(16), () => {
+        pass(16);
+        repeat();
+      });
+      pass(ascii);
       b.while(
         () =>
           from
             .get()
             .lt(length)
             .and(beyondAscii(byteAt(text, from.get()))),
-        () => {
-          const size = characterBytes(byteAt(text, from.get()));
-          const point = b.variable(codePointAt(data.add(from.get()), size));
-          const isUnchanging = UNCHANGING.map(([low, high]) => point.get().ge(low).and(point.get().le(high))).reduce(
-            (x, y) => x.or(y),
-          );
-          b.if(isUnchanging.not(), () => {
-            point.set(table.gather("u16", point.get().min(TABLE_POINTS)).to("i32"));
-            b.if(point.get().eq(UNKNOWN), () => b.return(b.i32(-1)));
-          });
-          b.if(point.get().ne(DROPPED), () => out.character(point.get()));
-          from.set(from.get().add(size));
-        },
+        mapOther,
       );
-      exit(from.get().ge(length));
     });
     return [out.length];
   },

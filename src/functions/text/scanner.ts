@@ -5,6 +5,7 @@ import { bytesOfValue } from "../../storage/values.ts";
 import { textTable } from "../enums.ts";
 import type { Kernel } from "../kernel.ts";
 import { ZERO } from "../number-text.ts";
+import { leadingDigits } from "../text-readers.ts";
 import { type Bytes, code } from "./bytes.ts";
 
 /** Goes through a string, and remembers whether all was as expected. It never passes the end. */
@@ -64,6 +65,14 @@ export class Scanner {
     const [{ whole, count }, range] = [this.digits(String(max).length), { min: BigInt(min), max: BigInt(max) }];
     this.require(count.gt(0).and(whole.within(range)));
     return whole.assume(range);
+  }
+
+  /** From one to eight digits. */
+  count(): Exact {
+    const { value, count } = leadingDigits(this.text.data.add(this.at), this.text.length.sub(this.at));
+    this.require(count.gt(0));
+    this.at = this.at.add(count);
+    return Exact.of(value, { min: 0n, max: 99_999_999n });
   }
 
   /** In nanoseconds. */
