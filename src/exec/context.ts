@@ -2,6 +2,7 @@ import type { Visits } from "../io/remote/visit.ts";
 import type { Scratch } from "../io/scratch.ts";
 import type { StopFlag } from "../io/stop-flag.ts";
 import type { Plan, ScanPlan, SharedTable } from "../plan/plan.ts";
+import { BUMP_BYTES, initialiseBump } from "../storage/bump.ts";
 import type { Arena, Heap } from "../storage/heap.ts";
 import type { Address } from "../storage/memory.ts";
 import { allocateZeroed } from "../storage/runtime.ts";
@@ -15,7 +16,7 @@ import type { RuntimeFilter } from "./runtime-filter/publish.ts";
 import { Control, type Job } from "./scheduler/job.ts";
 import { Pacer } from "./scheduler/pacer.ts";
 import type { Pool } from "./scheduler/pool.ts";
-import type { TaskList } from "./scheduler/tasks.ts";
+import { longestFirst, type TaskList } from "./scheduler/tasks.ts";
 import type { Results } from "./scheduler/worker.ts";
 import { Share } from "./spill/shares.ts";
 
@@ -41,6 +42,7 @@ const MIN_MORSEL_ROWS = 16384;
 const MAX_MORSEL_ROWS = 131072;
 /** Two workers' states never share a pair of cache lines. */
 const STATE_ALIGNMENT = 128;
+const MIN_PARALLEL_VALUES = 2 ** 16;
 const MIN_ALLOWANCE_BYTES = 128 * 1024;
 const WIDE_ROW_BYTES = 256;
 /** Rows that are wider than that get by on the next attempt, with this many times less. */
@@ -165,6 +167,13 @@ export class QueryContext {
     return { addresses: Array.from({ length: this.settings.threads }, (_, worker) => first + worker * stride), stride };
   }
 
+  /** A bump allocator in `arena` for each worker. */
+  workerBumps(arena: Arena): readonly Address[] {
+    const { addresses } = this.workerState(BUMP_BYTES);
+    for (const bump of addresses) initialiseBump(this.heap, bump, arena);
+    return addresses;
+  }
+
   /** Enough morsels to even out the workers' shares. `fanOut` is how many rows each source row may become. */
   morselRows(sourceRows: number, fanOut = 1): number {
     const even = Math.ceil(sourceRows / (8 * this.settings.threads) / MIN_MORSEL_ROWS) * MIN_MORSEL_ROWS;
@@ -182,10 +191,18 @@ export class QueryContext {
     return Math.max(1, Math.min(this.settings.threads, morsels));
   }
 
+  /** For tasks that have so many values among them. A few are done before another worker has heard of them. */
+  workersForValues(values: number, tasks: number): number {
+    return values < MIN_PARALLEL_VALUES ? 1 : this.workersFor(tasks);
+  }
+
   /** Gives each task's result. */
   async runTasks<Result>(job: TaskList, workers = this.workersFor(job.tasks.length)): Promise<Result[]> {
     const control = this.allocateZeroed(Control.bytes);
-    const results = await this.runJob({ ...job, control, stop: this.stop }, workers);
+    const results = await this.runJob(
+      { ...job, order: longestFirst(job), arena: this.arena, control, stop: this.stop },
+      workers,
+    );
     this.heap.free(control);
     return job.tasks.map((_, i) => results.get(i) as Result);
   }

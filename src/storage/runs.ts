@@ -63,16 +63,3 @@ export function splice(runs: readonly Run[], rowIds: Uint32Array, others?: Pick<
   }
   return result;
 }
-
-/** The ids of `count` rows: all but the ascending `excluded`. */
-export function rowIdsOf(runs: readonly Run[], count: number, excluded: Uint32Array = new Uint32Array()): Uint32Array {
-  const rowIds = new Uint32Array(count);
-  let [at, next] = [0, 0];
-  for (const run of runs) {
-    for (let rowId = run.rowId, end = endOf(run); rowId < end; rowId++) {
-      if (next < excluded.length && excluded[next] === rowId) next++;
-      else rowIds[at++] = rowId;
-    }
-  }
-  return rowIds;
-}

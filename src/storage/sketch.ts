@@ -56,7 +56,7 @@ function addSlice(heap: Heap, slice: Slice, target: Address): void {
 
 export function countDistinct(sketch: Sketch): number {
   const withRun = new Uint32Array(66);
-  for (const run of sketch) withRun[run]!++;
+  for (let i = 0; i < REGISTERS; i++) withRun[sketch[i]!]!++;
   const harmonic = withRun.reduce((sum, registers, run) => sum + registers / 2 ** run, 0);
   const estimate = REGISTERS ** 2 / (2 * Math.LN2 * harmonic);
   // While many registers are empty, their number says more.

@@ -3,7 +3,8 @@ import { unbasedLayout } from "../../storage/layout.ts";
 import { rowsIn } from "../../storage/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import type { Batch } from "../operators/batches.ts";
-import { newBlock, writeSlices } from "./blocks.ts";
+import { newBlock, writing } from "./blocks.ts";
+import { forColumns } from "./tasks.ts";
 import type { Update } from "./versions.ts";
 
 const ROW_IDS = unbasedLayout(rangeOfElement("u32"), false);
@@ -17,7 +18,7 @@ export async function readRowIds(
   const rows = rowsIn(parts);
   const block = newBlock(context, ROW_IDS, rows);
   const slices = parts.map(({ columns, from, to }) => ({ layout: layouts[0]!, chunk: columns[0]!, from, to }));
-  await writeSlices(context, slices, ROW_IDS, block, 0);
+  await forColumns(context, rows, [[writing(slices, ROW_IDS, block)]]);
   const rowIds = new Uint32Array(context.heap.read(block.arrays.data, 4 * rows).buffer);
   const picks = new Uint32Array(rows);
   let ascends = true;

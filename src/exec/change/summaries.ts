@@ -1,39 +1,27 @@
-import { compareValues } from "../../expr/skipping.ts";
 import type { Slice } from "../../storage/column-kernels.ts";
-import { summarise } from "../../storage/summarise.ts";
+import { rowsIn } from "../../storage/morsel.ts";
 import type { Summary } from "../../storage/relation.ts";
-import { countDistinct, mergeSketches, sketchSlices } from "../../storage/sketch.ts";
+import { countDistinct, mergeSketches } from "../../storage/sketch.ts";
+
 import { type Block, type Chunk, type Column, ZONE_ROWS } from "../../storage/table.ts";
 import type { SqlType } from "../../types/sql-type.ts";
-import type { SqlValue } from "../../types/value.ts";
 import type { QueryContext } from "../context.ts";
-import { piecesOf } from "./blocks.ts";
+import { NOTHING, unite } from "../load/summaries.ts";
+import { forColumns, piecesOf } from "./tasks.ts";
 
-const NOTHING: Summary = { hasNulls: false, hasValues: false };
 /** Distinct values are counted again when the rows have grown by this factor. */
 const RECOUNT_GROWTH = 1.125;
 
-export function unite(x: Summary, y: Summary): Summary {
-  const bound = (name: "min" | "max", sign: number): SqlValue | undefined => {
-    const [p, q] = [x[name], y[name]];
-    if (!x.hasValues || !y.hasValues) return x.hasValues ? p : q;
-    if (p === undefined || q === undefined) return undefined;
-    return sign * compareValues(p, q) > 0 ? p : q;
-  };
-  return {
-    min: bound("min", -1),
-    max: bound("max", 1),
-    hasNulls: x.hasNulls || y.hasNulls,
-    hasValues: x.hasValues || y.hasValues,
-  };
+/** Some values of one column. */
+export interface Typed {
+  readonly type: SqlType;
+  readonly slices: readonly Slice[];
 }
 
-export function summariseSlices(
-  { heap, arena }: Pick<QueryContext, "heap" | "arena">,
-  type: SqlType,
-  slices: readonly Slice[],
-): Summary {
-  return slices.reduce((all, slice) => unite(all, summarise(heap, arena, type, slice)), NOTHING);
+/** Each column has the same number of values. */
+export async function summariesOf(context: QueryContext, columns: readonly Typed[]): Promise<Summary[]> {
+  const lists = columns.map(({ type, slices }) => [{ step: "summarise", type, slices } as const]);
+  return (await forColumns(context, rowsIn(columns[0]?.slices ?? []), lists)).flat();
 }
 
 /** The block with rows `from` up to `to` added, which `summary` covers. */
@@ -44,39 +32,54 @@ export function covering(block: Block, from: number, to: number, summary: Summar
   return { ...block, zones };
 }
 
-/** The column with the summary of every zone taken from its values. */
-export async function withExactZones(
-  context: QueryContext,
-  type: SqlType,
-  column: Column,
-  chunks: readonly Chunk[],
-): Promise<Column> {
-  const blocks: Block[] = [];
-  for (const [i, block] of column.blocks.entries()) {
-    const zones: Summary[] = [];
-    for (const zone of piecesOf([{ layout: column.layout, chunk: block.arrays, from: 0, to: chunks[i]!.rows }])) {
-      zones.push(summariseSlices(context, type, [zone]));
-      await context.pacer.checkpoint();
-    }
-    blocks.push({ ...block, zones });
-  }
-  return { ...column, blocks };
+/** A column's rows in each of its blocks, but for so many of the first. */
+export function slicesOf({ layout, blocks }: Column, chunks: readonly Chunk[], skipped = 0): Slice[] {
+  return chunks.map(({ rows }, i) => {
+    const from = Math.min(skipped, rows);
+    skipped -= from;
+    return { layout, chunk: blocks[i]!.arrays, from, to: rows };
+  });
 }
 
-/** Brings the count of distinct values up to date, once enough rows have come for it to matter. */
-export async function recounted(context: QueryContext, column: Column, chunks: readonly Chunk[]): Promise<Column> {
-  const { layout, blocks } = column;
-  const rows = chunks.reduce((sum, chunk) => sum + chunk.rows, 0);
-  let { sketch, rows: skipped = 0 } = column.sketched ?? {};
-  if (layout.kind === "dictionary" || rows <= skipped * RECOUNT_GROWTH) return column;
-  for (const [i, { rows: to }] of chunks.entries()) {
-    for (const piece of piecesOf([{ layout, chunk: blocks[i]!.arrays, from: skipped, to }])) {
-      const more = sketchSlices(context.heap, context.arena, [piece]);
-      sketch = sketch ? mergeSketches([sketch, more]) : more;
-      await context.pacer.checkpoint();
-    }
-    skipped = Math.max(0, skipped - to);
-  }
-  const summary = { ...column.summary, distinct: countDistinct(sketch!) };
-  return { ...column, summary, sketched: { sketch: sketch!, rows } };
+export function storedRows(chunks: readonly Chunk[]): number {
+  return chunks.reduce((sum, { rows }) => sum + rows, 0);
+}
+
+/** The columns with the summary of every zone taken from its values. */
+export async function withExactZones(
+  context: QueryContext,
+  types: readonly SqlType[],
+  columns: readonly Column[],
+  chunks: readonly Chunk[],
+): Promise<Column[]> {
+  const lists = columns.map((column, i) =>
+    piecesOf(slicesOf(column, chunks)).map((zone) => ({ step: "summarise", type: types[i]!, slices: [zone] }) as const),
+  );
+  return (await forColumns(context, storedRows(chunks), lists)).map((zones, i) => ({
+    ...columns[i]!,
+    blocks: columns[i]!.blocks.map((block, j) => ({
+      ...block,
+      zones: zones.splice(0, Math.ceil(chunks[j]!.rows / ZONE_ROWS)),
+    })),
+  }));
+}
+
+/** Brings the counts of distinct values up to date, once enough rows have come for it to matter. */
+export async function recounted(
+  context: QueryContext,
+  columns: readonly Column[],
+  chunks: readonly Chunk[],
+): Promise<Column[]> {
+  const rows = storedRows(chunks);
+  const lists = columns.map((column) => {
+    const counted = column.sketched?.rows ?? 0;
+    if (column.layout.kind === "dictionary" || rows <= counted * RECOUNT_GROWTH) return [];
+    return piecesOf(slicesOf(column, chunks, counted)).map((piece) => ({ step: "sketch", slices: [piece] }) as const);
+  });
+  return (await forColumns(context, rows, lists)).map((sketches, i) => {
+    const column = columns[i]!;
+    if (sketches.length === 0) return column;
+    const sketch = mergeSketches(column.sketched ? [column.sketched.sketch, ...sketches] : sketches);
+    return { ...column, summary: { ...column.summary, distinct: countDistinct(sketch) }, sketched: { sketch, rows } };
+  });
 }

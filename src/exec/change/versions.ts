@@ -2,12 +2,14 @@
 
 import type { Slice } from "../../storage/column-kernels.ts";
 import { rowsIn } from "../../storage/morsel.ts";
-import { MAX_ROW_IDS, pushRun, rowIdsOf, splice } from "../../storage/runs.ts";
+import type { Summary } from "../../storage/relation.ts";
+import { MAX_ROW_IDS, pushRun, splice } from "../../storage/runs.ts";
 import { type Block, type Chunk, type Column, Table, ZONE_ROWS } from "../../storage/table.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { QueryContext } from "../context.ts";
-import { copyRows, gather, locate, newBlock, writeList, writeSlices } from "./blocks.ts";
-import { covering, recounted, summariseSlices, withExactZones } from "./summaries.ts";
+import { copying, gathering, locate, locateAllBut, newBlock, type Places, writeList, writing } from "./blocks.ts";
+import { covering, recounted, storedRows, summariesOf, withExactZones } from "./summaries.ts";
+import { type Copy, forColumns } from "./tasks.ts";
 import { type Admitted, admit, copyBlocks } from "./widen.ts";
 
 /** The values of some rows, by the positions of their columns. */
@@ -29,71 +31,106 @@ const CHUNK_ROWS = 16384;
 /** However small the table, so many do not call for a merge. */
 const FEW = { runs: 1024, chunks: 16, deletedRows: 4096 };
 
-type Writer = (position: number, column: Column, open: (column: Column) => Block, at: number) => Promise<Column>;
+/** Fills a block of each column from row `at` on, and gives a summary of what it wrote in each. */
+type Writer = (blocks: readonly Block[], at: number) => Promise<readonly Summary[]>;
 
-/** Adds rows to the delta, or to a new one if they do not fit. The old one is then a chunk like any other. */
-async function extend(context: QueryContext, table: Table, count: number, write: Writer): Promise<Table> {
-  const { columns: before, chunks: old, runs: oldRuns, nextRowId } = table.contents;
+/**
+ * Adds rows to the delta, or to a new one if they do not fit. The old one is then a chunk like any other. `admitted` are
+ * the table's columns in layouts that hold the rows.
+ */
+async function extend(
+  context: QueryContext,
+  table: Table,
+  admitted: readonly Column[],
+  count: number,
+  write: Writer,
+): Promise<Table> {
+  const { chunks: old, runs: oldRuns, nextRowId } = table.contents;
   if (nextRowId + count > MAX_ROW_IDS)
     throw new QueryError({ code: "limit-exceeded", message: "A table can have at most 2,147,483,647 rows." });
   const last = old.at(-1);
   const fits = last !== undefined && last.rows + count <= last.capacity;
   const usual = Math.min(ZONE_ROWS, Math.max(FIRST_DELTA_ROWS, old.length > 1 ? 2 * last!.rows : 0));
   const { rows: at, capacity } = fits ? last : { rows: 0, capacity: Math.max(count, usual) };
-  const chunks: Chunk[] = [...old.slice(0, fits ? -1 : undefined), { rows: at + count, capacity }];
-  const open = ({ layout, blocks }: Column): Block => (fits ? blocks.at(-1)! : newBlock(context, layout, capacity));
+  const withLast = <T>(all: readonly T[], item: T): T[] => (fits ? all.with(-1, item) : [...all, item]);
+  const chunks = withLast<Chunk>(old, { rows: at + count, capacity });
 
-  const columns: Column[] = [];
-  for (const [position, column] of before.entries())
-    columns.push(await recounted(context, await write(position, column, open, at), chunks));
+  const deltas = admitted.map(({ layout, blocks }) => (fits ? blocks.at(-1)! : newBlock(context, layout, capacity)));
+  const summaries = await write(deltas, at);
+  const columns = admitted.map((column, i) => ({
+    ...column,
+    blocks: withLast(column.blocks, covering(deltas[i]!, at, at + count, summaries[i]!)),
+  }));
   const runs = [...oldRuns];
   pushRun(runs, { chunk: chunks.length - 1, from: at, to: at + count, rowId: nextRowId });
-  return table.with({ columns, chunks, runs, nextRowId: nextRowId + count });
+  return table.with({ columns: await recounted(context, columns, chunks), chunks, runs, nextRowId: nextRowId + count });
 }
 
-function withDelta(column: Column, block: Block, at: number): Column {
-  return { ...column, blocks: [...column.blocks.slice(0, at > 0 ? -1 : undefined), block] };
+/** In the order of `values`. */
+function admitTo(
+  context: QueryContext,
+  { contents: { fields, columns, chunks } }: Table,
+  values: Values,
+): Promise<Admitted[]> {
+  const all = [...values].map(([position, slices]) => ({
+    type: fields[position]!.type,
+    column: columns[position]!,
+    slices,
+  }));
+  return admit(context, all, chunks);
 }
 
-function admitTo(context: QueryContext, table: Table, position: number, values: Values): Promise<Admitted> {
-  const { fields, columns, chunks } = table.contents;
-  return admit(context, fields[position]!.type, columns[position]!, chunks, values.get(position)!);
-}
-
-/** There are values for every column. */
-export function append(context: QueryContext, table: Table, values: Values): Promise<Table> {
+/** There are values for every column, in order. */
+export async function append(context: QueryContext, table: Table, values: Values): Promise<Table> {
   const count = rowsIn(values.get(0)!);
-  if (count === 0) return Promise.resolve(table);
-  return extend(context, table, count, async (position, _, open, at) => {
-    const { column, slices, summary } = await admitTo(context, table, position, values);
-    const block = open(column);
-    await writeSlices(context, slices, column.layout, block, at);
-    return withDelta(column, covering(block, at, at + count, summary), at);
+  if (count === 0) return table;
+  const admitted = await admitTo(context, table, values);
+  const columns = admitted.map(({ column }) => column);
+  return extend(context, table, columns, count, async (blocks, at) => {
+    const lists = admitted.map(({ column, slices }, i) => [writing(slices, column.layout, blocks[i]!, at)]);
+    await forColumns(context, count, lists);
+    return admitted.map(({ summary }) => summary);
   });
 }
 
-/** The values in a block of their column's layout, from which any of them can be picked. */
-async function stage(context: QueryContext, { column, slices }: Admitted): Promise<Block> {
-  const block = newBlock(context, column.layout, rowsIn(slices));
-  await writeSlices(context, slices, column.layout, block, 0);
-  return block;
+/** A column that can hold some values, and those in a block of its layout, from which any of them can be picked. */
+interface Staged {
+  readonly column: Column;
+  readonly block: Block;
+}
+
+async function stage(context: QueryContext, table: Table, values: Values): Promise<Map<number, Staged>> {
+  const admitted = await admitTo(context, table, values);
+  const rows = rowsIn(admitted[0]!.slices);
+  const staged = admitted.map(({ column }) => ({ column, block: newBlock(context, column.layout, rows) }));
+  const lists = admitted.map(({ column, slices }, i) => [writing(slices, column.layout, staged[i]!.block)]);
+  await forColumns(context, rows, lists);
+  return new Map([...values.keys()].map((position, i) => [position, staged[i]!]));
 }
 
 /** Appends a copy of each row with its new values. The rows themselves stay. */
-export function appendUpdated(context: QueryContext, table: Table, { rowIds, values, picks }: Update): Promise<Table> {
+export async function appendUpdated(
+  context: QueryContext,
+  table: Table,
+  { rowIds, values, picks }: Update,
+): Promise<Table> {
   const { length: count } = rowIds;
   const places = locate(context, table.contents.runs, rowIds);
   const picked = { list: writeList(context, picks), stretches: [{ chunk: 0, from: 0, to: count }] };
-  return extend(context, table, count, async (position, old, open, at) => {
-    const admitted = values.has(position) ? await admitTo(context, table, position, values) : undefined;
-    const column = admitted?.column ?? old;
-    const { layout } = column;
-    const block = open(column);
-    if (admitted) await gather(context, layout, [await stage(context, admitted)], picked, block, at);
-    else await gather(context, layout, column.blocks, places, block, at);
-    const written = { layout, chunk: block.arrays, from: at, to: at + count };
-    const summary = summariseSlices(context, table.fields[position]!.type, [written]);
-    return withDelta(column, covering(block, at, at + count, summary), at);
+  const staged = await stage(context, table, values);
+  const columns = table.contents.columns.map((old, position) => staged.get(position)?.column ?? old);
+  return extend(context, table, columns, count, async (blocks, at) => {
+    const lists = columns.map((column, i) =>
+      staged.has(i)
+        ? gathering(context, { ...column, blocks: [staged.get(i)!.block] }, picked, blocks[i]!, at)
+        : gathering(context, column, places, blocks[i]!, at),
+    );
+    await forColumns(context, count, lists);
+    const written = columns.map(({ layout }, i) => ({
+      type: table.fields[i]!.type,
+      slices: [{ layout, chunk: blocks[i]!.arrays, from: at, to: at + count }],
+    }));
+    return summariesOf(context, written);
   });
 }
 
@@ -115,43 +152,52 @@ async function rewrite(context: QueryContext, table: Table, { rowIds, values, pi
   const { chunks, runs } = table.contents;
   const [{ list, stretches }, picked] = [locate(context, runs, rowIds), writeList(context, picks)];
   const columns = [...table.contents.columns];
-  for (const position of values.keys()) {
-    const admitted = await admitTo(context, table, position, values);
-    const { column } = admitted;
-    const source = await stage(context, admitted);
+  for (const [position, { column, block: source }] of await stage(context, table, values)) {
     const isCopy = column.blocks !== columns[position]!.blocks;
     const blocks = isCopy ? column.blocks : await copyBlocks(context, column, chunks, column.layout);
-    for (const { chunk, from, to } of stretches) {
-      const target = { block: blocks[chunk]!, list: list + 4 * from };
-      copyRows(context, column.layout, { block: source, list: picked + 4 * from }, target, to - from);
-      await context.pacer.checkpoint();
-    }
-    const fresh = await recounted(context, { ...column, blocks, sketched: undefined }, chunks);
-    columns[position] = await withExactZones(context, table.fields[position]!.type, fresh, chunks);
+    const copies = blocks.map((): Copy[] => []);
+    for (const { chunk, from, to } of stretches)
+      copies[chunk]!.push({
+        source: { arrays: source.arrays, list: picked + 4 * from },
+        target: { arrays: blocks[chunk]!.arrays, list: list + 4 * from },
+        count: to - from,
+      });
+    await forColumns(context, rowIds.length, [
+      blocks.flatMap((block, i) => copying(context, column.layout, copies[i]!, block)),
+    ]);
+    const fresh = await recounted(context, [{ ...column, blocks, sketched: undefined }], chunks);
+    columns[position] = (await withExactZones(context, [table.fields[position]!.type], fresh, chunks))[0]!;
   }
   return table.with({ columns });
 }
 
 /** A table of some rows, in the order given and numbered from 0. It is one chunk, in the same layouts. */
-export async function extract(context: QueryContext, table: Table, rowIds: Uint32Array): Promise<Table> {
-  const { name, fields, runs } = table.contents;
-  const { length: rows } = rowIds;
+export function extract(context: QueryContext, table: Table, rowIds: Uint32Array): Promise<Table> {
+  return gathered(context, table, locate(context, table.contents.runs, rowIds));
+}
+
+async function gathered(context: QueryContext, table: Table, places: Places): Promise<Table> {
+  const { name, fields, columns: before } = table.contents;
+  const rows = places.stretches.at(-1)?.to ?? 0;
   if (rows === 0) return Table.empty(name, fields);
-  const places = locate(context, runs, rowIds);
-  const columns: Column[] = [];
-  for (const [position, old] of table.contents.columns.entries()) {
-    const block = newBlock(context, old.layout, rows);
-    await gather(context, old.layout, old.blocks, places, block, 0);
-    const column = { ...old, blocks: [block], sketched: old.sketched && { ...old.sketched, rows } };
-    columns.push(await withExactZones(context, fields[position]!.type, column, [{ rows, capacity: rows }]));
-  }
-  return Table.of(name, fields, columns, rows);
+  const columns = before.map((old) => ({
+    ...old,
+    blocks: [newBlock(context, old.layout, rows)],
+    sketched: old.sketched && { ...old.sketched, rows },
+  }));
+  await forColumns(
+    context,
+    rows,
+    before.map((old, i) => gathering(context, old, places, columns[i]!.blocks[0]!)),
+  );
+  const types = fields.map(({ type }) => type);
+  return Table.of(name, fields, await withExactZones(context, types, columns, [{ rows, capacity: rows }]), rows);
 }
 
 /** The table as one chunk without deleted rows. Its rows may have new ids. */
 export function merge(context: QueryContext, table: Table, deleted: Uint32Array = new Uint32Array()): Promise<Table> {
   if (isMerged(table) && deleted.length === 0) return Promise.resolve(table);
-  return extract(context, table, rowIdsOf(table.contents.runs, table.rowCount - deleted.length, deleted));
+  return gathered(context, table, locateAllBut(context, table.contents.runs, deleted));
 }
 
 function isMerged({ contents: { chunks, runs, nextRowId }, rowCount }: Table): boolean {
@@ -162,7 +208,7 @@ function isMerged({ contents: { chunks, runs, nextRowId }, rowCount }: Table): b
 export function settle(context: QueryContext, table: Table, deleted: Uint32Array): Promise<Table> {
   const { chunks, runs } = table.contents;
   const alive = table.rowCount - deleted.length;
-  const stored = chunks.reduce((sum, { rows }) => sum + rows, 0);
+  const stored = storedRows(chunks);
   let cuts = 0;
   for (let i = 0; i < deleted.length; i++) if (i === 0 || deleted[i] !== deleted[i - 1]! + 1) cuts++;
   const isDue =

@@ -9,6 +9,7 @@ import {
   layoutOfType,
   unbasedLayout,
 } from "../../storage/layout.ts";
+import type { Address } from "../../storage/memory.ts";
 import { rowsIn } from "../../storage/morsel.ts";
 import type { Summary } from "../../storage/relation.ts";
 import type { Block, Chunk, Column } from "../../storage/table.ts";
@@ -16,8 +17,10 @@ import { rangeContains, type SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { CODES, mostEntries } from "../load/column-task.ts";
 import { DictionaryBuilder } from "../load/dictionary-builder.ts";
-import { newBlock, piecesOf, writeSlices } from "./blocks.ts";
-import { summariseSlices, unite } from "./summaries.ts";
+import { unite } from "../load/summaries.ts";
+import { newBlock, writing } from "./blocks.ts";
+import { slicesOf, storedRows, summariesOf, type Typed } from "./summaries.ts";
+import { type ChangeTask, forColumns } from "./tasks.ts";
 
 /** Values that are ready to be written to a column. */
 export interface Admitted {
@@ -28,33 +31,39 @@ export interface Admitted {
   readonly summary: Summary;
 }
 
+/** New values for a column. */
+export interface Newcomers extends Typed {
+  readonly column: Column;
+}
+
 /**
- * Makes a column able to hold more values. Mostly only its range or its dictionary grows. A value that does not fit has
- * the column stored again, in a layout that is wider or has NULLs, and that can happen only a few times.
+ * Makes columns able to hold more values. Mostly only a range or a dictionary grows. A value that does not fit has its
+ * column stored again, in a layout that is wider or has NULLs, and that can happen only a few times.
  */
 export async function admit(
   context: QueryContext,
-  type: SqlType,
-  old: Column,
+  all: readonly Newcomers[],
   chunks: readonly Chunk[],
-  values: readonly Slice[],
-): Promise<Admitted> {
-  const added = summariseSlices(context, type, values);
-  const summary = { ...old.summary, ...unite(old.summary, added) };
-  const nullable = summary.hasNulls!;
-  const rows = chunks.reduce((sum, chunk) => sum + chunk.rows, rowsIn(values));
-  const mayBeCoded = old.layout.kind === "dictionary" || (old.layout.kind === "text" && chunks.length === 0);
-  const coded = mayBeCoded ? await encode(context, old, values, mostEntries(type, rows)) : undefined;
-  const layout: Layout = coded
-    ? { kind: "dictionary", stored: codeElement(coded.shared.size), nullable, shared: coded.shared }
-    : widened(type, old, summary, added);
-  const blocks = storesAlike(old.layout, layout) ? old.blocks : await copyBlocks(context, old, chunks, layout);
-  const distinct = coded ? coded.shared.size - 1 : summary.distinct;
-  return {
-    column: { ...old, layout, summary: { ...summary, distinct }, blocks, dictionary: coded?.dictionary },
-    slices: coded ? [coded.codes] : values,
-    summary: added,
-  };
+): Promise<Admitted[]> {
+  const [summaries, codings] = [await summariesOf(context, all), await encode(context, all, chunks)];
+  const admitted: Admitted[] = [];
+  for (const [i, { type, column: old, slices }] of all.entries()) {
+    const [added, coded] = [summaries[i]!, codings[i]];
+    const summary = { ...old.summary, ...unite(old.summary, added) };
+    const layout: Layout = coded
+      ? {
+          kind: "dictionary",
+          stored: codeElement(coded.shared.size),
+          nullable: summary.hasNulls!,
+          shared: coded.shared,
+        }
+      : widened(type, old, summary, added);
+    const blocks = storesAlike(old.layout, layout) ? old.blocks : await copyBlocks(context, old, chunks, layout);
+    const distinct = coded ? coded.shared.size - 1 : summary.distinct;
+    const column = { ...old, layout, summary: { ...summary, distinct }, blocks, dictionary: coded?.dictionary };
+    admitted.push({ column, slices: coded ? [coded.codes] : slices, summary: added });
+  }
+  return admitted;
 }
 
 /** The column's rows in new blocks, with the same room. */
@@ -64,18 +73,9 @@ export async function copyBlocks(
   chunks: readonly Chunk[],
   layout: Layout,
 ): Promise<Block[]> {
-  const blocks: Block[] = [];
-  for (const [i, { arrays, zones }] of column.blocks.entries()) {
-    const block = newBlock(context, layout, chunks[i]!.capacity);
-    await writeSlices(
-      context,
-      [{ layout: column.layout, chunk: arrays, from: 0, to: chunks[i]!.rows }],
-      layout,
-      block,
-      0,
-    );
-    blocks.push({ ...block, zones });
-  }
+  const blocks = column.blocks.map(({ zones }, i) => ({ ...newBlock(context, layout, chunks[i]!.capacity), zones }));
+  const tasks = slicesOf(column, chunks).map((slice, i) => writing([slice], layout, blocks[i]!));
+  await forColumns(context, storedRows(chunks), [tasks]);
   return blocks;
 }
 
@@ -105,19 +105,30 @@ interface Encoded {
   readonly codes: Slice;
 }
 
-/** Adds strings to a column's dictionary. Undefined if that would then have more than `most` entries. */
+/** Adds strings to the columns' dictionaries. Undefined for a column that has none, or whose would be too large. */
 async function encode(
   context: QueryContext,
-  column: Column,
-  values: readonly Slice[],
-  most: number,
-): Promise<Encoded | undefined> {
-  if (most === 0) return undefined;
-  const dictionary = await withRoom(context, column, rowsIn(values));
-  const builder = new DictionaryBuilder(context.heap, dictionary.builder!);
-  const codes = await encodeAll(context, builder, values);
-  const { entries, size } = builder;
-  return size > most ? undefined : { dictionary, shared: { entries, size }, codes };
+  all: readonly Newcomers[],
+  chunks: readonly Chunk[],
+): Promise<(Encoded | undefined)[]> {
+  const rows = rowsIn(all[0]!.slices);
+  const most = ({ type }: Newcomers): number => mostEntries(type, storedRows(chunks) + rows);
+  const dictionaries: Column["dictionary"][] = [];
+  for (const each of all) {
+    const { kind } = each.column.layout;
+    const mayBeCoded = most(each) > 0 && (kind === "dictionary" || (kind === "text" && chunks.length === 0));
+    dictionaries.push(mayBeCoded ? await withRoom(context, each.column, rows) : undefined);
+  }
+  const lists = dictionaries.map((dictionary, i) =>
+    dictionary ? [encoding(context, all[i]!.slices, dictionary.builder!, most(all[i]!))] : [],
+  );
+  const fits = await forColumns(context, rows, lists);
+  return lists.map(([task], i) => {
+    if (!task || !fits[i]![0]) return undefined;
+    const { entries, size } = new DictionaryBuilder(context.heap, task.builder);
+    const codes = { layout: CODES, chunk: { data: task.codes, validity: 0 }, from: 0, to: rows };
+    return { dictionary: dictionaries[i], shared: { entries, size }, codes };
+  });
 }
 
 /** Earlier versions read the entries, so those never move: a full dictionary gets a successor with the same codes. */
@@ -134,17 +145,16 @@ async function withRoom(
   const { entries = 0, size = 1 } = (layout.kind === "dictionary" && layout.shared) || {};
   builder.reserveEntries(size + more);
   const views: Layout = { kind: "text", transient: false, nullable: false };
-  await encodeAll(context, builder, [{ layout: views, chunk: { data: entries, validity: 0 }, from: 1, to: size }]);
+  const earlier = { layout: views, chunk: { data: entries, validity: 0 }, from: 1, to: size };
+  await forColumns(context, size, [[encoding(context, [earlier], state)]]);
   return { memory, builder: state };
 }
 
-async function encodeAll(context: QueryContext, builder: DictionaryBuilder, slices: readonly Slice[]): Promise<Slice> {
-  const data = context.heap.allocate(context.arena, 4 * rowsIn(slices));
-  let rows = 0;
-  for (const piece of piecesOf(slices)) {
-    builder.encode(piece, data + 4 * rows);
-    rows += piece.to - piece.from;
-    await context.pacer.checkpoint();
-  }
-  return { layout: CODES, chunk: { data, validity: 0 }, from: 0, to: rows };
+function encoding(
+  { heap, arena }: QueryContext,
+  slices: readonly Slice[],
+  builder: Address,
+  most = Infinity,
+): ChangeTask<"encode"> {
+  return { step: "encode", slices, builder, most, codes: heap.allocate(arena, 4 * rowsIn(slices)) };
 }

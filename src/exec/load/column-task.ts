@@ -19,9 +19,9 @@ import { type Block, type Column, ZONE_ROWS } from "../../storage/table.ts";
 
 import { isNested } from "../../types/nested-type.ts";
 import { rangeUnion, type SqlType } from "../../types/sql-type.ts";
-import type { Workplace } from "../scheduler/tasks.ts";
-import { summariseSlices } from "../change/summaries.ts";
+import type { Task, Workplace } from "../scheduler/tasks.ts";
 import { DictionaryBuilder } from "./dictionary-builder.ts";
+import { summariseSlices } from "./summaries.ts";
 
 /** A column that is being loaded. Only its last step knows all its values, and so its narrowest layout. */
 export interface Draft {
@@ -52,8 +52,8 @@ interface Append {
   readonly codedRows: number | undefined;
 }
 
-export type ColumnTask =
-  Append | { readonly step: "pack"; readonly draft: Draft; readonly segments: readonly Segment[] };
+export type ColumnTask = Task &
+  (Append | { readonly step: "pack"; readonly draft: Draft; readonly segments: readonly Segment[] });
 
 /** Strings are kept as a dictionary while it is this small, or has at most this many entries for each row. */
 const SMALL_DICTIONARY = 4096;
@@ -77,7 +77,7 @@ function worthwhileDictionary(heap: Heap, { type, dictionary }: Draft, rows: num
 
 async function append({ heap, pacer, worker }: Workplace, { draft, slices, codedRows }: Append): Promise<Segment> {
   const { scratch, type } = draft;
-  const summary = summariseSlices({ heap, arena: scratch }, type, slices);
+  const summary = summariseSlices(heap, scratch, type, slices);
   let dictionary = codedRows === undefined ? undefined : worthwhileDictionary(heap, draft, codedRows);
   const mayBeUnique = dictionary && codedRows === 0 && startsUnique(heap, scratch, slices);
   const sketch = !dictionary || mayBeUnique ? sketchSlices(heap, scratch, slices) : undefined;
@@ -95,7 +95,7 @@ async function append({ heap, pacer, worker }: Workplace, { draft, slices, coded
 }
 
 /** Counting such strings takes a fraction of the time of a dictionary that is then given up. */
-function startsUnique(heap: Heap, arena: Arena, slices: readonly Slice[]): boolean {
+export function startsUnique(heap: Heap, arena: Arena, slices: readonly Slice[]): boolean {
   const first = sliceParts(slices, 0, SMALL_DICTIONARY);
   return rowsIn(slices) > SMALL_DICTIONARY && countDistinct(sketchSlices(heap, arena, first)) > 0.9 * SMALL_DICTIONARY;
 }

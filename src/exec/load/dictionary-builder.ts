@@ -2,7 +2,7 @@ import type { Value } from "../../jit/value.ts";
 import { BUMP_BYTES, initialiseBump } from "../../storage/bump.ts";
 import { general, loadRow, type Slice, SLICE_PARAMS, sliceArguments } from "../../storage/column-kernels.ts";
 import { hashOf } from "../../storage/compare.ts";
-import { decode, present } from "../../storage/datum.ts";
+import { type Coded, decode, present } from "../../storage/datum.ts";
 import type { Arena, Heap } from "../../storage/heap.ts";
 import { layoutKey, VIEW_BYTES } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory.ts";
@@ -58,17 +58,26 @@ export class DictionaryBuilder {
 
   /** Writes each row's code as a `u32`, and copies the new strings. */
   encode(slice: Slice, codes: Address): void {
+    const { heap } = this;
     const layout = general(slice.layout);
+    // Rows that have the codes of a smaller dictionary look each of its entries up once.
+    const size = (slice.layout.kind === "dictionary" && slice.layout.shared?.size) || Infinity;
+    const known =
+      size < slice.to - slice.from ? allocateZeroed(heap, heap.word(this.state + Directory.arena), 4 * size) : 0;
     const encode = kernel(
-      this.heap,
-      `encode_${layoutKey(layout)}`,
-      [...SLICE_PARAMS, "ptr", "ptr", "ptr"],
-      (b, data, validity, entries, count, state, out, bump) => {
+      heap,
+      `encode_${layoutKey(layout)}${known ? "_once" : ""}`,
+      [...SLICE_PARAMS, "ptr", "ptr", "ptr", "ptr"],
+      (b, data, validity, entries, count, state, out, bump, translations) => {
         reserveSlots(b, state, count);
         b.for(0, count, (row) => {
-          const { value, valid } = decode(loadRow(layout, [data, validity, entries], row));
-          const code = b.variable(b.i32(0));
-          b.if(valid, () => code.set(findOrAdd(state, value as Text, bump)));
+          const given = loadRow(layout, [data, validity, entries], row);
+          const translation = known ? translations.at((given.value as Coded).code.to("i32"), 4) : undefined;
+          const code = b.variable(translation?.load("i32") ?? b.i32(0));
+          b.if(given.valid.and(code.get().eq(0)), () => {
+            code.set(findOrAdd(state, decode(given).value as Text, bump));
+            translation?.store(code.get());
+          });
           out.at(row, 4).store(code.get());
         });
       },
@@ -76,8 +85,15 @@ export class DictionaryBuilder {
     for (let from = slice.from; from < slice.to; from += ROWS_PER_CALL) {
       const to = Math.min(slice.to, from + ROWS_PER_CALL);
       this.reserveEntries(this.size + to - from);
-      encode(...sliceArguments({ ...slice, from, to }), this.state, codes + 4 * (from - slice.from), this.strings);
+      encode(
+        ...sliceArguments({ ...slice, from, to }),
+        this.state,
+        codes + 4 * (from - slice.from),
+        this.strings,
+        known,
+      );
     }
+    if (known) heap.free(known);
   }
 
   /** A copy of the entries that takes no more room than they need. */

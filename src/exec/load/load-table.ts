@@ -1,5 +1,4 @@
 import type { Query } from "../../plan/plan.ts";
-import { BUMP_BYTES, initialiseBump } from "../../storage/bump.ts";
 import type { Arena } from "../../storage/heap.ts";
 import { intoMorsels, rowsIn } from "../../storage/morsel.ts";
 import { type Column, Table } from "../../storage/table.ts";
@@ -11,14 +10,12 @@ import { type ColumnTask, type Draft, mostEntries, type PackedColumn, type Segme
 import { DictionaryBuilder } from "./dictionary-builder.ts";
 
 const BATCH_ROWS = 65536;
-const MIN_PARALLEL_VALUES = 2 ** 16;
 
 function newDraft(context: QueryContext, type: SqlType, scratch: Arena): Draft {
   const { heap } = context;
   const arena = context.createArena();
   if (representationOf(type) !== "bytes") return { type, arena, scratch };
-  const strings = context.workerState(BUMP_BYTES).addresses;
-  for (const bump of strings) initialiseBump(heap, bump, arena);
+  const strings = context.workerBumps(arena);
   return { type, arena, scratch, strings, dictionary: DictionaryBuilder.allocate(heap, scratch, arena) };
 }
 
@@ -37,6 +34,7 @@ function appendTasks(
     draft,
     slices: piece.map(({ columns, from, to }) => ({ layout: layouts[column]!, chunk: columns[column]!, from, to })),
     codedRows: isCoded ? rowsIn(before) : undefined,
+    isLong: "strings" in draft,
   }));
 }
 
@@ -46,29 +44,28 @@ export async function loadTable(context: QueryContext, name: string, query: Quer
   const drafts = query.columns.map(({ type }) => newDraft(context, type, scratch));
   const segments = new Map(drafts.map((draft): [Draft, Segment[]] => [draft, []]));
 
-  /** Strings take longest, so they start first. */
-  async function runTasks<Result>(given: readonly ColumnTask[], rows: number): Promise<Map<ColumnTask, Result>> {
-    const tasks = given.toSorted((x, y) => Number(!x.draft.strings) - Number(!y.draft.strings));
-    const workers = rows * drafts.length < MIN_PARALLEL_VALUES ? 1 : undefined;
-    const results = await context.runTasks<Result>({ kind: "load", tasks }, workers);
-    return new Map(tasks.map((task, i) => [task, results[i]!]));
-  }
+  const runTasks = <Result>(tasks: readonly ColumnTask[], rows: number): Promise<Result[]> =>
+    context.runTasks({ kind: "load", tasks }, context.workersForValues(rows * drafts.length, tasks.length));
 
   let rowCount = 0;
   for await (const batch of execute(context, query, BATCH_ROWS)) {
     const rows = rowsIn(batch.parts);
     if (rows === 0) continue;
     const tasks = drafts.flatMap((draft, i) => appendTasks(draft, segments.get(draft)!, batch, i));
-    for (const [{ draft }, segment] of await runTasks<Segment>(tasks, rows)) segments.get(draft)!.push(segment);
+    (await runTasks<Segment>(tasks, rows)).forEach((segment, i) => segments.get(tasks[i]!.draft)!.push(segment));
     rowCount += rows;
   }
   const fields = query.columns.map((column) => ({ name: column.name, type: column.type }));
   if (rowCount === 0) return Table.empty(name, fields);
-  const packing = drafts.map((draft): ColumnTask => ({ step: "pack", draft, segments: segments.get(draft)! }));
+  const packing = drafts.map((draft): ColumnTask => ({
+    step: "pack",
+    draft,
+    segments: segments.get(draft)!,
+    isLong: "strings" in draft,
+  }));
   const packed = await runTasks<PackedColumn>(packing, rowCount);
-  const columns = packing.map((task): Column => {
-    const { arrays, zones, ...column } = packed.get(task)!;
-    const memory = context.share(task.draft.arena);
+  const columns = packed.map(({ arrays, zones, ...column }, i): Column => {
+    const memory = context.share(drafts[i]!.arena);
     const dictionary = column.layout.kind === "dictionary" ? { memory } : undefined;
     return { ...column, blocks: [{ arrays, zones, memory }], dictionary };
   });

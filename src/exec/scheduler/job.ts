@@ -1,6 +1,7 @@
 import type { Callbacks, Slot } from "../../expr/frame.ts";
 import type { StopFlag } from "../../io/stop-flag.ts";
 import type { CompiledModule } from "../../jit/module.ts";
+import type { Arena } from "../../storage/heap.ts";
 import type { Address } from "../../storage/memory.ts";
 import type { MorselSource } from "../../storage/morsel.ts";
 import type { SieveTerms } from "../../storage/sieve.ts";
@@ -65,8 +66,11 @@ export interface PipelineJob extends Shared, Runnable {
   readonly ceiling: number | undefined;
 }
 
+/** Each morsel is the task at that place of `order`. */
+export type TaskJob = Shared & TaskList & { readonly order: readonly number[]; readonly arena: Arena };
+
 /** Numbered morsels of work as plain data. Every worker gets the same job, and they claim its morsels in order. */
-export type Job = PipelineJob | (Shared & TaskList);
+export type Job = PipelineJob | TaskJob;
 
 export function morselCountOf(job: Job): number {
   return job.kind === "pipeline" ? job.source.morselCount : job.tasks.length;

@@ -1,14 +1,21 @@
 import { type ArrowBatch, buffersOf } from "../../formats/arrow/buffers.ts";
 import { type Rows, toArrow } from "../../formats/arrow/encode-rows.ts";
 import type { ChunkTask, EncodedChunk } from "../../formats/write/parquet/chunk.ts";
-import type { Heap } from "../../storage/heap.ts";
+import type { Arena, Heap } from "../../storage/heap.ts";
 import { packPages, type PackTask } from "../../storage/pages.ts";
+import type { ChangeTask } from "../change/tasks.ts";
 import { type ColumnTask, runColumnTask } from "../load/column-task.ts";
 import type { Pacer } from "./pacer.ts";
 
-/** Work that is no pipeline: on a column that is being loaded, an Arrow batch, a Parquet chunk, or rows to be spilled. */
+export interface Task {
+  /** It is likely to take longer than others of its list, as one about strings does. */
+  readonly isLong?: boolean;
+}
+
+/** Work that is no pipeline: on a column that is loaded or changed, an Arrow batch, a Parquet chunk, or rows to be spilled. */
 export type TaskList =
   | { readonly kind: "load"; readonly tasks: readonly ColumnTask[] }
+  | { readonly kind: "change"; readonly tasks: readonly ChangeTask[] }
   | { readonly kind: "export"; readonly tasks: readonly Rows[] }
   | { readonly kind: "encode"; readonly tasks: readonly ChunkTask[] }
   | { readonly kind: "pack"; readonly tasks: readonly PackTask[] };
@@ -17,18 +24,32 @@ export type TaskList =
 export interface Workplace {
   readonly heap: Heap;
   readonly pacer: Pacer;
+  /** The query's. */
+  readonly arena: Arena;
   readonly worker: number;
 }
+
+/** The tasks' positions. A long one that started last would keep all other workers waiting. */
+export function longestFirst({ tasks }: TaskList): number[] {
+  const isLong = (i: number): number => Number((tasks[i] as Task).isLong === true);
+  return [...tasks.keys()].sort((x, y) => isLong(y) - isLong(x));
+}
+
+// An `import()` is slow even when its module is there.
+let changes: Promise<typeof import("../change/tasks.ts")> | undefined;
+let chunks: Promise<typeof import("../../formats/write/parquet/chunk.ts")> | undefined;
 
 export async function runTask(place: Workplace, { kind, tasks }: TaskList, index: number): Promise<unknown> {
   const { heap, pacer } = place;
   switch (kind) {
     case "load":
       return runColumnTask(place, tasks[index]!);
+    case "change":
+      return (await (changes ??= import("../change/tasks.ts"))).runChangeTask(place, tasks[index]!);
     case "export":
       return toArrow(heap, tasks[index]!);
     case "encode": {
-      const { encodeChunk } = await import("../../formats/write/parquet/chunk.ts");
+      const { encodeChunk } = await (chunks ??= import("../../formats/write/parquet/chunk.ts"));
       return encodeChunk(heap, tasks[index]!, () => pacer.checkpoint());
     }
     case "pack":

@@ -84,7 +84,10 @@ export class JobWorker {
         if (morsel >= morselCountOf(job)) break;
         if (job.kind === "pipeline")
           await this.runMorsel(job, job.runsBackwards ? morselCountOf(job) - 1 - morsel : morsel, pacer, log);
-        else results.set(morsel, await runTask({ heap, pacer, worker: this.index }, job, morsel));
+        else {
+          const task = job.order[morsel]!;
+          results.set(task, await runTask({ heap, pacer, arena: job.arena, worker: this.index }, job, task));
+        }
         if (job.kind === "pipeline" && job.ceiling && heap.usedBytes > job.ceiling) break;
       }
       return results;

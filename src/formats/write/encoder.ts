@@ -34,6 +34,7 @@ export interface WriteRequest {
   readonly columns: readonly ColumnRef[];
   readonly options: WriteOptions;
   readonly timeZone: string;
+  readonly threads: number;
   /** Empty if the bytes go to no file. */
   readonly fileName: string;
 }

@@ -44,7 +44,7 @@ export class Export {
     this.run = run;
     this.partitioning = fileName ? partitioningOf(columns, options) : undefined;
     const { stored = columns, texts = [] } = this.partitioning ?? {};
-    const request = { columns: stored, options, timeZone, fileName };
+    const request = { columns: stored, options, timeZone, threads: run.settings.threads, fileName };
     [this.encoder, this.extension] = [encoderFor(request), extensionFor(request)];
     const keys = texts.map((expr) => ({ expr, descending: false, nullsFirst: false }));
     const sorted = keys.length > 0 ? ({ kind: "sort", input: query.plan, keys } as const) : query.plan;
@@ -82,7 +82,11 @@ export class Export {
         parts,
         heap: context.heap,
         toArrow: (rows) => exportRows(context, rows),
-        encodeChunks: (tasks) => context.runTasks({ kind: "encode", tasks }),
+        encodeChunks: (tasks) =>
+          context.runTasks(
+            { kind: "encode", tasks },
+            context.workersForValues(rowsIn(parts) * fields.length, tasks.length),
+          ),
       };
       await context.pacer.checkpoint();
     }

@@ -31,6 +31,8 @@ export interface ChunkTask {
   readonly pages: readonly Slice[][];
   readonly codec: Codec;
   readonly level: number;
+  /** It is of strings, which take longest. */
+  readonly isLong: boolean;
 }
 
 export interface EncodedChunk {

@@ -10,6 +10,8 @@ import { type Fields, serialise } from "./thrift.ts";
 const MAGIC = "PAR1";
 const GROUP_ROWS = 122880;
 const PAGE_ROWS = 16384;
+/** Chunks differ much in their work, so a batch has this many for each worker if that takes no more than a group each. */
+const CHUNKS_PER_WORKER = 8;
 const ZSTD_LEVEL = 3;
 /** Says that a column's bounds follow the order of its type. */
 const TYPE_ORDER = { 1: {} };
@@ -24,7 +26,7 @@ const AS_TEXT: Substitutes = {
   STRUCT: VARCHAR,
 };
 
-export function parquetEncoder({ columns, options }: WriteRequest): Encoder {
+export function parquetEncoder({ columns, options, threads }: WriteRequest): Encoder {
   const chosen = options.choice(["snappy", "zstd", "gzip", "uncompressed", "none"], "compression", "codec") ?? "snappy";
   const codec = (chosen === "none" ? "UNCOMPRESSED" : chosen.toUpperCase()) as Codec;
   const level = (codec === "ZSTD" ? options.integer("compression_level", -131072, 22) : undefined) ?? ZSTD_LEVEL;
@@ -42,7 +44,8 @@ export function parquetEncoder({ columns, options }: WriteRequest): Encoder {
         from,
         to,
       });
-      return { type: exprs[leaf.column]!.type, leaf, pages: pages.map((page) => page.map(sliceOf)), codec, level };
+      const [type, isLong] = [exprs[leaf.column]!.type, layouts[leaf.column]!.kind === "text"];
+      return { type, leaf, pages: pages.map((page) => page.map(sliceOf)), codec, level, isLong };
     });
   }
 
@@ -53,10 +56,12 @@ export function parquetEncoder({ columns, options }: WriteRequest): Encoder {
     for await (const batch of batches) {
       if (offset === 0) yield utf8.encode(MAGIC);
       offset ||= MAGIC.length;
-      for (const group of intoGroups(batch.parts, groupRows)) {
+      const own = intoGroups(batch.parts, groupRows);
+      const encoded = await batch.encodeChunks(own.flatMap((group) => tasksOf(batch, group)));
+      for (const group of own) {
         const chunks: Fields[] = [];
         let groupBytes = 0;
-        for (const chunk of await batch.encodeChunks(tasksOf(batch, group))) {
+        for (const chunk of encoded.splice(0, leaves.length)) {
           const { bytes, uncompressedBytes, dictionaryBytes, metadata } = chunk;
           const sizes = { 6: BigInt(uncompressedBytes), 7: BigInt(bytes.length) };
           const offsets = { 9: BigInt(offset + dictionaryBytes), 11: dictionaryBytes > 0 ? BigInt(offset) : undefined };
@@ -74,7 +79,8 @@ export function parquetEncoder({ columns, options }: WriteRequest): Encoder {
     yield* [footer, new Uint8Array(Uint32Array.of(footer.length).buffer), utf8.encode(MAGIC)];
   }
 
-  return { exprs, batchRows: groupRows, encode };
+  const batchGroups = Math.min(threads, Math.ceil((CHUNKS_PER_WORKER * threads) / leaves.length));
+  return { exprs, batchRows: batchGroups * groupRows, encode };
 }
 
 /** A batch ends with a morsel, so it has some rows more than were asked for. A few join the group before them. */

@@ -1,0 +1,163 @@
+// The steps of a change that touch rows, as plain data that any worker can act on.
+
+import { bytesOf } from "../../jit/element.ts";
+import { asIntegers, convertSlice, type Slice } from "../../storage/column-kernels.ts";
+import type { Heap } from "../../storage/heap.ts";
+import { hasValidity, type Layout, widthOf } from "../../storage/layout.ts";
+import type { Address } from "../../storage/memory.ts";
+import { type ColumnChunk, rowsIn } from "../../storage/morsel.ts";
+import type { Summary } from "../../storage/relation.ts";
+import { kernel } from "../../storage/runtime.ts";
+import { countDistinct, type Sketch, sketchSlices } from "../../storage/sketch.ts";
+import { ZONE_ROWS } from "../../storage/table.ts";
+import { Text } from "../../storage/text.ts";
+import type { SqlType } from "../../types/sql-type.ts";
+import type { QueryContext } from "../context.ts";
+import { startsUnique } from "../load/column-task.ts";
+import { DictionaryBuilder } from "../load/dictionary-builder.ts";
+import { summariseSlices } from "../load/summaries.ts";
+import type { Task, Workplace } from "../scheduler/tasks.ts";
+
+/** The rows of some arrays that a list of `u32`s names, or those from a position on. */
+export type Picked = { readonly arrays: ColumnChunk } & ({ readonly list: Address } | { readonly at: number });
+
+export interface Copy {
+  readonly source: Picked;
+  readonly target: Picked;
+  readonly count: number;
+}
+
+interface Steps {
+  summarise: { readonly type: SqlType; readonly slices: readonly Slice[] };
+  sketch: { readonly slices: readonly Slice[] };
+  /** Writes a `u32` for each row at `codes`, and tells whether the dictionary then has no more entries than `most`. */
+  encode: {
+    readonly slices: readonly Slice[];
+    readonly builder: Address;
+    readonly codes: Address;
+    readonly most: number;
+  };
+  /** One slice after another from row `at` on. For a dictionary's layout they hold its codes. */
+  write: {
+    readonly slices: readonly Slice[];
+    readonly layout: Layout;
+    readonly arrays: ColumnChunk;
+    readonly at: number;
+    readonly strings: Address | undefined;
+  };
+  /** Between arrays of one layout. `strings` has a bump allocator for the task alone, or one for each worker. */
+  copy: { readonly layout: Layout; readonly copies: readonly Copy[]; readonly strings: readonly Address[] };
+}
+
+interface Results {
+  summarise: Summary;
+  sketch: Sketch;
+  encode: boolean;
+  write: void;
+  copy: void;
+}
+
+export type ChangeTask<Step extends keyof Steps = keyof Steps> = Step extends unknown
+  ? Task & Steps[Step] & { readonly step: Step }
+  : never;
+
+/** Runs a list of tasks for each of some columns, and gives a list of results for each. They are about so many `rows`. */
+export async function forColumns<Given extends ChangeTask>(
+  context: QueryContext,
+  rows: number,
+  lists: readonly (readonly Given[])[],
+): Promise<Results[Given["step"]][][]> {
+  const tasks = lists.flat();
+  const workers = context.workersForValues(rows * lists.length, tasks.length);
+  const results =
+    tasks.length > 0 ? await context.runTasks<Results[Given["step"]]>({ kind: "change", tasks }, workers) : [];
+  let end = 0;
+  return lists.map(({ length }) => results.slice(end, (end += length)));
+}
+
+/** Cuts slices into pieces that are quick enough to go without a look at the cancel flag. */
+export function piecesOf(slices: readonly Slice[]): Slice[] {
+  const pieces: Slice[] = [];
+  for (const slice of slices)
+    for (let from = slice.from; from < slice.to; from += ZONE_ROWS)
+      pieces.push({ ...slice, from, to: Math.min(slice.to, from + ZONE_ROWS) });
+  return pieces;
+}
+
+export async function runChangeTask(place: Workplace, task: ChangeTask): Promise<Results[keyof Results]> {
+  switch (task.step) {
+    case "summarise":
+      return summariseSlices(place.heap, place.arena, task.type, task.slices);
+    case "sketch":
+      return sketchSlices(place.heap, place.arena, task.slices);
+    case "encode":
+      return encode(place, task);
+    case "write":
+      return write(place, task);
+    case "copy":
+      return copy(place, task);
+  }
+}
+
+async function encode(
+  { heap, arena, pacer }: Workplace,
+  { slices, builder, codes, most }: Steps["encode"],
+): Promise<boolean> {
+  const mayBeTooMany = rowsIn(slices) > most && startsUnique(heap, arena, slices);
+  if (mayBeTooMany && countDistinct(sketchSlices(heap, arena, slices)) > most) return false;
+  const dictionary = new DictionaryBuilder(heap, builder);
+  for (const piece of piecesOf(slices)) {
+    dictionary.encode(piece, codes);
+    codes += 4 * (piece.to - piece.from);
+    await pacer.checkpoint();
+  }
+  return dictionary.size <= most;
+}
+
+async function write(
+  { heap, pacer }: Workplace,
+  { slices, layout, arrays, at, strings }: Steps["write"],
+): Promise<void> {
+  for (const piece of piecesOf(slices)) {
+    const source = layout.kind === "dictionary" ? { ...piece, layout: asIntegers(piece.layout) } : piece;
+    convertSlice(heap, source, asIntegers(layout), arrays, at, strings);
+    at += piece.to - piece.from;
+    await pacer.checkpoint();
+  }
+}
+
+async function copy({ heap, pacer, worker }: Workplace, { layout, copies, strings }: Steps["copy"]): Promise<void> {
+  for (const each of copies) {
+    copyRows(heap, layout, each, strings[worker] ?? strings[0] ?? 0);
+    const pause = pacer.checkpoint();
+    if (pause) await pause;
+  }
+}
+
+/** It need not understand the rows' bytes. */
+function copyRows(heap: Heap, layout: Layout, { source, target, count }: Copy, bump: Address): void {
+  const [width, isText, isNullable] = [widthOf(layout), layout.kind === "text", hasValidity(layout)];
+  const element = (["u8", "u16", "u32"] as const).find((each) => bytesOf(each) === width) ?? "u64";
+  const listed = [source, target].map((side) => "list" in side);
+  const run = kernel(
+    heap,
+    `copy_rows_${isText ? "text" : width}_${isNullable}_${listed.join("_")}`,
+    ["ptr", "ptr", "ptr", "ptr", "ptr", "ptr", "i32", "ptr"],
+    (b, data, validity, picks, outData, outValidity, outPicks, rows, strings) =>
+      b.for(0, rows, (i) => {
+        const [row, outRow] = [picks, outPicks].map((pick, side) =>
+          listed[side] ? pick.gather("i32", i) : pick.to("i32").add(i),
+        );
+        const [from, to] = [data.at(row!, width), outData.at(outRow!, width)];
+        if (isText) Text.load(from, 0, false).copied(strings).store(to);
+        else for (let at = 0; at < width; at += 8) to.store(from.load(element, at), at);
+        if (isNullable) outValidity.add(outRow!).store(validity.add(row!).load("u8"));
+      }),
+  );
+  const argumentsOf = (side: Picked): [Address, Address, number] => [
+    side.arrays.data,
+    side.arrays.validity,
+    "list" in side ? side.list : side.at,
+  ];
+  run(...argumentsOf(source), ...argumentsOf(target), count, bump);
+}

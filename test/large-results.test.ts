@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { expectScript } from "./scripts.ts";
+import { expectSame, openOracle, openX128, scratchFolder } from "./support.ts";
+
+const folder = scratchFolder();
+const [db, oracle] = await Promise.all([openX128({ threads: 3 }), openOracle()]);
+const memoryUsed = async () => (await db.status()).memoryUsed;
+
+async function countRows(batches) {
+  let count = 0;
+  for await (const { numRows } of batches) count += numRows;
+  return count;
+}
+
+test("the batches that several workers export keep their order, NULLs and nested values", async () => {
+  const sql = `SELECT n, if(n % 7 = 0, NULL, repeat('é', n % 90) || n) AS text, n % 3 = 0 AS flag,
+    if(n % 5 = 0, NULL, [{a: n}, NULL]) AS list FROM range(40001) t(n)`;
+  await expectSame(db, oracle, sql, { ordered: true });
+  expect((await db.query(sql)).batches.length).toBeGreaterThan(1);
+});
+
+test("changes that several workers share leave DuckDB's rows", async () => {
+  const rows = (count) =>
+    `SELECT n, if(n % 9 = 0, NULL, 'kind ' || n % 40), md5(n::VARCHAR), [n] FROM range(${count}) t(n)`;
+  const check = `SELECT count(*), sum(rowid_order % 1000 * k), sum(md5_number_lower(concat(k, kind, code, list))), max(k),
+    (SELECT count(*) FROM t WHERE k > 199000) FROM (SELECT *, row_number() OVER () AS rowid_order FROM t)`;
+  const before = await memoryUsed();
+  await expectScript(
+    db,
+    oracle,
+    `CREATE TABLE source(k, kind, code, list) AS ${rows(300_001)}
+    CREATE TABLE t AS FROM source LIMIT 10`,
+  );
+  for (const change of [
+    "INSERT INTO t FROM source",
+    "UPDATE t SET code = code || '!', kind = 'kind ' || k % 50 WHERE k % 3 > 0",
+    "DELETE FROM t WHERE k % 10 = 1 OR k BETWEEN 65000 AND 140000",
+  ]) {
+    await expectScript(db, oracle, change);
+    await expectSame(db, oracle, check);
+  }
+  await db.query("DROP TABLE t; DROP TABLE source");
+  expect(await memoryUsed()).toBe(before);
+});
+
+test("a stream gives the rows before a failure, and gives back what it had computed ahead", async () => {
+  const before = await memoryUsed();
+  let seen = 0;
+  const failing = async () => {
+    for await (const { numRows } of db.stream("SELECT if(n < 2000000, n, error('late')) FROM range(3000000) t(n)"))
+      seen += numRows;
+  };
+  await expect(failing()).rejects.toThrow("late");
+  expect(seen).toBeGreaterThan(1_000_000);
+  for await (const _ of db.stream("SELECT if(n < 2000000, n, error('late')) FROM range(3000000) t(n)")) break;
+  expect(await memoryUsed()).toBe(before);
+});
+
+test("a stream whose later rows are wider than its first stays within a low limit", async () => {
+  const settings = { memory_limit: "24MB" };
+  const wider = "SELECT repeat('x', if(n < 900000, 1, 600)) || n AS text FROM range(1300000) t(n)";
+  expect(await countRows(db.stream(wider, { settings }))).toBe(1_300_000);
+
+  await oracle.run(`COPY (${wider} WHERE n >= 700000) TO '${folder}/wider.parquet' (ROW_GROUP_SIZE 60000)`);
+  expect(await countRows(db.stream(`FROM '${folder}/wider.parquet'`, { settings }))).toBe(600_000);
+});
