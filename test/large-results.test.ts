@@ -16,13 +16,29 @@ test("the batches that several workers export keep their order, NULLs and nested
   const sql = `SELECT n, if(n % 7 = 0, NULL, repeat('é', n % 90) || n) AS text, n % 3 = 0 AS flag,
     if(n % 5 = 0, NULL, [{a: n}, NULL]) AS list FROM range(40001) t(n)`;
   await expectSame(db, oracle, sql, { ordered: true });
-  expect((await db.query(sql)).batches.length).toBeGreaterThan(1);
+  const table = await db.query(sql);
+  expect([...table.getChild("text")]).toEqual((await oracle.queryText(sql)).rows.map((row) => row[1]));
+  expect(table.getChild("list").get(39999).get(0).a).toBe(39999n);
+  expect(table.batches.length).toBeGreaterThan(1);
+});
+
+test("many rows of text, which the workers write, read as a few do", async () => {
+  const sql = `SELECT n / 7 AS d, (n / 7)::FLOAT AS f, n::DECIMAL(30, 4) AS m, DATE '0001-01-01' - n::INT AS day, NULL AS nothing,
+    make_timestamp(n * 987654321987)::TIMESTAMPTZ AS moment, to_seconds(n * 999) AS span, unhex(md5(n::VARCHAR)) AS bytes,
+    md5(n::VARCHAR)::UUID AS id, to_json({n: n}) AS json, MAP {n: ['a b', '']} AS map, 'y'::ENUM('x', 'y') AS label,
+    'A' COLLATE NOCASE AS collated, n AS d FROM range(25000) t(n)`;
+  const settings = { TimeZone: "Europe/Paris" };
+  const kept = await db.execute(sql, { settings });
+  expect(JSON.stringify(await db.queryText(sql, { settings })) === JSON.stringify(await kept.sliceText(0, 25000))).toBe(
+    true,
+  );
+  await kept.release();
 });
 
 test("changes that several workers share leave DuckDB's rows", async () => {
   const rows = (count) =>
     `SELECT n, if(n % 9 = 0, NULL, 'kind ' || n % 40), md5(n::VARCHAR), [n] FROM range(${count}) t(n)`;
-  const check = `SELECT count(*), sum(rowid_order % 1000 * k), sum(md5_number_lower(concat(k, kind, code, list))), max(k),
+  const check = `SELECT count(*), sum(rowid_order % 1000 * k), sum(md5_number_lower(concat(k, kind, code, list[1]))), max(k),
     (SELECT count(*) FROM t WHERE k > 199000) FROM (SELECT *, row_number() OVER () AS rowid_order FROM t)`;
   const before = await memoryUsed();
   await expectScript(

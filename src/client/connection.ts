@@ -142,6 +142,10 @@ export class Connection {
   }
 }
 
+export function invalid(message: string): QueryError {
+  return new QueryError({ code: "invalid-input", message });
+}
+
 function closed(): QueryError {
   return new QueryError({ code: "closed", message: "The database is closed." });
 }
@@ -156,8 +160,5 @@ function crashed({ message }: Error): QueryError {
 
 function asQueryError(error: unknown): QueryError {
   if ((error as Error).name !== "DataCloneError") return new QueryError(toDiagnostic(error));
-  return new QueryError({
-    code: "invalid-input",
-    message: `An argument is not plain data: ${(error as Error).message}`,
-  });
+  return invalid(`An argument is not plain data: ${(error as Error).message}`);
 }

@@ -1,22 +1,19 @@
 import { toTable } from "../formats/arrow/record-batch.ts";
 import { toTextRows } from "../formats/arrow/text-rows.ts";
 import type { RequestId } from "../session/services/queries.ts";
-import type { Encoded } from "../session/requests.ts";
-import { QueryError } from "../types/diagnostic.ts";
+import type { Encoded } from "../session/encode.ts";
 import { columnInfo, type IndexRange, type TextResult } from "../types/results.ts";
+import { VARCHAR } from "../types/sql-type.ts";
 import type { Result } from "./api.ts";
-import type { Connection } from "./connection.ts";
-
-export function invalid(message: string): QueryError {
-  return new QueryError({ code: "invalid-input", message });
-}
+import { type Connection, invalid } from "./connection.ts";
 
 export function asTable({ fields, batches }: Encoded): ReturnType<typeof toTable> {
   return toTable(fields, batches);
 }
 
-export function asText({ fields, batches }: Encoded): TextResult {
-  return { columns: fields.map(columnInfo), rows: batches.flatMap((batch) => toTextRows(fields, batch)) };
+export function asText({ fields, batches, isText }: Encoded): TextResult {
+  const types = fields.map(({ type }) => (isText ? VARCHAR : type));
+  return { columns: fields.map(columnInfo), rows: toTextRows(types, batches) };
 }
 
 /** The ways to read rows that the engine keeps. */

@@ -71,6 +71,8 @@ export class QueryContext {
   onFirstRows: ((batch: Batch) => void) | undefined;
   /** Zero at first. A statement that runs out of memory runs again with one more, and takes less at a time. */
   frugality = 0;
+  /** It takes as few rows at a time as a frugal attempt would, since it will get no other. */
+  isCautious = false;
   /** Whether operators write what does not fit to temporary files. */
   spills = false;
   /** The statement's use of the network's thread. */
@@ -183,7 +185,7 @@ export class QueryContext {
 
   /** For one worker to make before they are handed on or written. */
   get mostRowsAtOnce(): number {
-    if (this.frugality === 0) return Infinity;
+    if (this.frugality === 0 && !this.isCautious) return Infinity;
     return Math.ceil(this.allowance(Share.reading) / (WIDE_ROW_BYTES * this.settings.threads));
   }
 

@@ -15,7 +15,7 @@ import type { Report } from "../types/report.ts";
 import { columnInfo, type Excerpt, type TextResult } from "../types/results.ts";
 import type { Field } from "../types/sql-type.ts";
 import { uniqueNames } from "../types/unique-names.ts";
-import type { Encoded } from "./requests.ts";
+import type { Encoded } from "./encode.ts";
 import type { Run } from "./run/run.ts";
 
 const CORNER = { columns: { from: 0, to: 32 }, maxLength: 100 };

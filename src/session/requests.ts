@@ -1,11 +1,8 @@
-import { exportRows } from "../exec/export.ts";
-import type { ArrowBatch } from "../formats/arrow/buffers.ts";
 import type { FileOptions } from "../formats/format.ts";
 import type { FormatOptions } from "../types/request.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import type { Report } from "../types/report.ts";
-import type { Field } from "../types/sql-type.ts";
-import { toArrow } from "../formats/arrow/encode-rows.ts";
+import { encode, type Encoded } from "./encode.ts";
 import type { KeptRows } from "./kept-result.ts";
 import { bindParameters } from "./run/parameters.ts";
 import { type Command, parseRequest } from "./languages.ts";
@@ -32,11 +29,6 @@ async function perform(run: Run, command: Command): Promise<Output> {
   return output;
 }
 
-export interface Encoded {
-  readonly fields: readonly Field[];
-  readonly batches: ArrowBatch[];
-}
-
 /** Runs every statement but the last, and returns that. */
 async function reachLast(run: Run): Promise<Command> {
   const { session, request } = run;
@@ -59,25 +51,12 @@ async function reachLast(run: Run): Promise<Command> {
   return last(session.catalog);
 }
 
-async function* encode(run: Run, { query, role }: Output, batchRows: number): AsyncGenerator<ArrowBatch> {
-  const fields = run.fieldsOf(query);
-  let isEmpty = true;
-
-  for await (const { layouts, parts, context } of run.executor.batches(query, batchRows, "run", role)) {
-    if (parts.length === 0) continue;
-    isEmpty = false;
-    yield* await exportRows(context, { fields, layouts, parts });
-  }
-  if (isEmpty) yield toArrow(run.session.machine.heap, { fields, layouts: [], parts: [] });
-}
-
 export async function queryAll(run: Run): Promise<Encoded> {
   const statement = await reachLast(run);
   const encodeAll = async (): Promise<Encoded> => {
-    const output = await perform(run, statement);
-    const batches: ArrowBatch[] = [];
-    for await (const batch of encode(run, output, QUERY_BATCH_ROWS)) batches.push(batch);
-    return { fields: run.fieldsOf(output.query), batches };
+    const pieces: Encoded[] = [];
+    for await (const piece of encode(run, await perform(run, statement), QUERY_BATCH_ROWS)) pieces.push(piece);
+    return { ...pieces[0]!, batches: pieces.flatMap(({ batches }) => batches) };
   };
   return attempt(run, encodeAll, statement.kind === "parsed-query");
 }
@@ -91,10 +70,7 @@ async function* streamPieces<Piece>(
 }
 
 export function streamAll(run: Run): AsyncGenerator<Encoded, void> {
-  return streamPieces(run, async function* (output) {
-    const fields = run.fieldsOf(output.query);
-    for await (const batch of encode(run, output, STREAM_BATCH_ROWS)) yield { fields, batches: [batch] };
-  });
+  return streamPieces(run, (output) => encode(run, output, STREAM_BATCH_ROWS));
 }
 
 export function streamBytes(run: Run, format: FormatOptions): AsyncGenerator<Uint8Array, void> {

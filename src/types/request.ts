@@ -34,6 +34,8 @@ export interface Request {
   readonly lastStatementOnly?: boolean | undefined;
   readonly queriesOnly?: boolean | undefined;
   readonly firstRows?: boolean | undefined;
+  /** The client is going to make text of the rows. */
+  readonly wantsText?: boolean | undefined;
   /** The number under which the text has been prepared. */
   readonly prepared?: number | undefined;
 }

@@ -2,7 +2,8 @@ import { widthOf } from "../../storage/layout.ts";
 import { readFixed, utf8 } from "../../storage/values.ts";
 import { formatValue } from "../../types/format.ts";
 import { childTypes, isNested, type NestedType } from "../../types/nested-type.ts";
-import type { Field, SqlType } from "../../types/sql-type.ts";
+import type { TextResult } from "../../types/results.ts";
+import type { SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { type ArrowBatch, type ArrowColumn, arrowLayout, bitAt } from "./buffers.ts";
 
@@ -38,14 +39,20 @@ function flatReader(type: SqlType, { offsets, data }: ArrowColumn): Reader {
 }
 
 /** Each value as `CAST(value AS VARCHAR)` writes it. Strings are made on the thread that wants them, and so made once. */
-export function toTextRows(fields: readonly Field[], { length, columns }: ArrowBatch): (string | null)[][] {
-  const readers = columns.map((column, i) => {
-    const { type } = fields[i]!;
-    const read = readerOf(type, column);
-    return (row: number): string | null => {
-      const value = read(row);
-      return value === null ? null : formatValue(value, type);
-    };
-  });
-  return Array.from({ length }, (_, row) => readers.map((read) => read(row)));
+export function toTextRows(types: readonly SqlType[], batches: readonly ArrowBatch[]): TextResult["rows"] {
+  const rows: TextResult["rows"] = [];
+  for (const { length, columns } of batches) {
+    const readers = types.map((type, i) => textReader(type, columns[i]!));
+    for (let row = 0; row < length; row++) rows.push(readers.map((read) => read(row)));
+  }
+  return rows;
+}
+
+function textReader(type: SqlType, column: ArrowColumn): (row: number) => string | null {
+  const read = readerOf(type, column);
+  if (type.id === "VARCHAR") return read as (row: number) => string | null;
+  return (row) => {
+    const value = read(row);
+    return value === null ? null : formatValue(value, type);
+  };
 }

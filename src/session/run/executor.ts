@@ -108,7 +108,7 @@ export class Executor {
       mode,
       role === "reply" ? createStopFlag() : this.run.stop,
     );
-    context.frugality = this.frugalityOf(role);
+    [context.frugality, context.isCautious] = [this.frugalityOf(role), this.run.isHandedOver];
     [context.spills, context.visits] = [context.frugality > 0, this.run.visits];
     const noteEnd = this.run.record.noteStart(context);
     if (role === "own")

@@ -17,6 +17,7 @@ export async function handOver<Piece>(
   run: Run,
   pieces: AsyncGenerator<Piece, void>,
 ): Promise<AsyncGenerator<Piece, void>> {
+  run.isHandedOver = true;
   const first = await run.guesses.firstOf(pieces);
   async function* all(): AsyncGenerator<Piece, void> {
     try {

@@ -36,6 +36,8 @@ export class Run {
   readonly filesWritten = new Set<string>();
   /** All that is left of the current statement is to say how it went. */
   hasTakenEffect = false;
+  /** Its rows are handed over as they come, so it cannot start again if a later batch is too large. */
+  isHandedOver = false;
   protected snapshot: Catalog | undefined;
   private given: QueryParameters | undefined;
   private readonly kept: Holdable[] = [];

@@ -5,7 +5,8 @@ import type { Report } from "../../types/report.ts";
 import type { FormatOptions, Request } from "../../types/request.ts";
 import type { Excerpt, Progress, TextResult, Timings } from "../../types/results.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { type Encoded, explainLast, keepAll, queryAll, streamAll, streamBytes } from "../requests.ts";
+import type { Encoded } from "../encode.ts";
+import { explainLast, keepAll, queryAll, streamAll, streamBytes } from "../requests.ts";
 import { Run } from "../run/run.ts";
 import type { Session } from "../session.ts";
 import { KeptResult } from "../kept-result.ts";
@@ -56,7 +57,7 @@ export class QueryService {
     return this.complete(id, request, (run) => explainLast(run, analyze));
   }
 
-  /** The next batch of a stream, which the first call starts; undefined at its end. The client ends it with `cancel`. */
+  /** The next batch of a stream, which the first call starts; undefined at its end. `cancel` ends it sooner. */
   async next(id: RequestId, request?: Request): Promise<Outcome<Reply<Encoded | undefined>>> {
     if (request) this.streams.set(id, streamAll(this.begin(id, request)));
     return moving(await this.advance<Encoded>(id), ({ value }) => value);
@@ -81,6 +82,7 @@ export class QueryService {
       if (!run || !stream) throw cancelled();
       const { value, done } = await stream.next();
       await this.session.saved?.saveCounters();
+      if (done) await this.cancel(id);
       const { progress } = run.record;
       return { value: value as Piece | undefined, progress: done ? { ...progress, fraction: 1 } : progress };
     });
