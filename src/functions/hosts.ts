@@ -1,3 +1,3 @@
 // Defines every host function, on a thread that binds nothing itself.
 import "./resolve.ts";
-import "./sequence.ts";
+import "./scalar/sequence.ts";

@@ -1,13 +1,13 @@
 import { QueryError, type Span, unsupported } from "../types/diagnostic.ts";
 import { didYouMean } from "../types/nearest-name.ts";
 import { type SqlType, typeName } from "../types/sql-type.ts";
-import { castFunction } from "./casts.ts";
+import { castFunction } from "./casts/cast.ts";
 import { castCost, isStringLiteral } from "./coercion.ts";
 import type { Argument, BoundAggregate, BoundScalar, Definition, Library, Signature } from "./definition.ts";
 import { AGGREGATES, SCALAR_GROUPS } from "./library.ts";
 import { isMissingAggregate, isMissingFunction } from "./missing.ts";
 import { nestedForm } from "./nested/index.ts";
-import { type BoundWindow, WINDOW_FUNCTIONS } from "./windows.ts";
+import { type BoundWindow, WINDOW_FUNCTIONS } from "./window/windows.ts";
 import { rareOverloads } from "./scalar/rare-overloads.ts";
 
 const LISTED_CANDIDATES = 12;

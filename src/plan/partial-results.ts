@@ -1,5 +1,5 @@
 import { type Expr, literal } from "../expr/expr.ts";
-import { castFunction } from "../functions/casts.ts";
+import { castFunction } from "../functions/casts/cast.ts";
 import { BIGINT } from "../types/sql-type.ts";
 import type { AggregateCall } from "./plan.ts";
 import { aggregateOf } from "./subqueries/build.ts";

@@ -9,7 +9,7 @@ import {
   mapArgs,
 } from "../expr/expr.ts";
 import { foldConstants } from "../expr/fold.ts";
-import { castFunction } from "../functions/casts.ts";
+import { castFunction } from "../functions/casts/cast.ts";
 import { fieldSources } from "../functions/nested/coercion.ts";
 import { packing } from "../functions/nested/structs.ts";
 import { resolveScalar } from "../functions/resolve.ts";

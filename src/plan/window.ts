@@ -2,7 +2,7 @@ import { type ColumnRef, type Expr, exprKey, isVolatile, newColumn } from "../ex
 import { printExpr, printExprs } from "../expr/print.ts";
 import type { BoundAggregate } from "../functions/definition.ts";
 import { resolveWindow } from "../functions/resolve.ts";
-import type { BoundWindow } from "../functions/windows.ts";
+import type { BoundWindow } from "../functions/window/windows.ts";
 import type { Span } from "../types/diagnostic.ts";
 import type { Plan, SortKey } from "./plan.ts";
 import { printAggregateCall, printSortKey } from "./print.ts";

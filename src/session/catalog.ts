@@ -1,4 +1,4 @@
-import type { Sequence } from "../functions/sequence.ts";
+import type { Sequence } from "../functions/scalar/sequence.ts";
 import type { Expression, QueryNode } from "../lang/sql/ast.ts";
 import { sameName } from "../lang/sql/bind/scope.ts";
 import type { Parameter } from "../lang/sql/context.ts";

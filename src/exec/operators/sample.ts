@@ -2,7 +2,7 @@
 
 import { writeSeed } from "../../expr/call-kernel.ts";
 import { argsOf, type Expr } from "../../expr/expr.ts";
-import { BLOCK_ROWS, blockDraw, DRAWS, randomDraw } from "../../functions/draws.ts";
+import { BLOCK_ROWS, blockDraw, DRAWS, randomDraw } from "../../functions/scalar/draws.ts";
 import type { SortPlan } from "../../plan/plan.ts";
 import { isCallOf } from "../../plan/predicates.ts";
 import { memorySource, type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";

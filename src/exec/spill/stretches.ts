@@ -1,5 +1,5 @@
 import { type ColumnId, type Expr, literal, newColumn } from "../../expr/expr.ts";
-import type { BoundWindow, WindowRows } from "../../functions/windows.ts";
+import type { BoundWindow, WindowRows } from "../../functions/window/windows.ts";
 import { Exact } from "../../jit/exact.ts";
 import { type Binding, outputOf, type Plan } from "../../plan/plan.ts";
 import { passOn } from "../../plan/rewrite.ts";

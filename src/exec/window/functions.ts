@@ -1,5 +1,5 @@
 import type { Kernel } from "../../functions/kernel.ts";
-import type { BoundWindow, WindowRows } from "../../functions/windows.ts";
+import type { BoundWindow, WindowRows } from "../../functions/window/windows.ts";
 import type { Value } from "../../jit/value.ts";
 import type { WindowCall } from "../../plan/window.ts";
 import type { Datum } from "../../storage/datum.ts";

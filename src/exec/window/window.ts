@@ -1,6 +1,6 @@
 import { CallKernel } from "../../expr/call-kernel.ts";
 import { isVolatile } from "../../expr/expr.ts";
-import type { BoundWindow } from "../../functions/windows.ts";
+import type { BoundWindow } from "../../functions/window/windows.ts";
 import { outputOf } from "../../plan/plan.ts";
 import { exprsOf } from "../../plan/rewrite.ts";
 import { isAggregateCall, mapWindowExprs, servesOrder, type WindowCall, type WindowPlan } from "../../plan/window.ts";

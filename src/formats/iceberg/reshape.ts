@@ -1,6 +1,6 @@
 import { typed } from "../../expr/call-kernel.ts";
 import { type Expr, type Literal, literal } from "../../expr/expr.ts";
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import type { Kernel } from "../../functions/kernel.ts";
 import { listOf, mapElements } from "../../functions/nested/support.ts";
 import { nullAware } from "../../functions/overload.ts";

@@ -1,4 +1,4 @@
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { JsonReader } from "../../functions/json/casts.ts";
 import { contentOf, extentOf, hasValue, type Node, nodeIf } from "../../functions/json/nodes.ts";
 import { isAt, stringAt } from "../../functions/json/tokens.ts";

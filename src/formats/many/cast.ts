@@ -3,7 +3,7 @@ import { Emitter } from "../../expr/emitter.ts";
 import { type Expr, newColumn } from "../../expr/expr.ts";
 import { Frame, type Slot } from "../../expr/frame.ts";
 import { Stage } from "../../expr/stage.ts";
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { Builder } from "../../jit/builder.ts";
 import { finishShared, moduleOf } from "../../jit/memo.ts";
 import { recall } from "../../jit/module.ts";

@@ -1,4 +1,4 @@
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { commonLayout, exactLayout, type Layout, layoutOfType, widthOf } from "../../storage/layout.ts";
 import type { MorselSource } from "../../storage/morsel.ts";
 import type { Scan } from "../../storage/relation.ts";

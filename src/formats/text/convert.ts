@@ -3,7 +3,7 @@ import { link, type Program } from "../../expr/callbacks.ts";
 import { Frame, type Slot } from "../../expr/frame.ts";
 import { Stage } from "../../expr/stage.ts";
 import type { Kernel } from "../../functions/kernel.ts";
-import type { Reading } from "../../functions/text-readers.ts";
+import type { Reading } from "../../functions/casts/number-readers.ts";
 import type { Bytes } from "../../functions/text/bytes.ts";
 import { Builder } from "../../jit/builder.ts";
 import { compileModule, recall } from "../../jit/module.ts";

@@ -1,6 +1,6 @@
 // The commonest cells, read a word at a time without a call or a branch. Whatever these leave goes to the full readers.
 
-import { leadingDigits, type Reading } from "../../functions/text-readers.ts";
+import { leadingDigits, type Reading } from "../../functions/casts/number-readers.ts";
 import { byteAt, type Bytes, code } from "../../functions/text/bytes.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";

@@ -1,9 +1,9 @@
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { defineHost, type Kernel } from "../../functions/kernel.ts";
-import { readFormatted } from "../../functions/moment-readers.ts";
+import { readFormatted } from "../../functions/casts/moment-readers.ts";
 import { withSlowPath } from "../../functions/overload.ts";
-import { readUsual } from "../../functions/text-casts.ts";
-import type { Reading } from "../../functions/text-readers.ts";
+import { readUsual } from "../../functions/casts/text.ts";
+import type { Reading } from "../../functions/casts/number-readers.ts";
 import { byteAt, code, firstByte, oneOf } from "../../functions/text/bytes.ts";
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";

@@ -1,6 +1,6 @@
 // A page of Trino's rows to columns, by the generated code that reads JSON files. What that leaves is read in JavaScript.
 
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { plainText } from "../../functions/json/canonical.ts";
 import { JsonReader } from "../../functions/json/casts.ts";
 import { extentOf, hasValue, type Node } from "../../functions/json/nodes.ts";

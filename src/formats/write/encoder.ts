@@ -1,5 +1,5 @@
 import { type ColumnRef, type Expr, literal } from "../../expr/expr.ts";
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import type { BoundScalar } from "../../functions/definition.ts";
 import type { Chunks } from "../../io/sink.ts";
 import type { Heap } from "../../storage/heap.ts";

@@ -1,5 +1,5 @@
 import type { Expr } from "../../expr/expr.ts";
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { JsonWriter } from "../../functions/json/write.ts";
 import type { Kernel } from "../../functions/kernel.ts";
 import { nullAware } from "../../functions/overload.ts";

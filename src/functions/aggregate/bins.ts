@@ -20,7 +20,7 @@ import {
 import type { Accumulator, Cell } from "../accumulators.ts";
 import type { AggregateOverload, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { floatElement } from "../numbers.ts";
+import { floatElement } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import { addressIn, countIn, keptIn, setWord, WORD } from "./intake.ts";
 import { ascending, Records } from "./records.ts";

@@ -7,7 +7,7 @@ import { BIT, HUGEINT, type Range, UNSIGNED_BIAS, VARCHAR } from "../../types/sq
 import { INTEGER_TYPES } from "../coercion.ts";
 import type { AggregateDefinition, AggregateOverload, Argument } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { overflowIn } from "../numbers.ts";
+import { overflowIn } from "../numeric/numbers.ts";
 import { invalidInput } from "../overload.ts";
 import { constantOf } from "./constants.ts";
 import { collecting } from "./gather.ts";

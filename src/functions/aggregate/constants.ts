@@ -2,7 +2,7 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { isListOrArray } from "../../types/nested-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Argument } from "../definition.ts";
-import { scaleOf } from "../numbers.ts";
+import { scaleOf } from "../numeric/numbers.ts";
 
 /** The value of an argument that must be the same for every row. */
 export function constantOf({ constant }: Argument, role: string): SqlValue {

@@ -15,7 +15,7 @@ import {
 } from "../../types/sql-type.ts";
 import type { Ranks } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { overflowIn, roundDouble, wholeToExact } from "../numbers.ts";
+import { overflowIn, roundDouble, wholeToExact } from "../numeric/numbers.ts";
 import { timeInUtc, utcTime } from "./zoned-times.ts";
 
 /** Finds the value at a fraction of the way through some ranks, of which there is at least one. */

@@ -25,7 +25,7 @@ import {
 } from "../../types/sql-type.ts";
 import type { AggregateDefinition, AggregateOverload, Argument, Fold, Ranks } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { overflowIn } from "../numbers.ts";
+import { overflowIn } from "../numeric/numbers.ts";
 import { invalidInput } from "../overload.ts";
 import { constantOf, type Fractions, fractionsOf } from "./constants.ts";
 import { collecting } from "./gather.ts";

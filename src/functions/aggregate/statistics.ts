@@ -8,7 +8,7 @@ import { DOUBLE, UINTEGER } from "../../types/sql-type.ts";
 import { type Accumulator, type Cell, count } from "../accumulators.ts";
 import type { AggregateDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { checked, isFiniteFloat } from "../numbers.ts";
+import { checked, isFiniteFloat } from "../numeric/numbers.ts";
 
 type Moments<Name extends string> = Record<"n" | Name, Value>;
 

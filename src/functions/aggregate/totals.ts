@@ -23,10 +23,10 @@ import {
   TIMETZ,
 } from "../../types/sql-type.ts";
 import { type Accumulator, type Cell, count, sum } from "../accumulators.ts";
-import { decimalToDouble } from "../decimal-to-double.ts";
+import { decimalToDouble } from "../numeric/decimal-to-double.ts";
 import type { AggregateDefinition, AggregateOverload, Argument, Library, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { checked, divideRounding, isFiniteFloat, overflowIn, scaleOf } from "../numbers.ts";
+import { checked, divideRounding, isFiniteFloat, overflowIn, scaleOf } from "../numeric/numbers.ts";
 import { exp, log } from "../transcendental/index.ts";
 import { timeInUtc, utcTime } from "./zoned-times.ts";
 

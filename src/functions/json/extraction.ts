@@ -9,7 +9,7 @@ import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.t
 import { defineHost, type Kernel } from "../kernel.ts";
 import { invalidInput, strict, withSlowPath } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { between, hasByte, isDigit } from "../text/bytes.ts";
 import { canonical, plainText } from "./canonical.ts";
 import {

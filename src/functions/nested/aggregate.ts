@@ -7,7 +7,7 @@ import { foldRows } from "../aggregate/fold.ts";
 import type { Argument, Library, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { constantText, nullAware } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { writeText } from "../text/writer.ts";
 import { asList, casting, collect, listOf, overTypedList } from "./support.ts";
 

@@ -9,7 +9,7 @@ import { commonType } from "../coercion.ts";
 import type { Argument, Lambda, Library, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { localCell } from "./cell.ts";
 import { casting, collect, lastingCopy, listOf, mapElements, overTypedList, typeMismatch } from "./support.ts";
 

@@ -9,7 +9,7 @@ import { commonType } from "../coercion.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware, strict } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { elementAt } from "./slices.ts";
 import {
   alwaysNull,

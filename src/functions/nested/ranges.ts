@@ -4,11 +4,11 @@ import { type Interval, present } from "../../storage/datum.ts";
 import type { Text } from "../../storage/text.ts";
 import { listType } from "../../types/nested-type.ts";
 import { BIGINT, INTERVAL, type SqlType, TIMESTAMP, TIMESTAMPTZ } from "../../types/sql-type.ts";
-import { isInfinite } from "../calendar.ts";
+import { isInfinite } from "../time/calendar.ts";
 import type { Library, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { checkedLength, collect } from "./support.ts";
 
 function integers(k: Kernel, isInclusive: boolean, bounds: readonly Exact[]): Text {

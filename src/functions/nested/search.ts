@@ -10,7 +10,7 @@ import { commonType, comparisonType } from "../coercion.ts";
 import type { Argument, Library, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware, strict } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { ElementSet } from "./element-set.ts";
 import { asList, casting, collect, commonList, listOf, overList, overTypedList } from "./support.ts";
 

@@ -8,7 +8,7 @@ import { BIGINT, BLOB, type SqlType, UBIGINT, VARCHAR } from "../../types/sql-ty
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware, strict } from "../overload.ts";
-import { asLength, characterCount, sliceCharacters } from "../strings.ts";
+import { asLength, characterCount, sliceCharacters } from "../text/strings.ts";
 import { alwaysNull, asList, casting, collect, listOf, overList, overTypedList } from "./support.ts";
 
 /** From zero, for a position that counts from 1 or back from the end. The length is found only if it can be needed. */

@@ -12,7 +12,7 @@ import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { constantText, invalidInput, strict } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { alwaysNull, collect, listOf, overList, overTypedList } from "./support.ts";
 
 /** Runs this long are sorted by insertion, and then merged. */

@@ -6,7 +6,7 @@ import { arrayType, listType } from "../../types/nested-type.ts";
 import { DOUBLE, FLOAT, type SqlType } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { floatElement } from "../numbers.ts";
+import { floatElement } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import { listOf } from "./support.ts";
 

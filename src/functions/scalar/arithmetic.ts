@@ -10,13 +10,13 @@ import {
   rangeOfType,
   type SqlType,
 } from "../../types/sql-type.ts";
-import { decimalToDouble } from "../decimal-to-double.ts";
+import { decimalToDouble } from "../numeric/decimal-to-double.ts";
 import { asDecimal, cappedDecimal, digitsOfBoth, INTEGER_TYPES, SIGNED_TYPES } from "../coercion.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { checked, failOnZero, scaleOf } from "../numbers.ts";
+import { checked, failOnZero, scaleOf } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
-import { floatRemainder } from "../remainder.ts";
+import { floatRemainder } from "../numeric/remainder.ts";
 import { TEMPORAL_OPERATORS } from "./date-arithmetic.ts";
 
 export const FLOAT_TYPES = [FLOAT, DOUBLE];

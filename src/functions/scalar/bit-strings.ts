@@ -2,12 +2,12 @@ import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { copyOverrunning, Text } from "../../storage/text.ts";
 import { BIGINT, BIT, INTEGER, VARCHAR } from "../../types/sql-type.ts";
-import { bytesOfDigits } from "../binary-casts.ts";
+import { bytesOfDigits } from "../casts/binary.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { ZERO } from "../number-text.ts";
+import { ZERO } from "../casts/number-text.ts";
 import { strict } from "../overload.ts";
-import { asLength, countOccurrences, find } from "../strings.ts";
+import { asLength, countOccurrences, find } from "../text/strings.ts";
 import { writeText } from "../text/writer.ts";
 
 // A BIT is held as the text of its zeros and ones.

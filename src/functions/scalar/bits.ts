@@ -5,7 +5,7 @@ import { bitsRange, type Range, rangeOfType, rangeUnion, type SqlType, TINYINT }
 import { INTEGER_TYPES, SIGNED_TYPES } from "../coercion.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { checked, integerPower, overflowIn } from "../numbers.ts";
+import { checked, integerPower, overflowIn } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 
 /** The largest power of two that 128 signed bits hold. */

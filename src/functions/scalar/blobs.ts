@@ -2,12 +2,12 @@ import type { Value } from "../../jit/value.ts";
 import { Text } from "../../storage/text.ts";
 import { utf8 } from "../../storage/values.ts";
 import { BLOB, VARCHAR } from "../../types/sql-type.ts";
-import { bytesOfDigits } from "../binary-casts.ts";
+import { bytesOfDigits } from "../casts/binary.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { invalidInput, strict, withSlowPath } from "../overload.ts";
-import { asLength } from "../strings.ts";
-import { checkedText } from "../text-casts.ts";
+import { asLength } from "../text/strings.ts";
+import { checkedText } from "../casts/text.ts";
 import { beyondAscii, hasByte } from "../text/bytes.ts";
 import { type Writer, writeText } from "../text/writer.ts";
 

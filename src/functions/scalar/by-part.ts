@@ -5,9 +5,9 @@ import { type DatePart, datePartNamed, PART_SPELLINGS } from "../../types/date-p
 import { quoted } from "../../types/parse.ts";
 import { INTEGER, typeName, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, StrictOverload } from "../definition.ts";
-import { positionAmong } from "../enums.ts";
+import { positionAmong } from "../casts/enums.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { clampedIndex, integerTable } from "../numbers.ts";
+import { clampedIndex, integerTable } from "../numeric/numbers.ts";
 import { constantText, invalidInput, restricted, strict, withSlowPath } from "../overload.ts";
 
 /** A function's overloads for each part that it takes, without the parameter that names the part. */

@@ -2,8 +2,8 @@ import type { Exact } from "../../jit/exact.ts";
 import { DATE, type SqlType, TIME, TIMESTAMP, TIMESTAMPTZ, TIMETZ } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { strict } from "../overload.ts";
-import { Moment } from "../calendar.ts";
-import { packedTime } from "../zones.ts";
+import { Moment } from "../time/calendar.ts";
+import { packedTime } from "../time/zones.ts";
 
 function ofClock(returns: SqlType, read: (now: Moment) => Exact): ScalarDefinition["overloads"] {
   const overload = strict([], returns, (k, now: Exact) => read(new Moment(k, now, TIMESTAMPTZ)));

@@ -2,7 +2,7 @@ import type { Comparison, Value } from "../../jit/value.ts";
 import { compareStaged, notDistinct } from "../../storage/compare.ts";
 import { type Datum, present, selectDatum } from "../../storage/datum.ts";
 import { BOOLEAN, type SqlType } from "../../types/sql-type.ts";
-import { castFunction } from "../casts.ts";
+import { castFunction } from "../casts/cast.ts";
 import { commonType, comparisonType } from "../coercion.ts";
 import type { Argument, ScalarDefinition, ScalarOverload, StrictOverload } from "../definition.ts";
 import { nullAware, strict } from "../overload.ts";

@@ -15,15 +15,15 @@ import {
   TIMETZ,
   finiteRange,
 } from "../../types/sql-type.ts";
-import { addMonths, isInfinite, keepingInfinity, Moment } from "../calendar.ts";
+import { addMonths, isInfinite, keepingInfinity, Moment } from "../time/calendar.ts";
 import type { StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { failOnZero, fitted, overflowIn, wholeToExact } from "../numbers.ts";
+import { failOnZero, fitted, overflowIn, wholeToExact } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import { MICROS_PER_SECOND } from "../../types/calendar.ts";
 import { UTC } from "../../types/time-zone.ts";
-import { ordered, ZonedCalendar } from "../zoned-calendar.ts";
-import { packedTime, unpackedTime } from "../zones.ts";
+import { ordered, ZonedCalendar } from "../time/zoned-calendar.ts";
+import { packedTime, unpackedTime } from "../time/zones.ts";
 
 /** Builds an interval from unbounded fields, and fails where one does not fit. */
 export function checkedInterval(k: Kernel, operation: string, field: (name: keyof Interval) => Exact): Interval {

@@ -6,9 +6,9 @@ import { DATE, TIMESTAMP, TIMESTAMP_NS, TIMESTAMPTZ, TIMESTAMPTZ_NS, VARCHAR } f
 import { formatReader, tokensOf, typeOfFormats } from "../../types/time-format.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import { defineHost } from "../kernel.ts";
-import { formattedMoment } from "../moment-text.ts";
+import { formattedMoment } from "../casts/moment-text.ts";
 import { constantText, invalidInput, strict, withSlowPath } from "../overload.ts";
-import { readInFormats } from "../moment-readers.ts";
+import { readInFormats } from "../casts/moment-readers.ts";
 
 /** Stands in for a format that is NULL or missing, where any will do. */
 const ANY_FORMAT = "%Y";

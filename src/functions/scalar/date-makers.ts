@@ -17,16 +17,16 @@ import {
   VARCHAR,
   type SqlType,
 } from "../../types/sql-type.ts";
-import { monthNumber, monthStart } from "../calendar.ts";
+import { monthNumber, monthStart } from "../time/calendar.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { checked, fitted, overflowIn, roundDouble, wholeToExact } from "../numbers.ts";
+import { checked, fitted, overflowIn, roundDouble, wholeToExact } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import { checkedInterval } from "./date-arithmetic.ts";
 import { fieldsOf } from "../../storage/nested.ts";
 import type { Text } from "../../storage/text.ts";
 import { structType } from "../../types/nested-type.ts";
-import { toInstant, type Zone, zoneArgument } from "../zones.ts";
+import { toInstant, type Zone, zoneArgument } from "../time/zones.ts";
 
 /** Fails unless a field is from `min` to `max`. */
 function field(value: Exact, min: number, max: number, reject: (rows: Value) => void): Exact {

@@ -28,13 +28,13 @@ import {
   dayOfYear,
   isoWeek,
   weekday,
-} from "../calendar.ts";
+} from "../time/calendar.ts";
 import type { Argument, ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { clampedIndex } from "../numbers.ts";
+import { clampedIndex } from "../numeric/numbers.ts";
 import { invalidInput, restricted, strict } from "../overload.ts";
-import { textTable } from "../enums.ts";
-import { type TimeWithOffset, unpackedTime } from "../zones.ts";
+import { textTable } from "../casts/enums.ts";
+import { type TimeWithOffset, unpackedTime } from "../time/zones.ts";
 import { afterPartName, knownPart, mapParts } from "./by-part.ts";
 import { zoneChanges } from "./time-zones.ts";
 

@@ -2,11 +2,11 @@ import { Exact } from "../../jit/exact.ts";
 import { Interval } from "../../storage/datum.ts";
 import { INTERVAL, MICROS_PER_DAY, type SqlType, TIMESTAMP, TIMESTAMPTZ } from "../../types/sql-type.ts";
 import { ordinalOf } from "../../storage/compare.ts";
-import { finiteMoment, Moment, monthNumber, monthStart } from "../calendar.ts";
+import { finiteMoment, Moment, monthNumber, monthStart } from "../time/calendar.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { ordered } from "../zoned-calendar.ts";
+import { ordered } from "../time/zoned-calendar.ts";
 import { checkedInterval, TEMPORAL_OPERATORS } from "./date-arithmetic.ts";
 
 /** Subtracts field by field. A month that is borrowed has as many days as that of the earlier side. */

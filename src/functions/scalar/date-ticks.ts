@@ -11,10 +11,10 @@ import {
   TIMESTAMP_NS,
   TIMESTAMPTZ_NS,
 } from "../../types/sql-type.ts";
-import { finiteMoment, isInfinite } from "../calendar.ts";
+import { finiteMoment, isInfinite } from "../time/calendar.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { checked, divideRounding } from "../numbers.ts";
+import { checked, divideRounding } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import { BY_PART, MOMENT_TYPES, TIME_TYPES, timeOf } from "./date-parts.ts";
 

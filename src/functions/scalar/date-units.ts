@@ -23,12 +23,12 @@ import {
   monthStart,
   thursdayOf,
   yearStart,
-} from "../calendar.ts";
+} from "../time/calendar.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
-import { checked, overflowIn } from "../numbers.ts";
+import { checked, overflowIn } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
-import { ordered, ZonedCalendar } from "../zoned-calendar.ts";
-import { toInstant } from "../zones.ts";
+import { ordered, ZonedCalendar } from "../time/zoned-calendar.ts";
+import { toInstant } from "../time/zones.ts";
 import { afterPartName, mapParts } from "./by-part.ts";
 import { MOMENT_TYPES } from "./date-parts.ts";
 import type { Kernel } from "../kernel.ts";

@@ -4,7 +4,7 @@ import { ListBuilder } from "../../storage/nested.ts";
 import { listType } from "../../types/nested-type.ts";
 import { type EnumType, UINTEGER, USMALLINT, UTINYINT, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition, ScalarOverload } from "../definition.ts";
-import { labelOf } from "../enums.ts";
+import { labelOf } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware, strict } from "../overload.ts";
 

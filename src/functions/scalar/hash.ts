@@ -10,7 +10,7 @@ import { childTypes, isNested } from "../../types/nested-type.ts";
 import { MICROS_PER_DAY, rangeOfType, type SqlType, typeName, UBIGINT } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { nullAware } from "../overload.ts";
-import { unsignedBits } from "../unsigned.ts";
+import { unsignedBits } from "../numeric/unsigned.ts";
 
 const MULTIPLIER = 0xd6e8_feb8_6659_fd93n;
 const NULL_HASH = 0xbf58_476d_1ce4_e5b9n;

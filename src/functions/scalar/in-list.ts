@@ -7,7 +7,7 @@ import { bytesOfValue } from "../../storage/values.ts";
 import { MICROS_PER_DAY, representationOf, type SqlType } from "../../types/sql-type.ts";
 import type { IntervalValue, SqlValue } from "../../types/value.ts";
 import type { Kernel } from "../kernel.ts";
-import { clampedIndex, integerTable } from "../numbers.ts";
+import { clampedIndex, integerTable } from "../numeric/numbers.ts";
 
 /** Up to this many constants are compared one by one, which vectorises. */
 export const COMPARED_ITEMS = 12;

@@ -5,7 +5,7 @@ import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { find, hasAt, startsCharacter } from "../strings.ts";
+import { find, hasAt, startsCharacter } from "../text/strings.ts";
 import { oneOf } from "../text/bytes.ts";
 import { emitLower, lowerCase } from "./text-case.ts";
 

@@ -1,10 +1,10 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { BOOLEAN, DATE, DOUBLE, TIMESTAMP, TIMESTAMPTZ, TINYINT } from "../../types/sql-type.ts";
-import { isInfinite } from "../calendar.ts";
+import { isInfinite } from "../time/calendar.ts";
 import { INTEGER_TYPES } from "../coercion.ts";
 import type { ScalarDefinition, ScalarOverload } from "../definition.ts";
-import { isFiniteFloat } from "../numbers.ts";
+import { isFiniteFloat } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import {
   acos,

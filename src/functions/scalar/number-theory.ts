@@ -6,7 +6,7 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { BIGINT, DOUBLE, HUGEINT, INTEGER, rangeOfType, type SqlType } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { checked, clampedIndex, integerTable } from "../numbers.ts";
+import { checked, clampedIndex, integerTable } from "../numeric/numbers.ts";
 import { defineTotalHost, hosted, strict, withSlowPath } from "../overload.ts";
 import { gamma, logGamma } from "../transcendental/gamma.ts";
 

@@ -1,5 +1,5 @@
 import type { Argument, StrictOverload } from "../definition.ts";
-import { UNSIGNED_OVERLOADS } from "../unsigned.ts";
+import { UNSIGNED_OVERLOADS } from "../numeric/unsigned.ts";
 import { BIT_OVERLOADS } from "./bit-strings.ts";
 
 const BY_TYPE: Readonly<Record<string, typeof BIT_OVERLOADS>> = { UHUGEINT: UNSIGNED_OVERLOADS, BIT: BIT_OVERLOADS };

@@ -21,7 +21,7 @@ import {
   isFiniteFloat,
   powerOfTen,
   roundDouble,
-} from "../numbers.ts";
+} from "../numeric/numbers.ts";
 import { invalidInput, strict } from "../overload.ts";
 import { FLOAT_TYPES } from "./arithmetic.ts";
 

@@ -5,7 +5,7 @@ import { BIGINT, BLOB, INTEGER, NULL, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware, strict } from "../overload.ts";
-import { asLength, bytesOfCharacters, characterCount, countOccurrences, forEachSeparated } from "../strings.ts";
+import { asLength, bytesOfCharacters, characterCount, countOccurrences, forEachSeparated } from "../text/strings.ts";
 import { between, type Bytes } from "../text/bytes.ts";
 import { writeText } from "../text/writer.ts";
 

@@ -5,8 +5,8 @@ import { BIGINT, BLOB, HUGEINT, INTEGER, type SqlType, UBIGINT, UHUGEINT, VARCHA
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";
-import { asLength } from "../strings.ts";
-import { checkedText } from "../text-casts.ts";
+import { asLength } from "../text/strings.ts";
+import { checkedText } from "../casts/text.ts";
 import {
   beyondAscii,
   byteAt,
@@ -21,8 +21,8 @@ import {
 } from "../text/bytes.ts";
 import { type Digest, digestOf, MD5, SHA1, SHA256 } from "../text/digests.ts";
 import { rewriteBytes, writeText } from "../text/writer.ts";
-import { binaryDigits, bitsOfNumber } from "../binary-casts.ts";
-import { fromUnsignedBits } from "../unsigned.ts";
+import { binaryDigits, bitsOfNumber } from "../casts/binary.ts";
+import { fromUnsignedBits } from "../numeric/unsigned.ts";
 import { Wide } from "../../jit/wide.ts";
 
 const MAX_BASE = 36n;

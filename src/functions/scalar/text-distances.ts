@@ -5,7 +5,7 @@ import { BIGINT, DOUBLE, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { asLength } from "../strings.ts";
+import { asLength } from "../text/strings.ts";
 import { BYTES_PER_BYTE, damerau, hamming, jaccard, jaro, levenshtein, TABLE_BYTES } from "../text/distances.ts";
 
 /** A row cannot be cancelled halfway, so its matrix may have no more cells than take a few seconds. */

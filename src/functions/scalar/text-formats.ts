@@ -15,10 +15,10 @@ import {
 } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import { defineHost, type HostFunction, type Kernel } from "../kernel.ts";
-import { decimalText, MINUS, ZERO } from "../number-text.ts";
+import { decimalText, MINUS, ZERO } from "../casts/number-text.ts";
 import { hosted, strict, withSlowPath } from "../overload.ts";
-import { asLength, characterCount } from "../strings.ts";
-import { toText } from "../text-casts.ts";
+import { asLength, characterCount } from "../text/strings.ts";
+import { toText } from "../casts/text.ts";
 import { byteAt, type Bytes } from "../text/bytes.ts";
 import { formatField, MAX_WIDTH, type Printable, USUAL_PRECISION, withAmounts } from "../text/format-field.ts";
 import { type Field, type Format, parseBraces, parsePrintf } from "../text/format-parser.ts";

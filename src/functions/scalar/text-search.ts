@@ -5,7 +5,7 @@ import { BIGINT, BOOLEAN, INTEGER, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { characterCount, find, hasAt } from "../strings.ts";
+import { characterCount, find, hasAt } from "../text/strings.ts";
 
 function hasAtEdge(offset: (text: Text, part: Text) => Value): ScalarDefinition["overloads"] {
   const emit = ({ b }: Kernel, text: Text, part: Text): Value => {

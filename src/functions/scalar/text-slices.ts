@@ -13,7 +13,7 @@ import {
   forEachSeparated,
   sliceCharacters,
   startsCharacter,
-} from "../strings.ts";
+} from "../text/strings.ts";
 
 const SUBSTRING_BOUNDS = { min: -(2n ** 32n), max: 2n ** 32n - 1n };
 

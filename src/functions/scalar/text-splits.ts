@@ -7,7 +7,7 @@ import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
-import { characterCount, countOccurrences, forEachSeparated } from "../strings.ts";
+import { characterCount, countOccurrences, forEachSeparated } from "../text/strings.ts";
 import { byteAt, characterBytes } from "../text/bytes.ts";
 
 export function onlyPart(k: Kernel, text: Text): Text {

@@ -5,7 +5,7 @@ import { BIGINT, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { HostFunction, Kernel } from "../kernel.ts";
 import { defineTotalHost, strict, withSlowPath } from "../overload.ts";
-import { asLength, characterCount } from "../strings.ts";
+import { asLength, characterCount } from "../text/strings.ts";
 import { beyondAscii, byteAt, characterBytes, hasByte, oneOf } from "../text/bytes.ts";
 import { mappingCharacters } from "../text/character-map.ts";
 import { writeText } from "../text/writer.ts";

@@ -14,13 +14,13 @@ import {
   VARCHAR,
 } from "../../types/sql-type.ts";
 import { UTC } from "../../types/time-zone.ts";
-import { finiteMoment, isInfinite, keepingInfinity, Moment, monthStart } from "../calendar.ts";
+import { finiteMoment, isInfinite, keepingInfinity, Moment, monthStart } from "../time/calendar.ts";
 import type { Argument, ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { fitted, overflowIn } from "../numbers.ts";
+import { fitted, overflowIn } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
-import { ZonedCalendar } from "../zoned-calendar.ts";
-import { zoneArgument } from "../zones.ts";
+import { ZonedCalendar } from "../time/zoned-calendar.ts";
+import { zoneArgument } from "../time/zones.ts";
 
 /** A Monday, so that weeks start on one. Its month is where months are counted from. */
 const ORIGIN = BigInt(daysOfCivil({ year: 2000, month: 1, day: 3 })) * MICROS_PER_DAY;

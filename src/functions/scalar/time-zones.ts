@@ -15,10 +15,10 @@ import {
 import { MAX_OFFSET } from "../../types/time-with-offset.ts";
 import type { Argument, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { overflowIn } from "../numbers.ts";
+import { overflowIn } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
-import { convertMoment } from "../temporal-casts.ts";
-import { offsetAt, packedTime, unpackedTime, zoneArgument } from "../zones.ts";
+import { convertMoment } from "../casts/temporal.ts";
+import { offsetAt, packedTime, unpackedTime, zoneArgument } from "../time/zones.ts";
 
 const COUNTERPARTS = [
   [TIMESTAMP, TIMESTAMPTZ],

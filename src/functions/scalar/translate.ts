@@ -5,7 +5,7 @@ import { VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { asLength, characterCount, find, sliceCharacters, startsCharacter } from "../strings.ts";
+import { asLength, characterCount, find, sliceCharacters, startsCharacter } from "../text/strings.ts";
 import { byteAt, type ByteTest, characterBytes, code } from "../text/bytes.ts";
 import { rewriteBytes, writeText } from "../text/writer.ts";
 

@@ -5,7 +5,7 @@ import { TIMESTAMPTZ, UINTEGER, UUID } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { fromUnsignedBits, unsignedBits } from "../unsigned.ts";
+import { fromUnsignedBits, unsignedBits } from "../numeric/unsigned.ts";
 import { randomBits } from "./utilities.ts";
 
 /** The first half is `leading`, but for the four bits of the version. */

@@ -1,10 +1,10 @@
 import { Exact } from "../../jit/exact.ts";
 import { Text } from "../../storage/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
-import { textTable } from "../enums.ts";
+import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";
-import { ZERO } from "../number-text.ts";
-import { clampedIndex } from "../numbers.ts";
+import { ZERO } from "../casts/number-text.ts";
+import { clampedIndex } from "../numeric/numbers.ts";
 import { Writer } from "./writer.ts";
 
 /** Appends the short fields of a date or a time without a branch: a piece that is not wanted is written over. */

@@ -2,10 +2,10 @@ import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { compareBytes } from "../../storage/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
-import { textTable } from "../enums.ts";
+import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";
-import { ZERO } from "../number-text.ts";
-import { leadingDigits } from "../text-readers.ts";
+import { ZERO } from "../casts/number-text.ts";
+import { leadingDigits } from "../casts/number-readers.ts";
 import { type Bytes, code } from "./bytes.ts";
 
 /** Goes through a string, and remembers whether all was as expected. It never passes the end. */

@@ -1,5 +1,5 @@
 import { argsOf, type ColumnRef, type Expr, exprKey, literal, type Literal } from "../../expr/expr.ts";
-import { AT_MOST_ONE_ROW } from "../../functions/at-most-one-row.ts";
+import { AT_MOST_ONE_ROW } from "../../functions/aggregate/at-most-one-row.ts";
 import type { BoundScalar, Signature } from "../../functions/definition.ts";
 import { resolveAggregate, resolveScalar } from "../../functions/resolve.ts";
 import type { AggregateCall } from "../../plan/plan.ts";

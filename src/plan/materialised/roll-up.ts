@@ -1,5 +1,5 @@
 import { type Expr, exprKey } from "../../expr/expr.ts";
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import { DOUBLE, sameType } from "../../types/sql-type.ts";
 import { callKey } from "../fingerprint.ts";
 import { combined } from "../partial-results.ts";

@@ -1,5 +1,5 @@
 import { allOf, type Expr, literal, mapArgs, newColumn } from "../../expr/expr.ts";
-import { AT_MOST_ONE_ROW } from "../../functions/at-most-one-row.ts";
+import { AT_MOST_ONE_ROW } from "../../functions/aggregate/at-most-one-row.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { BIGINT, BOOLEAN } from "../../types/sql-type.ts";
 import { inequalityFinder } from "../join-types.ts";

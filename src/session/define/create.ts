@@ -1,5 +1,5 @@
 import { newColumn } from "../../expr/expr.ts";
-import { newCounter, type Sequence } from "../../functions/sequence.ts";
+import { newCounter, type Sequence } from "../../functions/scalar/sequence.ts";
 import type { QueryNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import { invalidQuery } from "../../lang/sql/bind/environment.ts";

@@ -1,5 +1,5 @@
 import { type Expr, literal } from "../../expr/expr.ts";
-import { sequenceFunction } from "../../functions/sequence.ts";
+import { sequenceFunction } from "../../functions/scalar/sequence.ts";
 import type { Visits } from "../../io/remote/visit.ts";
 import type { BindContext, CatalogObject, QueryParameters } from "../../lang/sql/context.ts";
 

@@ -1,6 +1,6 @@
 // The catalog's entries, to and from the manifest's objects.
 
-import { newCounter } from "../../functions/sequence.ts";
+import { newCounter } from "../../functions/scalar/sequence.ts";
 import { replaceIn } from "../../lang/sql/syntax.ts";
 import { urlsWithoutSecrets, withoutSecrets } from "../../types/secrets.ts";
 import type { Entry, TableEntry } from "../catalog.ts";

@@ -2,7 +2,7 @@
 
 import type { Expr } from "../../expr/expr.ts";
 import { callOf } from "../../formats/write/encoder.ts";
-import { castFunction } from "../../functions/casts.ts";
+import { castFunction } from "../../functions/casts/cast.ts";
 import type { BoundScalar } from "../../functions/definition.ts";
 import { nestedConversion } from "../../functions/nested/casts.ts";
 import { isNested } from "../../types/nested-type.ts";

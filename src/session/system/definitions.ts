@@ -1,6 +1,6 @@
 // The catalog's entries as SQL, spelt as DuckDB spells them.
 
-import { lastValue } from "../../functions/sequence.ts";
+import { lastValue } from "../../functions/scalar/sequence.ts";
 import { expressionName } from "../../lang/sql/names/expression.ts";
 import type { Constraint } from "../../lang/sql/statements/ast.ts";
 import { hasConstraint, type TableColumn } from "../../lang/sql/statements/definition.ts";

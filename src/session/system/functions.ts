@@ -1,6 +1,6 @@
 // The table functions that list what a database holds, with DuckDB's names and columns.
 
-import { lastValue } from "../../functions/sequence.ts";
+import { lastValue } from "../../functions/scalar/sequence.ts";
 import { expressionName } from "../../lang/sql/names/expression.ts";
 import { hasConstraint } from "../../lang/sql/statements/definition.ts";
 import type { Span } from "../../types/diagnostic.ts";

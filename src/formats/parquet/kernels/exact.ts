@@ -10,9 +10,9 @@ import { Misfit } from "../errors.ts";
 import { type Storage, UTC_TIMES, type UtcTime } from "../leaf.ts";
 import type { Extent } from "../workspace.ts";
 import { Cursor, forLanes } from "./cursor.ts";
-import { loadBigEndian } from "../../../functions/binary-casts.ts";
-import { fromUnsignedBits } from "../../../functions/unsigned.ts";
-import { packedTime } from "../../../functions/zones.ts";
+import { loadBigEndian } from "../../../functions/casts/binary.ts";
+import { fromUnsignedBits } from "../../../functions/numeric/unsigned.ts";
+import { packedTime } from "../../../functions/time/zones.ts";
 import { Exact } from "../../../jit/exact.ts";
 
 const JULIAN_DAY_OF_1970 = 2_440_588;

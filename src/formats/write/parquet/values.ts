@@ -1,4 +1,4 @@
-import { swapBytes } from "../../../functions/binary-casts.ts";
+import { swapBytes } from "../../../functions/casts/binary.ts";
 import { Writer } from "../../../functions/text/writer.ts";
 import type { Exact } from "../../../jit/exact.ts";
 import { Value } from "../../../jit/value.ts";

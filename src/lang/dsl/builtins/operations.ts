@@ -1,4 +1,4 @@
-import { floatRemainder } from "../../../functions/remainder.ts";
+import { floatRemainder } from "../../../functions/numeric/remainder.ts";
 import { bytesOf, isFloatElement, isSigned } from "../../../jit/element.ts";
 import { type Comparison, Value } from "../../../jit/value.ts";
 import { compareBytes } from "../../../storage/text.ts";

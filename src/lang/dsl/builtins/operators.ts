@@ -1,4 +1,4 @@
-import { floatRemainder } from "../../../functions/remainder.ts";
+import { floatRemainder } from "../../../functions/numeric/remainder.ts";
 import { bytesOf, isFloatElement } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
 import type { Definition } from "../definition.ts";

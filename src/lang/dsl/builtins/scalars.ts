@@ -1,4 +1,4 @@
-import { roundDouble } from "../../../functions/numbers.ts";
+import { roundDouble } from "../../../functions/numeric/numbers.ts";
 import { cos, exp, log, log10, log2, pow, sin, tan } from "../../../functions/transcendental/index.ts";
 import { isFloatElement } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";

@@ -1,5 +1,5 @@
-import { decimalText, MINUS, ZERO } from "../../../functions/number-text.ts";
-import { find } from "../../../functions/strings.ts";
+import { decimalText, MINUS, ZERO } from "../../../functions/casts/number-text.ts";
+import { find } from "../../../functions/text/strings.ts";
 import { type IntegerElement, isFloatElement, rangeOfElement } from "../../../jit/element.ts";
 import { defineRoutine } from "../../../jit/routine.ts";
 import type { Value } from "../../../jit/value.ts";

@@ -1,4 +1,4 @@
-import { compactFloat } from "../../../functions/number-text.ts";
+import { compactFloat } from "../../../functions/casts/number-text.ts";
 import { instantiate } from "../../../storage/runtime.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { signatureOf } from "../definition.ts";

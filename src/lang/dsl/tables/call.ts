@@ -2,7 +2,7 @@
 import type { Expr } from "../../../expr/expr.ts";
 import type { BoundScalar } from "../../../functions/definition.ts";
 import type { Kernel } from "../../../functions/kernel.ts";
-import { checkedText, compactFloatText } from "../../../functions/text-casts.ts";
+import { checkedText, compactFloatText } from "../../../functions/casts/text.ts";
 import type { IntegerElement } from "../../../jit/element.ts";
 import { Exact } from "../../../jit/exact.ts";
 import { Value } from "../../../jit/value.ts";

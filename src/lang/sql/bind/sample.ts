@@ -1,5 +1,5 @@
 import { type Expr, literal, newColumn } from "../../../expr/expr.ts";
-import { blockDraw, DRAWS, randomDraw, seededDraw } from "../../../functions/draws.ts";
+import { blockDraw, DRAWS, randomDraw, seededDraw } from "../../../functions/scalar/draws.ts";
 import { estimateRows } from "../../../plan/estimate.ts";
 import type { Plan } from "../../../plan/plan.ts";
 import { callOf } from "../../../plan/subqueries/build.ts";

@@ -1,7 +1,7 @@
 import { type Conditional, type Expr, literal } from "../../../../expr/expr.ts";
 import { foldConstants } from "../../../../expr/fold.ts";
 import { withCaptures } from "../../../../expr/lambda.ts";
-import { castFunction } from "../../../../functions/casts.ts";
+import { castFunction } from "../../../../functions/casts/cast.ts";
 import { commonType } from "../../../../functions/coercion.ts";
 import type { Argument, BoundScalar } from "../../../../functions/definition.ts";
 import { resolveScalar } from "../../../../functions/resolve.ts";

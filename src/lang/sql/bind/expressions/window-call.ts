@@ -1,5 +1,5 @@
 import { type Expr, isVolatile } from "../../../../expr/expr.ts";
-import { isLinear } from "../../../../functions/fill.ts";
+import { isLinear } from "../../../../functions/window/fill.ts";
 import {
   isAggregateName,
   isScalarName,
@@ -7,7 +7,7 @@ import {
   resolveWindow,
   unknownFunction,
 } from "../../../../functions/resolve.ts";
-import type { BoundWindow } from "../../../../functions/windows.ts";
+import type { BoundWindow } from "../../../../functions/window/windows.ts";
 import type { SortKey } from "../../../../plan/plan.ts";
 import { DEFAULT_FRAME, type FrameBound, type WindowFrame } from "../../../../plan/window.ts";
 import { type Span, unsupported } from "../../../../types/diagnostic.ts";

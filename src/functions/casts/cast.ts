@@ -1,9 +1,9 @@
-import { Exact } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { blankOf, type Staged } from "../storage/datum.ts";
-import type { Text } from "../storage/text.ts";
-import { QueryError } from "../types/diagnostic.ts";
-import { isNested } from "../types/nested-type.ts";
+import { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { blankOf, type Staged } from "../../storage/datum.ts";
+import type { Text } from "../../storage/text.ts";
+import { QueryError } from "../../types/diagnostic.ts";
+import { isNested } from "../../types/nested-type.ts";
 import {
   isFloat,
   isJson,
@@ -13,14 +13,14 @@ import {
   typeName,
   VARCHAR,
   type EnumType,
-} from "../types/sql-type.ts";
-import { binaryConversion } from "./binary-casts.ts";
-import { decimalToDouble } from "./decimal-to-double.ts";
-import type { BoundScalar } from "./definition.ts";
-import { jsonConversion } from "./json/casts.ts";
-import type { Kernel } from "./kernel.ts";
-import { nestedConversion } from "./nested/casts.ts";
-import { nestedText } from "./nested/to-text.ts";
+} from "../../types/sql-type.ts";
+import { binaryConversion } from "./binary.ts";
+import { decimalToDouble } from "../numeric/decimal-to-double.ts";
+import type { BoundScalar } from "../definition.ts";
+import { jsonConversion } from "../json/casts.ts";
+import type { Kernel } from "../kernel.ts";
+import { nestedConversion } from "../nested/casts.ts";
+import { nestedText } from "../nested/to-text.ts";
 import {
   divideRounding,
   fitted,
@@ -30,11 +30,11 @@ import {
   roundDouble,
   scaleOf,
   wholeToExact,
-} from "./numbers.ts";
-import { fromText, toText } from "./text-casts.ts";
+} from "../numeric/numbers.ts";
+import { fromText, toText } from "./text.ts";
 import { convertEnum, labelOf } from "./enums.ts";
-import { temporalConversion } from "./temporal-casts.ts";
-import { doubleToUnsigned, exactToUnsigned, unsignedToDouble, unsignedToExact } from "./unsigned.ts";
+import { temporalConversion } from "./temporal.ts";
+import { doubleToUnsigned, exactToUnsigned, unsignedToDouble, unsignedToExact } from "../numeric/unsigned.ts";
 
 /** Is handed the rows that cannot be converted. */
 type Reject = (rows: Value) => void;

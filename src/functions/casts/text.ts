@@ -1,25 +1,33 @@
-import { narrowestElement } from "../jit/element.ts";
-import type { Exact } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import type { Interval, Staged } from "../storage/datum.ts";
-import { Text } from "../storage/text.ts";
-import { QueryError } from "../types/diagnostic.ts";
-import { formatValue } from "../types/format.ts";
-import { parseValue, tryParseValue } from "../types/parse.ts";
-import { isFloat, isInteger, isNumeric, rangeOfType, type SqlType, TICKS_PER_DAY, VARCHAR } from "../types/sql-type.ts";
-import type { SqlValue } from "../types/value.ts";
-import { defineHost, type Kernel } from "./kernel.ts";
+import { narrowestElement } from "../../jit/element.ts";
+import type { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import type { Interval, Staged } from "../../storage/datum.ts";
+import { Text } from "../../storage/text.ts";
+import { QueryError } from "../../types/diagnostic.ts";
+import { formatValue } from "../../types/format.ts";
+import { parseValue, tryParseValue } from "../../types/parse.ts";
+import {
+  isFloat,
+  isInteger,
+  isNumeric,
+  rangeOfType,
+  type SqlType,
+  TICKS_PER_DAY,
+  VARCHAR,
+} from "../../types/sql-type.ts";
+import type { SqlValue } from "../../types/value.ts";
+import { defineHost, type Kernel } from "../kernel.ts";
 import { fourDigitYears, intervalText, momentText, timeText } from "./moment-text.ts";
 import { compactFloat, decimalText, wideText } from "./number-text.ts";
-import { isFiniteFloat, scaleOf } from "./numbers.ts";
-import { withSlowPath } from "./overload.ts";
+import { isFiniteFloat, scaleOf } from "../numeric/numbers.ts";
+import { withSlowPath } from "../overload.ts";
 import { labelOf, positionAmong } from "./enums.ts";
-import { readBoolean, readExact, readFloat, type Reading } from "./text-readers.ts";
+import { readBoolean, readExact, readFloat, type Reading } from "./number-readers.ts";
 import { readUuid, uuidText } from "./uuid-text.ts";
 import { floatText } from "./float-text.ts";
 import { readInterval, readMoment, readTime } from "./moment-readers.ts";
-import { byteAt, firstByte, hasByte, isDigit, isSpace, oneOf } from "./text/bytes.ts";
-import { bitsOfNumber } from "./binary-casts.ts";
+import { byteAt, firstByte, hasByte, isDigit, isSpace, oneOf } from "../text/bytes.ts";
+import { bitsOfNumber } from "./binary.ts";
 
 const format = defineHost({
   name: "format_value",

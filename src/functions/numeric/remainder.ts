@@ -1,6 +1,6 @@
-import { perLane } from "../jit/lanes.ts";
-import { defineRoutine } from "../jit/routine.ts";
-import type { Value } from "../jit/value.ts";
+import { perLane } from "../../jit/lanes.ts";
+import { defineRoutine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
 
 const FRACTION_BITS = 52;
 /** How far a mantissa can be shifted within 64 bits. */

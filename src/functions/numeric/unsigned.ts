@@ -1,11 +1,11 @@
-import { Exact, type OnOverflow } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { Wide } from "../jit/wide.ts";
-import { INTEGER, MAX_DECIMAL_PRECISION, rangeOfType, TINYINT, UHUGEINT, UNSIGNED_BIAS } from "../types/sql-type.ts";
-import type { StrictOverload } from "./definition.ts";
-import type { Kernel } from "./kernel.ts";
+import { Exact, type OnOverflow } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { Wide } from "../../jit/wide.ts";
+import { INTEGER, MAX_DECIMAL_PRECISION, rangeOfType, TINYINT, UHUGEINT, UNSIGNED_BIAS } from "../../types/sql-type.ts";
+import type { StrictOverload } from "../definition.ts";
+import type { Kernel } from "../kernel.ts";
 import { failOnZero, integerPower, overflowIn } from "./numbers.ts";
-import { strict } from "./overload.ts";
+import { strict } from "../overload.ts";
 
 // A UHUGEINT or a UUID is held less 2^127, so that it sorts and groups as a signed integer. Here it is taken for what
 // it is, as 128 bits without a sign.

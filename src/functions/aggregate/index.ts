@@ -1,18 +1,18 @@
-import type { Datum } from "../storage/datum.ts";
-import type { FieldOrder } from "../storage/order.ts";
-import { BIGINT, BOOLEAN, type SqlType } from "../types/sql-type.ts";
-import { type Accumulator, count, max, min } from "./accumulators.ts";
-import { COLLECTIONS } from "./aggregate/collections.ts";
-import { COMBINATIONS } from "./aggregate/combinations.ts";
-import { APPROX_COUNT_DISTINCT } from "./aggregate/distinct-count.ts";
-import { LTTB } from "./aggregate/downsampling.ts";
-import { PICKS, topOverload } from "./aggregate/picks.ts";
-import { QUANTILES } from "./aggregate/quantiles.ts";
-import { ascending, descending } from "./aggregate/records.ts";
-import { STATISTICS } from "./aggregate/statistics.ts";
-import { TALLIES } from "./aggregate/tallies.ts";
-import { TOTALS } from "./aggregate/totals.ts";
-import type { AggregateDefinition, AggregateOverload } from "./definition.ts";
+import type { Datum } from "../../storage/datum.ts";
+import type { FieldOrder } from "../../storage/order.ts";
+import { BIGINT, BOOLEAN, type SqlType } from "../../types/sql-type.ts";
+import { type Accumulator, count, max, min } from "../accumulators.ts";
+import { COLLECTIONS } from "./collections.ts";
+import { COMBINATIONS } from "./combinations.ts";
+import { APPROX_COUNT_DISTINCT } from "./distinct-count.ts";
+import { LTTB } from "./downsampling.ts";
+import { PICKS, topOverload } from "./picks.ts";
+import { QUANTILES } from "./quantiles.ts";
+import { ascending, descending } from "./records.ts";
+import { STATISTICS } from "./statistics.ts";
+import { TALLIES } from "./tallies.ts";
+import { TOTALS } from "./totals.ts";
+import type { AggregateDefinition, AggregateOverload } from "../definition.ts";
 
 function keeping(accumulator: Accumulator, type: SqlType): AggregateOverload {
   return { params: [type], returns: type, accumulators: [accumulator], finish: (_, kept: Datum) => kept };

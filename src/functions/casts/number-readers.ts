@@ -1,15 +1,15 @@
-import { rangeOfElement } from "../jit/element.ts";
-import { Exact } from "../jit/exact.ts";
-import { defineRoutine, type Routine } from "../jit/routine.ts";
-import type { Value } from "../jit/value.ts";
-import type { Text } from "../storage/text.ts";
-import { rangeContains, rangeOfType, type SqlType } from "../types/sql-type.ts";
+import { rangeOfElement } from "../../jit/element.ts";
+import { Exact } from "../../jit/exact.ts";
+import { defineRoutine, type Routine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
+import type { Text } from "../../storage/text.ts";
+import { rangeContains, rangeOfType, type SqlType } from "../../types/sql-type.ts";
 import { nearestDouble } from "./float-text.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Kernel } from "../kernel.ts";
 import { MINUS, POINT, ZERO } from "./number-text.ts";
-import { floatElement, integerPower, scaleOf } from "./numbers.ts";
-import { code } from "./text/bytes.ts";
-import { Wide } from "../jit/wide.ts";
+import { floatElement, integerPower, scaleOf } from "../numeric/numbers.ts";
+import { code } from "../text/bytes.ts";
+import { Wide } from "../../jit/wide.ts";
 
 // Generated code reads the usual ways of writing a value. Whatever it leaves, valid or not, goes to the full parser.
 

@@ -1,7 +1,7 @@
-import { defineRoutine } from "../jit/routine.ts";
-import type { Value } from "../jit/value.ts";
-import type { Kernel } from "./kernel.ts";
-import { Wide } from "../jit/wide.ts";
+import { defineRoutine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
+import type { Kernel } from "../kernel.ts";
+import { Wide } from "../../jit/wide.ts";
 
 export const [ZERO, MINUS, POINT] = ["0", "-", "."].map((character) => character.charCodeAt(0)) as [
   number,

@@ -1,9 +1,9 @@
-import { Exact, type ExactOperand } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { type Civil, civilOfDays, DAYS_PER_CYCLE } from "../types/calendar.ts";
-import { finiteRange, isZoned, MICROS_PER_DAY, rangeOfType, type SqlType } from "../types/sql-type.ts";
-import type { Kernel } from "./kernel.ts";
-import { fitted } from "./numbers.ts";
+import { Exact, type ExactOperand } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { type Civil, civilOfDays, DAYS_PER_CYCLE } from "../../types/calendar.ts";
+import { finiteRange, isZoned, MICROS_PER_DAY, rangeOfType, type SqlType } from "../../types/sql-type.ts";
+import type { Kernel } from "../kernel.ts";
+import { fitted } from "../numeric/numbers.ts";
 import { offsetAt, toWall } from "./zones.ts";
 
 // The arithmetic counts years from March, which puts the leap day last and makes every step a division by a constant.

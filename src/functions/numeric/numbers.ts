@@ -1,7 +1,7 @@
-import { bytesOf, type FloatElement, narrowestElement } from "../jit/element.ts";
-import { Exact, type ExactOperand, type OnOverflow } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { Wide } from "../jit/wide.ts";
+import { bytesOf, type FloatElement, narrowestElement } from "../../jit/element.ts";
+import { Exact, type ExactOperand, type OnOverflow } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { Wide } from "../../jit/wide.ts";
 import {
   earliestOf,
   finiteRange,
@@ -10,8 +10,8 @@ import {
   type SqlType,
   TICKS_PER_DAY,
   typeName,
-} from "../types/sql-type.ts";
-import type { Kernel } from "./kernel.ts";
+} from "../../types/sql-type.ts";
+import type { Kernel } from "../kernel.ts";
 
 export function floatElement(type: SqlType): FloatElement {
   return type.id === "FLOAT" ? "f32" : "f64";

@@ -1,8 +1,8 @@
-import { canShareMemory } from "../io/threads.ts";
-import { QueryError } from "../types/diagnostic.ts";
-import { BIGINT } from "../types/sql-type.ts";
-import type { BoundScalar } from "./definition.ts";
-import { defineHost } from "./kernel.ts";
+import { canShareMemory } from "../../io/threads.ts";
+import { QueryError } from "../../types/diagnostic.ts";
+import { BIGINT } from "../../types/sql-type.ts";
+import type { BoundScalar } from "../definition.ts";
+import { defineHost } from "../kernel.ts";
 
 export interface Sequence {
   readonly name: string;

@@ -1,6 +1,6 @@
-import { Exact } from "../jit/exact.ts";
-import { Text } from "../storage/text.ts";
-import { bytesOfValue } from "../storage/values.ts";
+import { Exact } from "../../jit/exact.ts";
+import { Text } from "../../storage/text.ts";
+import { bytesOfValue } from "../../storage/values.ts";
 import {
   type Civil,
   DAY_NAMES,
@@ -8,7 +8,7 @@ import {
   MICROS_PER_HOUR,
   MICROS_PER_SECOND,
   MONTH_NAMES,
-} from "../types/calendar.ts";
+} from "../../types/calendar.ts";
 import {
   finiteRange,
   countsNanos,
@@ -17,14 +17,14 @@ import {
   type Range,
   type SqlType,
   TICKS_PER_DAY,
-} from "../types/sql-type.ts";
-import { abbreviated, type Code, type Token, tokensOf } from "../types/time-format.ts";
-import { civilOf, dayOfYear, isInfinite, isoWeek, isoWeekday, isoYear, weekday } from "./calendar.ts";
-import { FieldWriter } from "./text/field-writer.ts";
-import type { Kernel } from "./kernel.ts";
-import { offsetAt } from "./zones.ts";
-import type { Value } from "../jit/value.ts";
-import type { Interval } from "../storage/datum.ts";
+} from "../../types/sql-type.ts";
+import { abbreviated, type Code, type Token, tokensOf } from "../../types/time-format.ts";
+import { civilOf, dayOfYear, isInfinite, isoWeek, isoWeekday, isoYear, weekday } from "../time/calendar.ts";
+import { FieldWriter } from "../text/field-writer.ts";
+import type { Kernel } from "../kernel.ts";
+import { offsetAt } from "../time/zones.ts";
+import type { Value } from "../../jit/value.ts";
+import type { Interval } from "../../storage/datum.ts";
 
 /** The most that a code other than `%Z` writes. */
 const CODE_BYTES = 10;

@@ -1,9 +1,9 @@
-import { Exact } from "../jit/exact.ts";
-import type { Interval } from "../storage/datum.ts";
-import { MICROS_PER_SECOND } from "../types/calendar.ts";
-import { MICROS_PER_DAY } from "../types/sql-type.ts";
+import { Exact } from "../../jit/exact.ts";
+import type { Interval } from "../../storage/datum.ts";
+import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import { MICROS_PER_DAY } from "../../types/sql-type.ts";
 import { addMonths, civilOf, monthNumber } from "./calendar.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Kernel } from "../kernel.ts";
 import { fixedOffsetOf, offsetAt, toInstant, toWall, type Zone } from "./zones.ts";
 
 /** Arithmetic on finite instants, in the days and months of a zone. A day need not have 24 hours. */

@@ -1,9 +1,9 @@
-import { Exact } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { type Datum, present, selectDatum, type Staged } from "../storage/datum.ts";
-import { finiteRange, HUGEINT, isNumeric, type SqlType } from "../types/sql-type.ts";
-import type { Kernel } from "./kernel.ts";
-import { fitted, floatElement, isFiniteFloat, wholeToExact } from "./numbers.ts";
+import { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { type Datum, present, selectDatum, type Staged } from "../../storage/datum.ts";
+import { finiteRange, HUGEINT, isNumeric, type SqlType } from "../../types/sql-type.ts";
+import type { Kernel } from "../kernel.ts";
+import { fitted, floatElement, isFiniteFloat, wholeToExact } from "../numeric/numbers.ts";
 import type { WindowDefinition, WindowOverload, WindowRows } from "./windows.ts";
 
 /** Whether values of a type lie along a line, so that `fill` can take them as values or as keys. */

@@ -1,4 +1,4 @@
-import { Exact, type OnOverflow } from "../jit/exact.ts";
+import { Exact, type OnOverflow } from "../../jit/exact.ts";
 import {
   finiteRange,
   countsNanos,
@@ -7,11 +7,11 @@ import {
   type SqlType,
   TICKS_PER_DAY,
   TIMESTAMP,
-} from "../types/sql-type.ts";
-import { isInfinite, keepingInfinity } from "./calendar.ts";
-import type { Kernel } from "./kernel.ts";
-import { divideRounding } from "./numbers.ts";
-import { fixedOffsetOf, type Zone, offsetAt, packedTime, toInstant, toWall, unpackedTime } from "./zones.ts";
+} from "../../types/sql-type.ts";
+import { isInfinite, keepingInfinity } from "../time/calendar.ts";
+import type { Kernel } from "../kernel.ts";
+import { divideRounding } from "../numeric/numbers.ts";
+import { fixedOffsetOf, type Zone, offsetAt, packedTime, toInstant, toWall, unpackedTime } from "../time/zones.ts";
 
 type Conversion = (k: Kernel, value: Exact, reject: OnOverflow) => Exact;
 

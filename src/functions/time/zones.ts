@@ -1,7 +1,7 @@
-import { Exact } from "../jit/exact.ts";
-import { MICROS_PER_SECOND } from "../types/calendar.ts";
-import { QueryError } from "../types/diagnostic.ts";
-import { quoted } from "../types/parse.ts";
+import { Exact } from "../../jit/exact.ts";
+import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import { QueryError } from "../../types/diagnostic.ts";
+import { quoted } from "../../types/parse.ts";
 import {
   finiteRange,
   BIGINT,
@@ -11,16 +11,16 @@ import {
   rangeContains,
   TIMESTAMP,
   VARCHAR,
-} from "../types/sql-type.ts";
-import { MAX_OFFSET, OFFSET_PLACES } from "../types/time-with-offset.ts";
-import { FIRST_CHANGE, FURTHEST, LAST_CHANGE, LEAST_GAP, type TimeZone, zoneNamed } from "../types/time-zone.ts";
-import { defineHost, type Kernel } from "./kernel.ts";
-import { clampedIndex, integerTable } from "./numbers.ts";
-import { withSlowPath } from "./overload.ts";
-import type { Argument } from "./definition.ts";
-import { Text } from "../storage/text.ts";
-import { hashOf } from "../storage/compare.ts";
-import { present } from "../storage/datum.ts";
+} from "../../types/sql-type.ts";
+import { MAX_OFFSET, OFFSET_PLACES } from "../../types/time-with-offset.ts";
+import { FIRST_CHANGE, FURTHEST, LAST_CHANGE, LEAST_GAP, type TimeZone, zoneNamed } from "../../types/time-zone.ts";
+import { defineHost, type Kernel } from "../kernel.ts";
+import { clampedIndex, integerTable } from "../numeric/numbers.ts";
+import { withSlowPath } from "../overload.ts";
+import type { Argument } from "../definition.ts";
+import { Text } from "../../storage/text.ts";
+import { hashOf } from "../../storage/compare.ts";
+import { present } from "../../storage/datum.ts";
 
 // A wall time is what the clocks of a zone show at an instant. Both are finite microseconds since 1970.
 

@@ -1,18 +1,18 @@
-import { bytesOf, integerElement, narrowestElement } from "../jit/element.ts";
-import { Exact, type OnOverflow } from "../jit/exact.ts";
-import { defineRoutine } from "../jit/routine.ts";
-import { Value } from "../jit/value.ts";
-import { Wide } from "../jit/wide.ts";
-import type { Staged } from "../storage/datum.ts";
-import { Text } from "../storage/text.ts";
-import { isFloat, isInteger, rangeOfType, type SqlType } from "../types/sql-type.ts";
-import type { Kernel } from "./kernel.ts";
+import { bytesOf, integerElement, narrowestElement } from "../../jit/element.ts";
+import { Exact, type OnOverflow } from "../../jit/exact.ts";
+import { defineRoutine } from "../../jit/routine.ts";
+import { Value } from "../../jit/value.ts";
+import { Wide } from "../../jit/wide.ts";
+import type { Staged } from "../../storage/datum.ts";
+import { Text } from "../../storage/text.ts";
+import { isFloat, isInteger, rangeOfType, type SqlType } from "../../types/sql-type.ts";
+import type { Kernel } from "../kernel.ts";
 import { ZERO } from "./number-text.ts";
-import { floatElement } from "./numbers.ts";
-import { asLength } from "./strings.ts";
-import { fromUnsignedBits, unsignedBits } from "./unsigned.ts";
-import { byteAt } from "./text/bytes.ts";
-import { writeText } from "./text/writer.ts";
+import { floatElement } from "../numeric/numbers.ts";
+import { asLength } from "../text/strings.ts";
+import { fromUnsignedBits, unsignedBits } from "../numeric/unsigned.ts";
+import { byteAt } from "../text/bytes.ts";
+import { writeText } from "../text/writer.ts";
 
 // Casts that go by way of a value's bytes, with the most significant first: those of BIT and UUID.
 

@@ -1,8 +1,8 @@
-import { Exact } from "../jit/exact.ts";
-import { defineRoutine } from "../jit/routine.ts";
-import type { Value } from "../jit/value.ts";
-import type { Text } from "../storage/text.ts";
-import { DAY_NAMES, MICROS_PER_HOUR, MICROS_PER_SECOND, MONTH_NAMES } from "../types/calendar.ts";
+import { Exact } from "../../jit/exact.ts";
+import { defineRoutine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
+import type { Text } from "../../storage/text.ts";
+import { DAY_NAMES, MICROS_PER_HOUR, MICROS_PER_SECOND, MONTH_NAMES } from "../../types/calendar.ts";
 import {
   BIGINT,
   countsNanos,
@@ -14,17 +14,17 @@ import {
   type Range,
   type SqlType,
   TICKS_PER_DAY,
-} from "../types/sql-type.ts";
-import { abbreviated, type Code, type Token, tokensOf, typeOfFormats } from "../types/time-format.ts";
-import { monthNumber, monthStart } from "./calendar.ts";
-import type { Kernel } from "./kernel.ts";
-import { divideRounding, integerTable } from "./numbers.ts";
-import type { Reading } from "./text-readers.ts";
-import { between, code, hasByte, oneOf } from "./text/bytes.ts";
-import { Scanner } from "./text/scanner.ts";
-import { toInstant } from "./zones.ts";
-import { Interval } from "../storage/datum.ts";
-import { INTERVAL_UNITS } from "../types/date-parts.ts";
+} from "../../types/sql-type.ts";
+import { abbreviated, type Code, type Token, tokensOf, typeOfFormats } from "../../types/time-format.ts";
+import { monthNumber, monthStart } from "../time/calendar.ts";
+import type { Kernel } from "../kernel.ts";
+import { divideRounding, integerTable } from "../numeric/numbers.ts";
+import type { Reading } from "./number-readers.ts";
+import { between, code, hasByte, oneOf } from "../text/bytes.ts";
+import { Scanner } from "../text/scanner.ts";
+import { toInstant } from "../time/zones.ts";
+import { Interval } from "../../storage/datum.ts";
+import { INTERVAL_UNITS } from "../../types/date-parts.ts";
 
 type Fields = Partial<
   Record<"year" | "month" | "day" | "weekday" | "hour" | "half" | "minute" | "second" | "nanos" | "offset", Exact>

@@ -1,10 +1,10 @@
-import { Exact } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { type Datum, present, selectDatum } from "../storage/datum.ts";
-import { BIGINT, DOUBLE, type SqlType } from "../types/sql-type.ts";
-import type { Argument, Definition, Signature } from "./definition.ts";
+import { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { type Datum, present, selectDatum } from "../../storage/datum.ts";
+import { BIGINT, DOUBLE, type SqlType } from "../../types/sql-type.ts";
+import type { Argument, Definition, Signature } from "../definition.ts";
 import { FILL } from "./fill.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** The rows that a window function sees from the current row, in its order. IGNORE NULLS takes some away. */
 export interface WindowRows {

@@ -1,11 +1,11 @@
 // What a row draws to be in a sample or not: a UINTEGER, each as likely as any other.
 
-import { Exact } from "../jit/exact.ts";
-import { laneIndexes } from "../jit/lanes.ts";
-import type { Value } from "../jit/value.ts";
-import { BIGINT, UINTEGER } from "../types/sql-type.ts";
-import type { BoundScalar } from "./definition.ts";
-import type { Kernel } from "./kernel.ts";
+import { Exact } from "../../jit/exact.ts";
+import { laneIndexes } from "../../jit/lanes.ts";
+import type { Value } from "../../jit/value.ts";
+import { BIGINT, UINTEGER } from "../../types/sql-type.ts";
+import type { BoundScalar } from "../definition.ts";
+import type { Kernel } from "../kernel.ts";
 
 export const DRAWS = 2 ** 32;
 export const BLOCK_ROWS = 1024;

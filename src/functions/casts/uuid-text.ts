@@ -1,11 +1,11 @@
-import type { Exact } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { Text } from "../storage/text.ts";
-import { bigEndianBytes, loadBigEndian } from "./binary-casts.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { Text } from "../../storage/text.ts";
+import { bigEndianBytes, loadBigEndian } from "./binary.ts";
+import type { Kernel } from "../kernel.ts";
 import { MINUS, ZERO } from "./number-text.ts";
-import { fromUnsignedBits, unsignedBits } from "./unsigned.ts";
-import { code, writeHex } from "./text/bytes.ts";
+import { fromUnsignedBits, unsignedBits } from "../numeric/unsigned.ts";
+import { code, writeHex } from "../text/bytes.ts";
 
 const LENGTH = 36;
 /** Where each group of digits starts in the text. */

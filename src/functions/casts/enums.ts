@@ -1,11 +1,11 @@
-import { Exact, type OnOverflow } from "../jit/exact.ts";
-import type { Value } from "../jit/value.ts";
-import { Text } from "../storage/text.ts";
-import { bytesOfValue } from "../storage/values.ts";
-import { type EnumType, rangeOfType } from "../types/sql-type.ts";
-import type { Kernel } from "./kernel.ts";
-import { clampedIndex, integerTable } from "./numbers.ts";
-import { compareByteArrays } from "../types/value.ts";
+import { Exact, type OnOverflow } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
+import { Text } from "../../storage/text.ts";
+import { bytesOfValue } from "../../storage/values.ts";
+import { type EnumType, rangeOfType } from "../../types/sql-type.ts";
+import type { Kernel } from "../kernel.ts";
+import { clampedIndex, integerTable } from "../numeric/numbers.ts";
+import { compareByteArrays } from "../../types/value.ts";
 
 /** Puts strings in a constant table, and returns what reads it by a `u32` index. */
 export function textTable(k: Kernel, texts: readonly string[]): (index: Value) => Text {

@@ -1,11 +1,11 @@
-import type { Builder } from "../jit/builder.ts";
-import { defineRoutine } from "../jit/routine.ts";
-import type { Value } from "../jit/value.ts";
-import { Wide } from "../jit/wide.ts";
-import { Text } from "../storage/text.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Builder } from "../../jit/builder.ts";
+import { defineRoutine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
+import { Wide } from "../../jit/wide.ts";
+import { Text } from "../../storage/text.ts";
+import type { Kernel } from "../kernel.ts";
 import { MINUS, writeNumber } from "./number-text.ts";
-import { code } from "./text/bytes.ts";
+import { code } from "../text/bytes.ts";
 
 // Between binary and decimal floating point. Both ways multiply by the leading 128 bits of a power of ten.
 

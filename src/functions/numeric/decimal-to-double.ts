@@ -1,9 +1,9 @@
-import { narrowestElement } from "../jit/element.ts";
-import type { Exact } from "../jit/exact.ts";
-import { perLane } from "../jit/lanes.ts";
-import { defineRoutine } from "../jit/routine.ts";
-import type { Value } from "../jit/value.ts";
-import { Wide } from "../jit/wide.ts";
+import { narrowestElement } from "../../jit/element.ts";
+import type { Exact } from "../../jit/exact.ts";
+import { perLane } from "../../jit/lanes.ts";
+import { defineRoutine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
+import { Wide } from "../../jit/wide.ts";
 import { powerOfTen } from "./numbers.ts";
 
 const EXACT_IN_DOUBLE = { min: -(2n ** 53n), max: 2n ** 53n };
