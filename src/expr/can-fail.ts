@@ -12,8 +12,9 @@ import { Stage } from "./stage.ts";
 /** Whether some row could make `expr` raise an error: whether its code, for columns that may hold anything, has a check. */
 export const canFail = memoised((expr: Expr): boolean => {
   // Most terms only compare, and need not be staged.
-  const hasNoCheck = expr.kind !== "call" || expr.fn.name === "in" || isComparison(expr);
-  return hasNoCheck && !argsOf(expr).some(canFail) ? false : canFailWithin(expr, () => undefined);
+  const isCall = expr.kind === "call";
+  if (isCall && (expr.fn.name === "in" || isComparison(expr))) return argsOf(expr).some(canFail);
+  return (isCall || argsOf(expr).some(canFail)) && canFailWithin(expr, () => undefined);
 });
 
 /** The same for columns whose values lie in ranges. */

@@ -12,6 +12,7 @@ import {
   type SortKey,
 } from "./plan.ts";
 import { exprsOf, passOn } from "./rewrite.ts";
+import { type Rule, rule } from "./rule.ts";
 import { isAggregateCall } from "./window.ts";
 
 /** Aggregates that never compare their arguments. */
@@ -70,43 +71,45 @@ function collatedJoin(plan: JoinPlan): Plan {
   return { ...plan, keys, condition: plan.condition && collated(plan.condition) };
 }
 
-/** Makes a node that sorts, groups or matches strings do so by their collations' keys. */
-export function applyCollations(plan: Plan): Plan | undefined {
-  switch (plan.kind) {
-    case "sort":
-      return plan.keys.some(({ expr }) => isCollated(expr)) ? { ...plan, keys: sortKeys(plan.keys) } : undefined;
-    case "join":
-      return exprsOf(plan).some((expr) => someExpr(expr, isCollated)) ? collatedJoin(plan) : undefined;
-    case "aggregate":
-      return [...plan.groups.map(({ expr }) => expr), ...plan.calls.flatMap(({ args }) => args)].some(isCollated)
-        ? collatedAggregate(plan)
-        : undefined;
-    case "window": {
-      const calls = plan.calls.map((call) => {
-        const compares = call.distinct || (isAggregateCall(call) && !CARRIES.test(call.fn.name));
-        if (compares && call.args.some(isCollated))
-          throw unsupported(`A window's ${call.fn.name} with a collation`, call.span);
-        return { ...call, order: sortKeys(call.order) };
-      });
-      if (!exprsOf(plan).some(isCollated)) return undefined;
-      return {
-        ...plan,
-        partition: plan.partition.map((expr) => collationKey(expr)),
-        order: sortKeys(plan.order),
-        calls,
-      };
+export const applyCollations: Rule = rule(
+  "Sorts, groups and matches strings that have a collation by the keys that it gives them.",
+  (plan) => {
+    switch (plan.kind) {
+      case "sort":
+        return plan.keys.some(({ expr }) => isCollated(expr)) ? { ...plan, keys: sortKeys(plan.keys) } : undefined;
+      case "join":
+        return exprsOf(plan).some((expr) => someExpr(expr, isCollated)) ? collatedJoin(plan) : undefined;
+      case "aggregate":
+        return [...plan.groups.map(({ expr }) => expr), ...plan.calls.flatMap(({ args }) => args)].some(isCollated)
+          ? collatedAggregate(plan)
+          : undefined;
+      case "window": {
+        const calls = plan.calls.map((call) => {
+          const compares = call.distinct || (isAggregateCall(call) && !CARRIES.test(call.fn.name));
+          if (compares && call.args.some(isCollated))
+            throw unsupported(`A window's ${call.fn.name} with a collation`, call.span);
+          return { ...call, order: sortKeys(call.order) };
+        });
+        if (!exprsOf(plan).some(isCollated)) return undefined;
+        return {
+          ...plan,
+          partition: plan.partition.map((expr) => collationKey(expr)),
+          order: sortKeys(plan.order),
+          calls,
+        };
+      }
+      case "grouping-sets":
+        if (plan.groups.some(({ expr }) => isCollated(expr)))
+          throw unsupported("A grouping set with a collation", plan.span);
+        return plan.calls.some(({ args }) => args.some(isCollated))
+          ? { ...plan, calls: plan.calls.map(collatedCall) }
+          : undefined;
+      case "recursive":
+        if (plan.distinct && plan.columns.some(isCollated))
+          throw unsupported("A recursive UNION with a collation", plan.span);
+        return undefined;
+      default:
+        return undefined;
     }
-    case "grouping-sets":
-      if (plan.groups.some(({ expr }) => isCollated(expr)))
-        throw unsupported("A grouping set with a collation", plan.span);
-      return plan.calls.some(({ args }) => args.some(isCollated))
-        ? { ...plan, calls: plan.calls.map(collatedCall) }
-        : undefined;
-    case "recursive":
-      if (plan.distinct && plan.columns.some(isCollated))
-        throw unsupported("A recursive UNION with a collation", plan.span);
-      return undefined;
-    default:
-      return undefined;
-  }
-}
+  },
+);

@@ -1,8 +1,8 @@
 import { canFail, canFailWithin } from "../expr/can-fail.ts";
-import { argsOf, type ColumnId, columnsOf, conjuncts, type Expr, isVolatile } from "../expr/expr.ts";
+import { argsOf, type ColumnId, columnsOf, conjuncts, type Expr, isVolatile, someExpr } from "../expr/expr.ts";
 import { memoised } from "../types/memoised.ts";
 import { childTypes, isNested } from "../types/nested-type.ts";
-import { isFloat, type SqlType } from "../types/sql-type.ts";
+import { isFloat, type Range, type SqlType } from "../types/sql-type.ts";
 import type { ColumnSet } from "./rewrite.ts";
 import type { Statistics } from "./statistics.ts";
 
@@ -12,8 +12,21 @@ export function isCallOf(expr: Expr, name: string): boolean {
 
 /** Whether `expr` can fail on the values that its columns are known to hold. */
 export function canFailOn(expr: Expr, statistics: Statistics): boolean {
-  return canFail(expr) && canFailWithin(expr, (column) => statistics(column)?.range);
+  if (!canFail(expr)) return false;
+  const ranges = new Map<ColumnId, Range | undefined>();
+  someExpr(expr, (part) => part.kind === "column" && !ranges.set(part.id, statistics(part)?.range));
+  const key = [...ranges.values()].map((range) => `${range?.min} ${range?.max}`).join();
+  const known = verdictsOn(expr);
+  if (!known.has(key))
+    known.set(
+      key,
+      canFailWithin(expr, ({ id }) => ranges.get(id)),
+    );
+  return known.get(key)!;
 }
+
+/** By the ranges of its columns. A term is asked about at each join that it passes, and an answer means staging it. */
+const verdictsOn = memoised<Expr, Map<string, boolean>>(() => new Map());
 
 /** Whether `expr` may be evaluated on more rows than it was written for, or twice. */
 export function isHarmless(expr: Expr, statistics?: Statistics): boolean {

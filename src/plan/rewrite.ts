@@ -12,20 +12,33 @@ import { memoised } from "../types/memoised.ts";
 import { type Binding, inputsOf, outputOf, type Plan, shownInputs } from "./plan.ts";
 import { mapWindowExprs } from "./window.ts";
 
-/** Looks at one node. `undefined` means no change. */
-export type Rule = (plan: Plan) => Plan | undefined;
-
-/** Returns `plan` itself when no input changed. */
+/** Returns `plan` itself when no input changed. Every pass comes here for every node, so the usual ones allocate nothing. */
 export function mapInputs(plan: Plan, change: (input: Plan) => Plan): Plan {
-  const before = inputsOf(plan);
-  const inputs = before.map(change);
-  if (inputs.every((input, i) => input === before[i])) return plan;
-  if (plan.kind === "join") return { ...plan, left: inputs[0]!, right: inputs[1]! };
-  if (plan.kind === "computed-limit") return { ...plan, input: inputs[0]!, amounts: inputs[1]! };
-  if (plan.kind === "with") return { ...plan, input: inputs[0]!, definition: inputs[1]! };
-  if (plan.kind === "recursive") return { ...plan, inputs: [inputs[0]!, inputs[1]!] };
-  if (plan.kind === "union") return { ...plan, inputs };
-  return "input" in plan ? { ...plan, input: inputs[0]! } : plan;
+  switch (plan.kind) {
+    case "scan":
+    case "values":
+    case "shared":
+      return plan;
+    case "join": {
+      const left = change(plan.left);
+      const right = change(plan.right);
+      return left === plan.left && right === plan.right ? plan : { ...plan, left, right };
+    }
+    case "union":
+    case "recursive":
+    case "with":
+    case "computed-limit": {
+      const before = inputsOf(plan);
+      const inputs = before.map((input) => change(input)) as [Plan, Plan];
+      if (inputs.every((input, i) => input === before[i])) return plan;
+      if (plan.kind === "with") return { ...plan, input: inputs[0], definition: inputs[1] };
+      return plan.kind === "computed-limit" ? { ...plan, input: inputs[0], amounts: inputs[1] } : { ...plan, inputs };
+    }
+    default: {
+      const input = change(plan.input);
+      return input === plan.input ? plan : { ...plan, input };
+    }
+  }
 }
 
 /** A copy of the node with each of its own expressions changed. */
@@ -67,6 +80,9 @@ export function mapExprs(plan: Plan, change: (expr: Expr) => Expr): Plan {
 }
 
 export function exprsOf(plan: Plan): Expr[] {
+  // The commonest nodes need not be copied to find them.
+  if (plan.kind === "filter") return [plan.predicate];
+  if (plan.kind === "project") return plan.bindings.map(({ expr }) => expr);
   const exprs: Expr[] = [];
   mapExprs(plan, (expr) => (exprs.push(expr), expr));
   return exprs;

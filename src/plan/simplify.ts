@@ -20,7 +20,7 @@ import { simplifyNested } from "./simplify-nested.ts";
 
 /** An expression with the same value, or `expr` itself if there is nothing to do. */
 export function simplify(expr: Expr): Expr {
-  return simplifyFolded(foldConstants(expr));
+  return expr.kind === "column" ? expr : simplifyFolded(foldConstants(expr));
 }
 
 function simplifyFolded(written: Expr): Expr {

@@ -1,16 +1,23 @@
 import type { Report, StepNode, StepReport } from "../types/report.ts";
 import { estimateRows } from "./estimate.ts";
-import type { Step } from "./optimise.ts";
+import type { Step } from "./passes.ts";
 import { inputsOf, type Plan } from "./plan.ts";
 import { describePlan, printPlan } from "./print.ts";
 import { mapInputs, nodesOf } from "./rewrite.ts";
-import { EXPLANATIONS, type RuleName } from "./rules/explanations.ts";
 
 /** Each step holds a whole plan, so a plan gets only as many as would print in this many characters. */
 const MOST_CHARACTERS = 500_000;
 
-interface Stage {
-  readonly rule: RuleName;
+const BIND = {
+  rule: "bind",
+  explanation: "The query as it was written, with its names and types resolved. No rule has run yet.",
+};
+const REMAINING = {
+  rule: "remainingRules",
+  explanation: "All the remaining rules at once, as the plan is too large to show after each.",
+};
+
+interface Stage extends Pick<Step, "rule" | "explanation"> {
   readonly plan: Plan;
 }
 
@@ -19,24 +26,24 @@ export function describeSteps(bound: Plan, fired: readonly Step[], optimised: Pl
   const most = Math.floor(MOST_CHARACTERS / printPlan(bound).length) - 2;
   if (most < 0) return {};
   const stages = stagesOf(bound, fired.slice(0, most));
-  if (fired.length > most) stages.push({ rule: "remainingRules", plan: optimised });
+  if (fired.length > most) stages.push({ ...REMAINING, plan: optimised });
   const printed = stages.map(({ plan }) => printPlan(plan));
   const visible = stages.filter((_, i) => printed[i] !== printed[i - 1]);
-  const steps = visible.map(({ rule, plan }, i) => ({
+  const steps = visible.map(({ rule, explanation, plan }, i) => ({
     rule,
-    explanation: EXPLANATIONS[rule],
+    explanation,
     ...compare(visible[i - 1]?.plan ?? plan, plan),
   }));
   return { steps };
 }
 
 function stagesOf(bound: Plan, fired: readonly Step[]): Stage[] {
-  const stages: Stage[] = [{ rule: "bind", plan: bound }];
+  const stages: Stage[] = [{ ...BIND, plan: bound }];
   let plan = bound;
-  fired.forEach(({ rule, root, before, after }, i) => {
+  fired.forEach(({ rule, explanation, root, before, after }, i) => {
     const replace = (node: Plan): Plan => (node === before ? after : mapInputs(node, replace));
     plan = replace(root === fired[i - 1]?.root ? plan : root);
-    if (rule !== fired[i + 1]?.rule) stages.push({ rule, plan });
+    if (rule !== fired[i + 1]?.rule) stages.push({ rule, explanation, plan });
   });
   return stages;
 }

@@ -7,6 +7,7 @@ import { canCombine, combined } from "../partial-results.ts";
 import { type AggregateCall, type AggregatePlan, type Binding, type JoinPlan, outputOf, type Plan } from "../plan.ts";
 import { becomesNull, isEqualOnlyToItself, isHarmless } from "../predicates.ts";
 import { exprsOf, outputIds, passOn, usesOnly } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 import { statisticsIn } from "../statistics.ts";
 import { PIPELINE_WORK } from "../work.ts";
 
@@ -20,20 +21,20 @@ const CACHED_GROUPS = 50_000;
 /** Estimates are rough, so the new plan must promise no more than this share of the old one's cost. */
 const WORTHWHILE = 0.7;
 
-/**
- * Groups one side of a join by the columns that the join and the aggregate above need of it, where that leaves far fewer
- * rows. The aggregate above then combines the partial results.
- */
-export function pushAggregateBelowJoin(plan: Plan): Plan | undefined {
-  if (plan.kind !== "aggregate" || plan.method || plan.input.kind !== "join") return undefined;
-  const join = plan.input;
-  if (!takesEveryMatch(join) || join.keys.length === 0) return undefined;
-  for (const side of ["left", "right"] as const) {
-    const partial = partialAggregate(plan, join, side);
-    if (partial && pays(plan, join, side, partial)) return combining(plan, join, side, partial);
-  }
-  return undefined;
-}
+/** It groups by the columns that the join and the aggregate need of that side. The aggregate then combines the results. */
+export const pushAggregateBelowJoin: Rule = rule(
+  "Groups one side of a join first, so that far fewer rows are joined.",
+  (plan) => {
+    if (plan.kind !== "aggregate" || plan.method || plan.input.kind !== "join") return undefined;
+    const join = plan.input;
+    if (!takesEveryMatch(join) || join.keys.length === 0) return undefined;
+    for (const side of ["left", "right"] as const) {
+      const partial = partialAggregate(plan, join, side);
+      if (partial && pays(plan, join, side, partial)) return combining(plan, join, side, partial);
+    }
+    return undefined;
+  },
+);
 
 function partialAggregate(plan: AggregatePlan, join: JoinPlan, side: JoinSide): AggregatePlan | undefined {
   const input = join[side];

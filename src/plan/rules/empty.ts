@@ -2,40 +2,47 @@ import { conjuncts, literal } from "../../expr/expr.ts";
 import { keepsUnmatched } from "../join-types.ts";
 import { type JoinPlan, outputOf, type Plan, type UnionPlan } from "../plan.ts";
 import { noRows, outputIds, passOn } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 
-export function dropEmptyInput(plan: Plan): Plan | undefined {
-  const givesNothing =
-    plan.kind === "filter"
-      ? conjuncts(plan.predicate).some((term) => term.kind === "literal" && term.value !== true)
-      : plan.kind === "limit" && plan.limit === 0;
-  return givesNothing ? noRows(plan) : undefined;
-}
+export const dropEmptyInput: Rule = rule(
+  "Replaces a part of the plan that can give no rows with an empty table.",
+  (plan) => {
+    const givesNothing =
+      plan.kind === "filter"
+        ? conjuncts(plan.predicate).some((term) => term.kind === "literal" && term.value !== true)
+        : plan.kind === "limit" && plan.limit === 0;
+    return givesNothing ? noRows(plan) : undefined;
+  },
+);
 
 function isEmpty(plan: Plan): boolean {
   return plan.kind === "values" && plan.rows.length === 0;
 }
 
 /** An aggregate without groups stays, as it has a row even for no input. */
-export function propagateEmptyInput(plan: Plan): Plan | undefined {
-  switch (plan.kind) {
-    case "join":
-      return withEmptySide(plan);
-    case "union":
-      return withoutEmptyInputs(plan);
-    case "aggregate":
-      return isEmpty(plan.input) && plan.groups.length > 0 ? noRows(plan) : undefined;
-    case "filter":
-    case "project":
-    case "sort":
-    case "limit":
-    case "window":
-    case "unnest":
-    case "with":
-      return isEmpty(plan.input) ? noRows(plan) : undefined;
-    default:
-      return undefined;
-  }
-}
+export const propagateEmptyInput: Rule = rule(
+  "Drops the operators and joins that an empty input leaves nothing to do.",
+  (plan) => {
+    switch (plan.kind) {
+      case "join":
+        return withEmptySide(plan);
+      case "union":
+        return withoutEmptyInputs(plan);
+      case "aggregate":
+        return isEmpty(plan.input) && plan.groups.length > 0 ? noRows(plan) : undefined;
+      case "filter":
+      case "project":
+      case "sort":
+      case "limit":
+      case "window":
+      case "unnest":
+      case "with":
+        return isEmpty(plan.input) ? noRows(plan) : undefined;
+      default:
+        return undefined;
+    }
+  },
+);
 
 /** The other side's rows come out unmatched, or not at all. */
 function withEmptySide(join: JoinPlan): Plan | undefined {

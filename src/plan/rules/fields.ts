@@ -1,34 +1,40 @@
-import { type ColumnRef, type Expr, exprKey, isVolatile, mapArgs, newColumn } from "../../expr/expr.ts";
+import { type ColumnRef, type Expr, exprKey, isVolatile, mapArgs, newColumn, someExpr } from "../../expr/expr.ts";
 import { printExpr } from "../../expr/print.ts";
 import type { StructType } from "../../types/nested-type.ts";
 import { type Binding, inputsOf, outputOf, type Plan, type ScanPlan } from "../plan.ts";
 import { exprsOf, mapExprs, mapInputs, outputIds } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 import { packedFields } from "../simplify-nested.ts";
 
 /** The nodes that yield every column that their inputs are given, or that drop a whole side's. */
 const PASSES_COLUMNS: ReadonlySet<Plan["kind"]> = new Set(["filter", "join", "sort", "limit", "unnest"]);
 
-/**
- * Reads a field from the projection that put it in its struct, by a column of its own. Filters on it can then move, and
- * a struct that is only taken apart again is pruned, and so never made.
- */
-export function readFieldsAtSource(original: Plan): Plan | undefined {
-  if (original.kind !== "project" && original.kind !== "aggregate" && !PASSES_COLUMNS.has(original.kind))
-    return undefined;
-  let plan: Plan = original;
-  const replace = (part: Expr): Expr => {
-    const expr = mapArgs(part, replace);
-    const [struct, position] = expr.kind === "call" ? [expr.args[0], expr.fn.extracts] : [];
-    if (position === undefined || struct?.kind !== "column") return expr;
-    const name = `${struct.name}.${(struct.type as StructType).fields[position]!.name || position + 1}`;
-    const exposed = exposeBeneath(plan, struct, position, name);
-    plan = exposed?.plan ?? plan;
-    return exposed ? { ...exposed.field, span: expr.span } : expr;
-  };
-  const [written, rewritten] = [exprsOf(original), mapExprs(original, replace)];
-  if (exprsOf(rewritten).every((expr, i) => expr === written[i])) return undefined;
-  const inputs = [...inputsOf(plan)];
-  return mapInputs(rewritten, () => inputs.shift()!);
+/** The field gets a column of its own, so filters on it can move, and the struct can be pruned. */
+export const readFieldsAtSource: Rule = rule(
+  "Reads a field from where its struct is made or stored, so that a struct that is only taken apart is never built.",
+  (original) => {
+    if (original.kind !== "project" && original.kind !== "aggregate" && !PASSES_COLUMNS.has(original.kind))
+      return undefined;
+    if (!exprsOf(original).some((expr) => someExpr(expr, isFieldRead))) return undefined;
+    let plan: Plan = original;
+    const replace = (part: Expr): Expr => {
+      const expr = mapArgs(part, replace);
+      const [struct, position] = expr.kind === "call" ? [expr.args[0], expr.fn.extracts] : [];
+      if (position === undefined || struct?.kind !== "column") return expr;
+      const name = `${struct.name}.${(struct.type as StructType).fields[position]!.name || position + 1}`;
+      const exposed = exposeBeneath(plan, struct, position, name);
+      plan = exposed?.plan ?? plan;
+      return exposed ? { ...exposed.field, span: expr.span } : expr;
+    };
+    const [written, rewritten] = [exprsOf(original), mapExprs(original, replace)];
+    if (exprsOf(rewritten).every((expr, i) => expr === written[i])) return undefined;
+    const inputs = [...inputsOf(plan)];
+    return mapInputs(rewritten, () => inputs.shift()!);
+  },
+);
+
+function isFieldRead(expr: Expr): boolean {
+  return expr.kind === "call" && expr.fn.extracts !== undefined;
 }
 
 /** A plan that yields a field of a struct as a column too. */
@@ -69,15 +75,20 @@ function exposeInScan(plan: ScanPlan, struct: ColumnRef, field: number, name: st
 }
 
 /** `GROUP BY (a, b)` groups by `a` and `b`, which may index an array, and makes the struct once a group. */
-export function groupByFields(plan: Plan): Plan | undefined {
-  const isPacked = ({ expr }: Binding): boolean => expr.kind === "call" && Boolean(packedFields(expr)?.length);
-  if (plan.kind !== "aggregate" || !plan.groups.some(isPacked)) return undefined;
-  const groups = plan.groups.filter((group) => !isPacked(group));
-  const asGroup = (expr: Expr): Expr => {
-    groups.push({ column: newColumn(printExpr(expr), expr.type), expr });
-    return groups.at(-1)!.column;
-  };
-  const structs = new Map(plan.groups.filter(isPacked).map(({ column, expr }) => [column.id, mapArgs(expr, asGroup)]));
-  const bindings = outputOf(plan).map((column) => ({ column, expr: structs.get(column.id) ?? column }));
-  return { kind: "project", input: { ...plan, groups }, bindings, span: plan.span };
-}
+export const groupByFields: Rule = rule(
+  "Groups by the fields of a struct instead of the struct, which is then made once a group.",
+  (plan) => {
+    const isPacked = ({ expr }: Binding): boolean => expr.kind === "call" && Boolean(packedFields(expr)?.length);
+    if (plan.kind !== "aggregate" || !plan.groups.some(isPacked)) return undefined;
+    const groups = plan.groups.filter((group) => !isPacked(group));
+    const asGroup = (expr: Expr): Expr => {
+      groups.push({ column: newColumn(printExpr(expr), expr.type), expr });
+      return groups.at(-1)!.column;
+    };
+    const structs = new Map(
+      plan.groups.filter(isPacked).map(({ column, expr }) => [column.id, mapArgs(expr, asGroup)]),
+    );
+    const bindings = outputOf(plan).map((column) => ({ column, expr: structs.get(column.id) ?? column }));
+    return { kind: "project", input: { ...plan, groups }, bindings, span: plan.span };
+  },
+);

@@ -14,23 +14,30 @@ import { type JoinSide, keepsUnmatched } from "../join-types.ts";
 import { type Binding, type JoinPlan, type Plan, shownInputs } from "../plan.ts";
 import { isCallOf, isHarmless, termsByColumn } from "../predicates.ts";
 import { conditionOf, filtered, outputIds, termsOf, usesOnly, withoutRepeats } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 import { statisticsIn } from "../statistics.ts";
 import { anyOf, callOf } from "../subqueries/build.ts";
 
 /** `(a.x = 1 AND b.y = 2) OR (a.x = 3 AND b.y = 4)` implies `a.x = 1 OR a.x = 3`, which can filter `a` before the join. */
-export function inferFiltersFromOr(plan: Plan): Plan | undefined {
-  if (plan.kind !== "join") return undefined;
-  const disjunctions = termsOf(plan.condition).filter((term) => term.kind === "or");
-  return withImplied(plan, (side) => disjunctions.flatMap((term) => impliedByOr(term, plan[side]) ?? []));
-}
+export const inferFiltersFromOr: Rule = rule(
+  "Finds what every branch of an OR asks of one side of a join, and filters that side by it first.",
+  (plan) => {
+    if (plan.kind !== "join") return undefined;
+    const disjunctions = termsOf(plan.condition).filter((term) => term.kind === "or");
+    return withImplied(plan, (side) => disjunctions.flatMap((term) => impliedByOr(term, plan[side]) ?? []));
+  },
+);
 
 /** `a.k = b.k AND a.k IN (1, 2)` implies `b.k IN (1, 2)`, and `a.x < b.y AND b.y <= 5` implies `a.x < 5`. */
-export function inferFiltersAcrossJoin(plan: Plan): Plan | undefined {
-  if (plan.kind !== "join") return undefined;
-  return withImplied(plan, (side) =>
-    [...factsAcross(plan, side)].flatMap(([id, facts]) => without(facts, factsIn(plan[side]).get(id) ?? [])),
-  );
-}
+export const inferFiltersAcrossJoin: Rule = rule(
+  "Carries a comparison with a constant over to the column that a join compares it with.",
+  (plan) => {
+    if (plan.kind !== "join") return undefined;
+    return withImplied(plan, (side) =>
+      [...factsAcross(plan, side)].flatMap(([id, facts]) => without(facts, factsIn(plan[side]).get(id) ?? [])),
+    );
+  },
+);
 
 /** A side whose rows come out even without a match is left alone. */
 function withImplied(join: JoinPlan, impliedOn: (side: JoinSide) => readonly Expr[]): Plan | undefined {

@@ -4,23 +4,26 @@ import { isReorderable, Region } from "../join-order/region.ts";
 import { cheapestTree } from "../join-order/search.ts";
 import { outputOf, type Plan, type Query, type SharedTable } from "../plan.ts";
 import { mapInputs } from "../rewrite.ts";
+import { type QueryRule, queryRule } from "../rule.ts";
 
-/** Reorders each tree of joins so that few rows flow through it, and chooses the side that each join builds. */
-export function orderJoins(query: Query): Plan {
-  const definitions = new Map<SharedTable, Plan>();
-  const reorder = (plan: Plan): Plan => {
-    if (plan.kind === "with") {
-      const definition = reorder(plan.definition);
-      definitions.set(plan.table, definition);
-      return { ...plan, definition, input: reorder(plan.input) };
-    }
-    if (plan.kind === "shared") return { ...plan, like: definitions.get(plan.table) ?? plan.like };
-    if (isReorderable(plan)) return reorderRegion(plan, reorder);
-    const reordered = mapInputs(plan, reorder);
-    return reordered.kind === "join" ? withCheaperBuild(reordered) : reordered;
-  };
-  return reorder(query.plan);
-}
+export const orderJoins: QueryRule = queryRule(
+  "Reorders joins so that few rows flow through them, and builds the smaller side of each.",
+  (query) => {
+    const definitions = new Map<SharedTable, Plan>();
+    const reorder = (plan: Plan): Plan => {
+      if (plan.kind === "with") {
+        const definition = reorder(plan.definition);
+        definitions.set(plan.table, definition);
+        return { ...plan, definition, input: reorder(plan.input) };
+      }
+      if (plan.kind === "shared") return { ...plan, like: definitions.get(plan.table) ?? plan.like };
+      if (isReorderable(plan)) return reorderRegion(plan, reorder);
+      const reordered = mapInputs(plan, reorder);
+      return reordered.kind === "join" ? withCheaperBuild(reordered) : reordered;
+    };
+    return reorder(query.plan);
+  },
+);
 
 function reorderRegion(root: Plan, reorderInput: (input: Plan) => Plan): Plan {
   const region = new Region(root, reorderInput);

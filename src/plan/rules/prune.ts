@@ -1,15 +1,16 @@
 import { type ColumnId, type ColumnRef, columnsOf } from "../../expr/expr.ts";
 import { outputOf, type Plan, type Query } from "../plan.ts";
 import { exprsOf, mapInputs, passOn } from "../rewrite.ts";
+import { type QueryRule, queryRule } from "../rule.ts";
 import { readersOf } from "../shared.ts";
 
-/**
- * Leaves only the columns and aggregate calls that something reads. A sort and a join store every column of the input
- * that they hold, so those inputs are narrowed exactly.
- */
-export function pruneColumns({ plan, columns }: Query): Plan {
-  return exactly(plan, columns);
-}
+/** A sort and a join store every column of the input that they hold, so those inputs are narrowed exactly. */
+export const pruneColumns: QueryRule = queryRule(
+  "Drops every column that nothing above reads, so that scans read less.",
+  ({ plan, columns }) => {
+    return exactly(plan, columns);
+  },
+);
 
 function exactly(plan: Plan, columns: readonly ColumnRef[]): Plan {
   const input = prune(plan, new Set(columns.map(({ id }) => id)));

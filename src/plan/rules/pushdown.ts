@@ -3,6 +3,7 @@ import { allOf, type ColumnId, conjuncts, type Expr, isVolatile, substitute } fr
 import { outputOf, type Plan } from "../plan.ts";
 import { canFailOn, isEqualOnlyToItself, sizeOf } from "../predicates.ts";
 import { definitionsOf, filtered, termsOf, usesOnly, withoutRepeats } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 import { simplify } from "../simplify.ts";
 import { statisticsIn } from "../statistics.ts";
 
@@ -29,43 +30,55 @@ export function route<Place extends string>(
   return (place) => routed.get(place) ?? [];
 }
 
-export function mergeFilters(plan: Plan): Plan | undefined {
-  if (plan.kind !== "filter" || plan.input.kind !== "filter") return undefined;
-  const merged = filtered(
-    plan.input.input,
-    withoutRepeats([...conjuncts(plan.input.predicate), ...conjuncts(plan.predicate)]),
-  );
-  return mergeFilters(merged) ?? merged;
-}
+export const mergeFilters: Rule = rule(
+  "Merges filters that follow one another, so that their terms move together.",
+  (plan) => {
+    if (plan.kind !== "filter" || plan.input.kind !== "filter") return undefined;
+    const merged = filtered(
+      plan.input.input,
+      withoutRepeats([...conjuncts(plan.input.predicate), ...conjuncts(plan.predicate)]),
+    );
+    return mergeFilters(merged) ?? merged;
+  },
+);
 
-export function pushFilterIntoScan(plan: Plan): Plan | undefined {
-  if (plan.kind !== "filter" || plan.input.kind !== "scan") return undefined;
-  const at = route(conjuncts(plan.predicate), () => "below");
-  if (at("below").length === 0) return undefined;
-  return filtered(
-    { ...plan.input, filter: allOf(withoutRepeats([...termsOf(plan.input.filter), ...at("below")])) },
-    at("here"),
-  );
-}
+export const pushFilterIntoScan: Rule = rule(
+  "Hands a filter to the scan, which skips runs of rows whose minimum and maximum rule them out.",
+  (plan) => {
+    if (plan.kind !== "filter" || plan.input.kind !== "scan") return undefined;
+    const at = route(conjuncts(plan.predicate), () => "below");
+    if (at("below").length === 0) return undefined;
+    return filtered(
+      { ...plan.input, filter: allOf(withoutRepeats([...termsOf(plan.input.filter), ...at("below")])) },
+      at("here"),
+    );
+  },
+);
 
-export function pushFilterThroughProject(plan: Plan): Plan | undefined {
-  if (plan.kind !== "filter" || plan.input.kind !== "project") return undefined;
-  return pushBeneath(plan.predicate, plan.input, definitionsOf(plan.input.bindings));
-}
+export const pushFilterThroughProject: Rule = rule(
+  "Filters before a projection, so that nothing is computed for rows that are dropped.",
+  (plan) => {
+    if (plan.kind !== "filter" || plan.input.kind !== "project") return undefined;
+    return pushBeneath(plan.predicate, plan.input, definitionsOf(plan.input.bindings));
+  },
+);
 
 /** Only terms on the groups move. With no groups none does, as the one row comes out even when none goes in. */
-export function pushFilterThroughAggregate(plan: Plan): Plan | undefined {
-  if (plan.kind !== "filter" || plan.input.kind !== "aggregate" || plan.input.groups.length === 0) return undefined;
-  const groups = plan.input.groups.filter(({ expr }) => isEqualOnlyToItself(expr.type));
-  return pushBeneath(plan.predicate, plan.input, definitionsOf(groups));
-}
+export const pushFilterThroughAggregate: Rule = rule(
+  "Filters on the group keys before grouping, so that unwanted groups are never made.",
+  (plan) => {
+    if (plan.kind !== "filter" || plan.input.kind !== "aggregate" || plan.input.groups.length === 0) return undefined;
+    const groups = plan.input.groups.filter(({ expr }) => isEqualOnlyToItself(expr.type));
+    return pushBeneath(plan.predicate, plan.input, definitionsOf(groups));
+  },
+);
 
-export function pushFilterThroughSort(plan: Plan): Plan | undefined {
+export const pushFilterThroughSort: Rule = rule("Filters before sorting, so that fewer rows are sorted.", (plan) => {
   if (plan.kind !== "filter" || plan.input.kind !== "sort" || plan.input.top !== undefined) return undefined;
   return { ...plan.input, input: { ...plan, input: plan.input.input } };
-}
+});
 
-export function pushFilterThroughUnion(plan: Plan): Plan | undefined {
+export const pushFilterThroughUnion: Rule = rule("Copies a filter into each input of a union.", (plan) => {
   if (plan.kind !== "filter" || plan.input.kind !== "union") return undefined;
   const { columns, inputs } = plan.input;
   if (sizeOf(plan.predicate) * inputs.length > MOST_TERMS_COPIED) return undefined;
@@ -74,7 +87,7 @@ export function pushFilterThroughUnion(plan: Plan): Plan | undefined {
     return { ...plan, input, predicate: substitute(plan.predicate, renaming) };
   };
   return { ...plan.input, inputs: inputs.map(filterInput) };
-}
+});
 
 function pushBeneath(
   predicate: Expr,

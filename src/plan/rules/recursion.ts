@@ -1,14 +1,17 @@
 import { isRowByRow, type Plan, type SharedTable } from "../plan.ts";
 import { mapInputs } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 import { readersOf } from "../shared.ts";
 
-/** Turns inner joins round so that each round's rows probe tables that are built once, instead of being built anew. */
-export function streamRecursion(plan: Plan): Plan | undefined {
-  if (plan.kind !== "recursive") return undefined;
-  const [anchor, step] = plan.inputs;
-  const streaming = readersOf(plan.table, step).length === 1 ? streamed(plan.table, step) : undefined;
-  return streaming && streaming !== step ? { ...plan, inputs: [anchor, streaming] } : undefined;
-}
+export const streamRecursion: Rule = rule(
+  "Makes each round of a recursion the probing side of its joins, whose tables are then built once.",
+  (plan) => {
+    if (plan.kind !== "recursive") return undefined;
+    const [anchor, step] = plan.inputs;
+    const streaming = readersOf(plan.table, step).length === 1 ? streamed(plan.table, step) : undefined;
+    return streaming && streaming !== step ? { ...plan, inputs: [anchor, streaming] } : undefined;
+  },
+);
 
 function streamed(table: SharedTable, plan: Plan): Plan | undefined {
   if (plan.kind === "shared") return plan.table === table ? plan : undefined;

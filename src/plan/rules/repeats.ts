@@ -13,6 +13,7 @@ import {
   type SharedTable,
 } from "../plan.ts";
 import { exprsOf, mapInputs, nodesOf } from "../rewrite.ts";
+import { type QueryRule, queryRule } from "../rule.ts";
 import { readShared } from "../shared.ts";
 import { copyQuery } from "../subqueries/copy.ts";
 import { workOf, workOfSharing } from "../work.ts";
@@ -20,22 +21,25 @@ import { workOf, workOfSharing } from "../work.ts";
 /** Each takes a walk of the whole plan. */
 const MOST_SHARED = 16;
 
-/** Computes equal parts of the plan once, those that save the most first. */
-export function shareRepeatedSubplans(query: Query): Plan {
-  let { plan } = query;
-  const sources = nodesOf(plan).flatMap((node): unknown[] =>
-    node.kind === "scan" ? [sourceOf(node)] : node.kind === "shared" ? [node.table] : [],
-  );
-  if (new Set(sources).size === sources.length) return plan;
-  const fingerprints = new Fingerprints();
-  for (let count = 1; count <= MOST_SHARED; count++) {
-    const repeats = repeatsIn(plan, fingerprints).map((copies) => ({ copies, saving: savingOf(copies) }));
-    const [best] = repeats.sort((a, b) => b.saving - a.saving);
-    if (!best || best.saving <= 0) break;
-    plan = withShared(plan, best.copies, { name: `repeated_${count}` });
-  }
-  return plan;
-}
+/** Those that save the most go first. */
+export const shareRepeatedSubplans: QueryRule = queryRule(
+  "Computes a part of the plan that occurs several times only once.",
+  (query) => {
+    let { plan } = query;
+    const sources = nodesOf(plan).flatMap((node): unknown[] =>
+      node.kind === "scan" ? [sourceOf(node)] : node.kind === "shared" ? [node.table] : [],
+    );
+    if (new Set(sources).size === sources.length) return plan;
+    const fingerprints = new Fingerprints();
+    for (let count = 1; count <= MOST_SHARED; count++) {
+      const repeats = repeatsIn(plan, fingerprints).map((copies) => ({ copies, saving: savingOf(copies) }));
+      const [best] = repeats.sort((a, b) => b.saving - a.saving);
+      if (!best || best.saving <= 0) break;
+      plan = withShared(plan, best.copies, { name: `repeated_${count}` });
+    }
+    return plan;
+  },
+);
 
 function savingOf(copies: readonly Plan[]): number {
   return copies.length * workOf(copies[0]!) - workOfSharing(copies[0]!, copies.length);
@@ -48,21 +52,38 @@ const withoutCalls = memoised((plan: AggregatePlan): Plan => ({ ...plan, calls: 
  * and nor is what a limit may cut short.
  */
 function repeatsIn(root: Plan, fingerprints: Fingerprints): Plan[][] {
-  const alike = new Map<number, Plan[]>();
+  const candidates: Plan[] = [];
   const visit = (plan: Plan, isCutShort: boolean): void => {
     for (const input of plan.kind === "recursive" ? [] : inputsOf(plan)) {
       const isAttached = plan.kind === "join" && plan.type !== "inner" && input === plan.right;
       const isWhole = isAttached || !isReorderable(input) || !isReorderable(plan);
       const isLimited = plan.kind === "limit" || (isCutShort && (isRowByRow(plan) || plan.kind === "union"));
-      const isGrouping = input.kind === "aggregate" && !exprsOf(input).some(isVolatile);
-      if (isGrouping || (isWhole && !isLimited && inputsOf(input).length > 0)) {
-        const fingerprint = fingerprints.of(isGrouping ? withoutCalls(input) : input);
-        if (!alike.get(fingerprint)?.push(input)) alike.set(fingerprint, [input]);
-      }
+      if (isGrouping(input) || (isWhole && !isLimited && inputsOf(input).length > 0)) candidates.push(input);
       visit(input, isLimited);
     }
   };
   visit(root, false);
+  // Most candidates differ in their outline, which is far quicker to find than a fingerprint.
+  return repeated(candidates, outlineOf).flatMap((similar) =>
+    repeated(similar, (plan) => fingerprints.of(isGrouping(plan) ? withoutCalls(plan as AggregatePlan) : plan)),
+  );
+}
+
+function isGrouping(plan: Plan): boolean {
+  return plan.kind === "aggregate" && !exprsOf(plan).some(isVolatile);
+}
+
+/** A sum that is equal for equal plans. */
+const outlineOf: (plan: Plan) => number = memoised((plan: Plan): number =>
+  inputsOf(plan).reduce(
+    (sum, input) => sum + outlineOf(input),
+    plan.kind === "scan" ? plan.relation.rowCount : plan.kind.length,
+  ),
+);
+
+function repeated(plans: readonly Plan[], keyOf: (plan: Plan) => number): Plan[][] {
+  const alike = new Map<number, Plan[]>();
+  for (const plan of plans) if (!alike.get(keyOf(plan))?.push(plan)) alike.set(keyOf(plan), [plan]);
   return [...alike.values()].filter(({ length }) => length > 1);
 }
 

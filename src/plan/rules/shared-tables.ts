@@ -1,7 +1,8 @@
 import { allOf, type Expr, substitute } from "../../expr/expr.ts";
 import { inputsOf, outputOf, type Plan, type SharedPlan, type SharedTable, type WithPlan } from "../plan.ts";
 import { isHarmless, termsByColumn } from "../predicates.ts";
-import { definitionsOf, filtered, mapInputs, nodesOf, type Rule, termsOf } from "../rewrite.ts";
+import { definitionsOf, filtered, mapInputs, nodesOf, termsOf } from "../rewrite.ts";
+import { type Rule, rule } from "../rule.ts";
 import { copyFor, isReadInEachRound } from "../shared.ts";
 import { simplify } from "../simplify.ts";
 import { anyOf } from "../subqueries/build.ts";
@@ -23,7 +24,7 @@ interface Reading {
 
 /** Gives each reader a copy of the definition, where the copies, each under its reader's filter, are less work than one. */
 export function inlineSharedTable(pushDown: PushDown): Rule {
-  return (plan) => {
+  return rule("Gives each reader of a WITH query a copy of it, as that is less work than keeping its rows.", (plan) => {
     if (plan.kind !== "with" || plan.isDemanded || isReadInEachRound(plan.table, plan.input)) return undefined;
     const { definition } = plan;
     const readings = readingsOf(plan.table, plan.input);
@@ -40,16 +41,16 @@ export function inlineSharedTable(pushDown: PushDown): Rule {
     if (!isOnly && work > workOfSharing(narrowed(plan, pushDown), readings.length)) return undefined;
     const replace = (node: Plan): Plan => copies.get(node) ?? mapInputs(node, replace);
     return replace(plan.input);
-  };
+  });
 }
 
 /** A row that no reader's filter passes need not be computed. The readers keep their filters. */
 export function pushFiltersIntoSharedTable(pushDown: PushDown): Rule {
-  return (plan) => {
+  return rule("Leaves out of a WITH query the rows that none of its readers wants.", (plan) => {
     if (plan.kind !== "with") return undefined;
     const definition = narrowed(plan, pushDown);
     return definition === plan.definition ? undefined : { ...plan, definition };
-  };
+  });
 }
 
 /** Without a filter to push into them, the work of the copies is known before they are made. */

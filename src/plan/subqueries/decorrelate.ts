@@ -1,4 +1,4 @@
-import { allOf, type Expr, isVolatile, literal, newColumn, substitute } from "../../expr/expr.ts";
+import { allOf, type ColumnRef, type Expr, isVolatile, literal, newColumn, substitute } from "../../expr/expr.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
 import {
   type JoinPlan,
@@ -10,6 +10,7 @@ import {
   type WithPlan,
 } from "../plan.ts";
 import { conditionOf, definitionsOf, filtered, mapExprs, mapInputs, outputIds, passOn, termsOf } from "../rewrite.ts";
+import { type QueryRule, queryRule } from "../rule.ts";
 import { inlineOnlyRead, readShared } from "../shared.ts";
 import { numberRows } from "../window.ts";
 import { extended, isUnit, withEmptyGroups } from "./build.ts";
@@ -17,12 +18,15 @@ import { callsVolatile, correlationOf, isCorrelated } from "./correlation.ts";
 import { Domain, type Keyed, matching } from "./domain.ts";
 
 /**
- * Makes every dependent join an ordinary one. It works from the outermost inwards, as in Neumann's "Improving Unnesting
- * of Complex Queries", so the domain of an inner subquery has only the combinations of outer values that occur.
+ * It works from the outermost inwards, as in Neumann's "Improving Unnesting of Complex Queries", so the domain of an
+ * inner subquery has only the combinations of outer values that occur.
  */
-export function decorrelateSubqueries({ plan }: Query): Plan {
-  return decorrelate(plan);
-}
+export const decorrelateSubqueries: QueryRule = queryRule(
+  "Turns each subquery that reads outer columns into a join, so that it runs once for all outer rows.",
+  ({ plan }) => {
+    return decorrelate(plan);
+  },
+);
 
 function decorrelate(plan: Plan): Plan {
   if (plan.kind !== "join" || !plan.isDependent) return mapInputs(plan, decorrelate);
@@ -90,25 +94,45 @@ function throughDomain(join: JoinPlan, push = (domain: Domain): Keyed => domain.
   const outer = numbered?.plan ?? join.left;
   const columns = [...correlationOf(right, outer), ...(numbered ? [numbered.number] : [])];
 
-  const [rowsTable, domainTable] = [{ name: "outer rows" }, { name: "domain" }];
-  const source = readShared(rowsTable, { plan: outer, columns }, span);
+  // Each of many subqueries would otherwise keep the outer rows again, with the results of all before it.
+  const earlier = numbered ? undefined : keptRowsIn(outer, columns);
+  const { table, definition } = earlier ?? { table: { name: "outer rows" }, definition: outer };
+  const source = readShared(table, { plan: definition, columns }, span);
   const groups = source.columns.map((expr) => ({ column: newColumn(expr.name, expr.type), expr }));
   const distinct: Plan = { kind: "aggregate", input: source.plan, groups, calls: [], span };
+  const domainTable = { name: "domain" };
   const readDomain = (): Query => readShared(domainTable, { plan: distinct, columns: outputOf(distinct) }, span);
   const keyed = push(new Domain(right, columns, readDomain, span));
 
-  const left = readShared(rowsTable, { plan: outer, columns: outputOf(outer) }, span, outputOf(outer)).plan;
+  const left =
+    earlier?.input ?? readShared(table, { plan: outer, columns: outputOf(outer) }, span, outputOf(outer)).plan;
   const condition = conditionOf([...matching({ keys: columns, isStrict: false }, keyed), ...termsOf(join.condition)]);
   const withDomain = sharing({ table: domainTable, definition: distinct, input: decorrelate(keyed.plan), span });
   const input = { ...join, left, right: withDomain, condition };
-  return sharing({
-    table: rowsTable,
-    definition: outer,
-    input,
-    isOuterRows: true,
-    isDemanded: numbered !== undefined,
-    span,
-  });
+  if (earlier) return { ...earlier, input };
+  return sharing({ table, definition, input, isOuterRows: true, isDemanded: numbered !== undefined, span });
+}
+
+/** The same plan with the `with` of an earlier subquery's outer rows at its top, if they have `columns` and none is dropped. */
+function keptRowsIn(plan: Plan, columns: readonly ColumnRef[]): WithPlan | undefined {
+  if (plan.kind === "with") {
+    const fits = plan.isOuterRows && !plan.isDemanded && columns.every(({ id }) => outputIds(plan.definition).has(id));
+    return fits && keepsEveryRow(plan.input) ? plan : undefined;
+  }
+  const beneath = extendedInput(plan);
+  const kept = beneath && keptRowsIn(beneath, columns);
+  return kept && { ...kept, input: mapInputs(plan, (input) => (input === beneath ? kept.input : input)) };
+}
+
+function keepsEveryRow(plan: Plan): boolean {
+  const beneath = extendedInput(plan);
+  return beneath ? keepsEveryRow(beneath) : plan.kind === "shared";
+}
+
+/** The input to whose rows the node only adds columns. */
+function extendedInput(plan: Plan): Plan | undefined {
+  if (plan.kind === "project") return plan.input;
+  return plan.kind === "join" && ["left", "single", "mark"].includes(plan.type) ? plan.left : undefined;
 }
 
 function sharing(parts: Omit<WithPlan, "kind">): Plan {

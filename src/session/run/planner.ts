@@ -1,7 +1,8 @@
 import type { ProgramQuery } from "../../lang/dsl/tables/alone.ts";
 import type { QueryNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
-import { optimise, type Step } from "../../plan/optimise.ts";
+import { optimise } from "../../plan/optimise.ts";
+import type { Step } from "../../plan/passes.ts";
 import type { Plan, Query } from "../../plan/plan.ts";
 import type { ParsedQuery } from "../languages.ts";
 import type { Run } from "./run.ts";
