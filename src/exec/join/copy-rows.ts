@@ -12,7 +12,7 @@ const WORDS = { 1: "u8", 2: "u16", 4: "u32", 8: "u64" } as const;
 
 /**
  * Makes rows of a few that lie in memory as columns, with no code to generate. Undefined unless the pipeline has nothing
- * else to do, and each field is a column of its source or, where it is undefined, zeros.
+ * else to do, and each field is a column of its source or, where it is undefined, FALSE.
  */
 export function copyRows(
   input: Pipeline,
@@ -47,12 +47,12 @@ export function copyRows(
           }),
       )(array + from * step, step, first + offset, format.bytes, to - from);
     columns.forEach((column, field) => {
-      if (!column) return;
-      const { data, validity } = chunks[columnSlots.indexOf(column.source!)]!;
-      copy(data, widthOf(column.layout), format.offsets[field]!, widthOf(column.layout));
+      const chunk = column && chunks[columnSlots.indexOf(column.source!)]!;
+      if (chunk) copy(chunk.data, widthOf(column.layout), format.offsets[field]!, widthOf(column.layout));
       const offset = format.validityOffsets[field];
-      if (offset !== undefined)
-        copy(hasValidity(column.layout) ? validity : one, Number(hasValidity(column.layout)), offset, 1);
+      if (offset === undefined) return;
+      if (chunk && hasValidity(column.layout)) copy(chunk.validity, 1, offset, 1);
+      else copy(one, 0, offset, 1);
     });
     first += (to - from) * format.bytes;
   }
