@@ -1,5 +1,6 @@
 import { formatValue } from "../types/format.ts";
 import { isNested } from "../types/nested-type.ts";
+import { quoteText } from "../types/quotes.ts";
 import { isNumeric, typeName, VARCHAR } from "../types/sql-type.ts";
 import { type Call, type Expr, literal, type Literal } from "./expr.ts";
 
@@ -50,7 +51,7 @@ function printLiteral({ value, type }: Literal): string {
   if (value === null) return "NULL";
   const text = formatValue(value, type);
   if (isNumeric(type) || type.id === "BOOLEAN" || isNested(type)) return text;
-  const quoted = `'${text.replaceAll("'", "''")}'`;
+  const quoted = quoteText(text);
   return type.id === "VARCHAR" ? quoted : `${type.id} ${quoted}`;
 }
 

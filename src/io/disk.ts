@@ -1,5 +1,5 @@
 import type { BigIntStats } from "node:fs";
-import { QueryError } from "../types/diagnostic.ts";
+import { hasCode, QueryError } from "../types/diagnostic.ts";
 import { fs, isNode, nodeModule } from "./node.ts";
 
 /** Offsets into a file; `to` is exclusive. */
@@ -126,7 +126,7 @@ function ifOnDisk<T>(name: string, work: () => T): T | undefined {
   try {
     return onDisk(name, work);
   } catch (error) {
-    if (error instanceof QueryError && error.code === "file-not-found") return undefined;
+    if (hasCode(error, "file-not-found")) return undefined;
     throw error;
   }
 }

@@ -2,9 +2,7 @@ import { cancelled } from "../types/diagnostic.ts";
 import type { Folder } from "./folder.ts";
 import { privateFolder } from "./opfs.ts";
 import { sourceOf } from "./source.ts";
-import { isStopped } from "./stop-flag.ts";
-
-const POLL_MS = 10;
+import { createStopFlag, isStopped, untilStopped } from "./stop-flag.ts";
 
 function unlessMissing(error: unknown): undefined {
   if ((error as Error).name !== "NotFoundError") throw error;
@@ -45,16 +43,18 @@ export async function opfsFolder(folderName: string): Promise<Folder> {
       return size;
     },
     remove: (name) => folder.removeEntry(name).catch(unlessMissing),
-    async lock(stop) {
+    async lock(stop = createStopFlag()) {
       folder = await privateFolder(folderName);
-      const waiting = new AbortController();
-      const timer = stop && setInterval(() => isStopped(stop) && waiting.abort(cancelled()), POLL_MS);
-      return new Promise<() => void>((granted, reject) => {
-        const hold = (lock: Lock | null): Promise<void> =>
-          lock ? new Promise((unlock) => granted(unlock)) : Promise.reject(cancelled());
-        const options = stop && isStopped(stop) ? { ifAvailable: true } : { signal: waiting.signal };
-        navigator.locks.request(`x128 folder ${folderName}`, options, hold).catch(reject);
-      }).finally(() => clearInterval(timer));
+      return untilStopped(
+        stop,
+        (signal) =>
+          new Promise<() => void>((granted, reject) => {
+            const hold = (lock: Lock | null): Promise<void> =>
+              lock ? new Promise((unlock) => granted(unlock)) : Promise.reject(cancelled());
+            const options = isStopped(stop) ? { ifAvailable: true } : { signal };
+            navigator.locks.request(`x128 folder ${folderName}`, options, hold).catch(reject);
+          }),
+      );
     },
   };
 }

@@ -1,4 +1,5 @@
 import { transfer } from "comlink";
+import { sumOf } from "../types/collections.ts";
 import { unwrap } from "../types/diagnostic.ts";
 import { readBlobRanges } from "./blobs.ts";
 import { type ByteRange, laidOut, readPath, readSpooled } from "./disk.ts";
@@ -19,7 +20,7 @@ export async function readRanges(
 ): Promise<Uint8Array[]> {
   if (source.kind === "bytes") return ranges.map(({ from, to }) => source.bytes.subarray(from, to));
   if (source.kind === "blob") return readBlobRanges(source.blob, source.name, ranges);
-  const size = ranges.reduce((sum, { from, to }) => sum + to - from, 0);
+  const size = sumOf(ranges, ({ from, to }) => to - from);
   let buffer = borrowed ? borrowBuffer(size) : new ArrayBuffer(size);
   if (source.kind === "remote") {
     const plain = ranges.map(({ from, to }) => ({ from, to }));

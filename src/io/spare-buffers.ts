@@ -1,3 +1,5 @@
+import { sumOf } from "../types/collections.ts";
+
 // A new buffer costs a page fault for each 4 KiB, and sooner or later a full collection. So a thread that reads again and
 // again uses the same few.
 
@@ -18,5 +20,5 @@ export function returnBuffer(buffer: ArrayBuffer): void {
   if (buffer.byteLength === 0 || buffer.byteLength > MAX_SPARE_BYTES) return;
   spares.push(buffer);
   spares.sort((x, y) => x.byteLength - y.byteLength);
-  while (spares.reduce((sum, { byteLength }) => sum + byteLength, 0) > MAX_SPARE_BYTES) spares.shift();
+  while (sumOf(spares, ({ byteLength }) => byteLength) > MAX_SPARE_BYTES) spares.shift();
 }

@@ -1,4 +1,7 @@
+import { cancelled } from "../types/diagnostic.ts";
 import { canShareMemory } from "./threads.ts";
+
+const POLL_MS = 10;
 
 /** One word for each request, with which any thread can stop its work on all of them without waiting for a message. */
 export type StopFlag = Int32Array;
@@ -20,4 +23,11 @@ export function clearFailure(flag: StopFlag): void {
 
 export function isStopped(flag: StopFlag): boolean {
   return Atomics.load(flag, 0) !== 0;
+}
+
+/** Gives `wait` a signal that aborts soon after the flag is raised. Nothing announces that, so the flag is polled. */
+export async function untilStopped<T>(flag: StopFlag, wait: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const waiting = new AbortController();
+  const timer = setInterval(() => isStopped(flag) && waiting.abort(cancelled()), POLL_MS);
+  return wait(waiting.signal).finally(() => clearInterval(timer));
 }

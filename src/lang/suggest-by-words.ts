@@ -1,6 +1,6 @@
 import type { Suggestion } from "../types/editing.ts";
+import { quoteText } from "../types/quotes.ts";
 import type { CatalogEntry } from "../types/results.ts";
-import { writeString } from "./algebra/lexer.ts";
 import { isName, keyOf, type Lexeme, type WordVocabulary } from "./vocabulary.ts";
 
 interface Surroundings {
@@ -42,7 +42,7 @@ export function suggestByWords(vocabulary: WordVocabulary, surroundings: Surroun
   }
   if (tables.areExpected(before)) {
     const listed = catalog.flatMap(({ kind, name }) =>
-      kind === "file" ? { kind, name, text: writeString(name) } : written("table", name, kind),
+      kind === "file" ? { kind, name, text: quoteText(name) } : written("table", name, kind),
     );
     return [...listed, ...defined];
   }

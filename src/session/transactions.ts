@@ -1,11 +1,8 @@
 import { rewindIndexes } from "../exec/change/keys.ts";
-import { isStopped, type StopFlag } from "../io/stop-flag.ts";
-import { cancelled, type ErrorCode, QueryError } from "../types/diagnostic.ts";
+import { type StopFlag, untilStopped } from "../io/stop-flag.ts";
+import { type ErrorCode, QueryError } from "../types/diagnostic.ts";
 import { Catalog } from "./catalog.ts";
 import { stamped, stampOf } from "./stamps.ts";
-
-/** A statement that waits for its turn looks at its cancel flag this often. */
-const POLL_MS = 10;
 
 /** What goes wrong while a statement runs, as opposed to while it is read and bound. */
 const ABORTING = new Set<ErrorCode>([
@@ -92,9 +89,12 @@ export class Transactions {
 }
 
 function unlessStopped(turn: Promise<void>, stop: StopFlag): Promise<void> {
-  let timer: ReturnType<typeof setInterval>;
-  return new Promise<void>((resolve, reject) => {
-    timer = setInterval(() => isStopped(stop) && reject(cancelled()), POLL_MS);
-    void turn.then(resolve);
-  }).finally(() => clearInterval(timer));
+  return untilStopped(
+    stop,
+    (signal) =>
+      new Promise((resolve, reject) => {
+        signal.addEventListener("abort", () => reject(signal.reason));
+        void turn.then(resolve);
+      }),
+  );
 }

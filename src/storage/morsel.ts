@@ -1,3 +1,4 @@
+import { sumOf } from "../types/collections.ts";
 import type { Heap } from "./heap.ts";
 import type { Address } from "./memory.ts";
 import type { GroupAccount } from "./scan-account.ts";
@@ -67,7 +68,7 @@ export interface MemorySource extends MorselSource {
 }
 
 export function rowsIn(parts: readonly Pick<Part, "from" | "to">[]): number {
-  return parts.reduce((sum, { from, to }) => sum + to - from, 0);
+  return sumOf(parts, ({ from, to }) => to - from);
 }
 
 export function memorySource(morsels: readonly (readonly Part[])[]): MemorySource {

@@ -1,4 +1,5 @@
 import type { ScratchFile } from "../io/scratch.ts";
+import { sumOf } from "../types/collections.ts";
 import type { Arena, Heap } from "./heap.ts";
 import type { Layout } from "./layout.ts";
 import type { Part } from "./morsel.ts";
@@ -38,7 +39,7 @@ export function loadersOf(
 }
 
 export function bytesIn(pages: readonly StoredPage[]): number {
-  return pages.reduce((sum, { bytes }) => sum + bytes, 0);
+  return sumOf(pages, ({ bytes }) => bytes);
 }
 
 /** Consecutive items that together weigh no more than `most`, or one that does by itself. */

@@ -1,3 +1,5 @@
+import { sumOf } from "./collections.ts";
+
 const UNITS = ["bytes", "KiB", "MiB", "GiB"];
 
 export function formatBytes(bytes: number): string {
@@ -15,7 +17,7 @@ export function parseBytes(text: string): number | undefined {
 }
 
 export function lengthOf(pieces: readonly Uint8Array[]): number {
-  return pieces.reduce((sum, { length }) => sum + length, 0);
+  return sumOf(pieces, ({ length }) => length);
 }
 
 export function joined(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {

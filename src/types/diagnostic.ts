@@ -66,6 +66,10 @@ export function cancelled(): QueryError {
   return new QueryError({ code: "cancelled", message: "The query was cancelled." });
 }
 
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is QueryError {
+  return error instanceof QueryError && codes.includes(error.code);
+}
+
 /** `span` locates an error that has no place of its own. A URL that the message quotes loses its keys. */
 export function toDiagnostic(error: unknown, span?: Span): Diagnostic {
   if (error instanceof QueryError) {

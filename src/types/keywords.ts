@@ -1,3 +1,5 @@
+import { doubleQuoted } from "./quotes.ts";
+
 function words(list: string): ReadonlySet<string> {
   return new Set(list.trim().split(/\s+/));
 }
@@ -53,12 +55,7 @@ const UNRESERVED = words(`
 export function quoteName(name: string): string {
   const lower = name.toLowerCase();
   const isKeyword = RESERVED.has(lower) || FUNCTION_ONLY.has(lower) || UNRESERVED.has(lower);
-  return /^[a-z_]\w*$/i.test(name) && !isKeyword ? name : `"${name.replaceAll('"', '""')}"`;
-}
-
-/** As a string literal. */
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
+  return /^[a-z_]\w*$/i.test(name) && !isKeyword ? name : doubleQuoted(name);
 }
 
 /** Bare, these begin a form of their own or stand for a value. */

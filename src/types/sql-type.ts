@@ -1,5 +1,6 @@
 import { quoteName } from "./keywords.ts";
 import { isNested, type NestedType, nestedTypeName } from "./nested-type.ts";
+import { quoteText } from "./quotes.ts";
 
 const INTEGER_BITS = {
   TINYINT: 8,
@@ -120,7 +121,7 @@ export function typeName(type: SqlType): string {
     case "TIMETZ":
       return "TIME WITH TIME ZONE";
     case "ENUM":
-      return `ENUM(${type.labels.map((label) => `'${label.replaceAll("'", "''")}'`).join(", ")})`;
+      return `ENUM(${type.labels.map((label) => quoteText(label)).join(", ")})`;
     case "NULL":
       return '"NULL"';
     default:

@@ -1,4 +1,5 @@
 import { formatBytes } from "./bytes.ts";
+import { countOf } from "./counts.ts";
 
 /** What it took to list, open and read the remote files of one scan. */
 export interface Traffic {
@@ -25,12 +26,10 @@ export function printTraffic({
   bytesFromCache,
   wholeBecause,
 }: Traffic): string {
-  const counted = (count: number, noun: string): string =>
-    `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
   return [
-    counted(requests, "request") + (retries > 0 ? ` (${retries} repeated)` : ""),
+    countOf(requests, "request") + (retries > 0 ? ` (${retries} repeated)` : ""),
     `${formatBytes(bytesFetched)} fetched`,
-    counted(cacheHits, "cache hit") + (cacheHits > 0 ? ` (${formatBytes(bytesFromCache)})` : ""),
+    countOf(cacheHits, "cache hit") + (cacheHits > 0 ? ` (${formatBytes(bytesFromCache)})` : ""),
     ...(wholeBecause ? [`downloaded whole as ${wholeBecause}`] : []),
   ].join(", ");
 }

@@ -1,4 +1,5 @@
 import { formatBytes } from "./bytes.ts";
+import { formatCount } from "./counts.ts";
 
 /** Where `x128 --trino URL` says which server it stands in for, and the path under which it does. */
 export const PROXY = { description: "/trino.json", prefix: "/trino" } as const;
@@ -22,6 +23,6 @@ export interface TrinoStatus {
 
 export function printTrinoStatus({ state, id, rowsScanned, rowsReceived, bytesReceived }: TrinoStatus): string {
   if (state === undefined) return "not sent";
-  const [scanned, received] = [rowsScanned, rowsReceived].map((rows) => rows.toLocaleString("en"));
+  const [scanned, received] = [rowsScanned, rowsReceived].map((rows) => formatCount(rows));
   return `query ${id} ${state.toLowerCase()}: ${scanned} rows scanned, ${received} received in ${formatBytes(bytesReceived)}`;
 }

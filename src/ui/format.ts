@@ -1,20 +1,12 @@
-const COUNT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+import { formatCount } from "../types/counts.ts";
+
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact" });
 const MEASURE = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB"];
 
-export function formatCount(count: number): string {
-  return COUNT.format(count);
-}
-
 /** Such as `60K`. */
 export function formatCompact(count: number): string {
   return COMPACT.format(count);
-}
-
-/** Such as `1 row` or `1,024 rows`. */
-export function countOf(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function formatDuration(milliseconds: number): string {

@@ -1,16 +1,13 @@
 import { clockGHz } from "../../jit/cost/calibrate.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { GroupAccount } from "../../storage/scan-account.ts";
+import { sumOf } from "../../types/collections.ts";
 import type { PipelineReport, PlanReport, Report, ScanStepReport, Work } from "../../types/report.ts";
 import { clockStep } from "./clock-step.ts";
 import { scanReport } from "./scan-report.ts";
 import type { Measurement, PipelineTrace, QueryTrace } from "./trace.ts";
 
 const SCAN_STEPS = ["read", "decompress", "decode", "sieve"] as const;
-
-function sum<T>(items: readonly T[], amount: (item: T) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
-}
 
 export function workOf({ calls, rows, milliseconds, timedMs = milliseconds }: Measurement): Work {
   return {
@@ -25,7 +22,7 @@ export function workOf({ calls, rows, milliseconds, timedMs = milliseconds }: Me
 function scanStepsOf({ logs }: PipelineTrace): Omit<ScanStepReport, "node">[] {
   return SCAN_STEPS.flatMap((name) => {
     const shares = logs.flatMap(({ steps }) => steps[name] ?? []);
-    const total = (field: keyof (typeof shares)[number]): number => sum(shares, (share) => share[field]);
+    const total = (field: keyof (typeof shares)[number]): number => sumOf(shares, (share) => share[field]);
     const work = workOf({ calls: total("calls"), rows: total("rows"), milliseconds: total("milliseconds") });
     return shares.length > 0 ? [{ name, ...work, bytes: total("bytes") }] : [];
   });
@@ -80,6 +77,6 @@ export function measuredTime({ pipelines, startedAt, endedAt }: QueryTrace): Non
   return {
     clockStepMs: clockStep(),
     elapsedMs: endedAt - startedAt,
-    workerMs: sum(pipelines, ({ logs }) => sum(logs, ({ busyMs }) => busyMs)),
+    workerMs: sumOf(pipelines, ({ logs }) => sumOf(logs, ({ busyMs }) => busyMs)),
   };
 }

@@ -1,4 +1,5 @@
 import type { FilePlan, GroupAccount, PageUse } from "../../storage/scan-account.ts";
+import { groupBy } from "../../types/collections.ts";
 import type { FileScanReport, ScanReport, SkipReason } from "../../types/report.ts";
 
 const MAX_FILES = 256;
@@ -73,10 +74,4 @@ function bounded(files: readonly FileScanReport[]): FileScanReport[] {
     room -= skipped.length;
     return skipped.length < file.skipped.length ? { ...file, skipped, isCutShort: true } : file;
   });
-}
-
-function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return groups;
 }

@@ -1,4 +1,5 @@
 import type { Span } from "../../types/diagnostic.ts";
+import { doubleQuoted } from "../../types/quotes.ts";
 
 export interface AlgebraToken extends Span {
   readonly kind: "comment" | "word" | "quoted" | "string" | "number" | "parameter" | "symbol" | "unclosed" | "invalid";
@@ -68,9 +69,5 @@ export function isPlainName(name: string): boolean {
 
 /** Quotes a name where the algebra needs it. */
 export function writeName(name: string): string {
-  return isPlainName(name) ? name : `"${name.replaceAll('"', '""')}"`;
-}
-
-export function writeString(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
+  return isPlainName(name) ? name : doubleQuoted(name);
 }

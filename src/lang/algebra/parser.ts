@@ -1,10 +1,10 @@
 import type { AggregateMethod } from "../../plan/plan.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { hasCode, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { didYouMean } from "../../types/nearest-name.ts";
 import type { Expression, FunctionTable, NamedTable } from "../sql/ast.ts";
+import { checkLimit } from "../sql/limits.ts";
 import { Cursor } from "../sql/parse/cursor.ts";
 import { syntaxError, type Token } from "../sql/parse/lexer.ts";
-import { checkLimit } from "../sql/limits.ts";
 import type { Definition, Flow, Item, Operation, OrderKey } from "./ast.ts";
 import { type OperatorName, OPERATORS } from "./definitions.ts";
 import { tokenizeAlgebra } from "./lexer.ts";
@@ -158,7 +158,7 @@ function parseFlow(cursor: Cursor): Flow {
       cursor.expect(")");
       return { ...operation, operator: name, alias, definitions: args.definitions, span: cursor.spanFrom(start) };
     } catch (error) {
-      if (!(error instanceof QueryError) || error.code !== "syntax" || error.hint) throw error;
+      if (!hasCode(error, "syntax") || error.hint) throw error;
       const { code, message, span } = error;
       throw new QueryError({ code, message, span, hint: `Write ${signature}.` });
     }

@@ -8,12 +8,13 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { formatValue } from "../../types/format.ts";
 import { isNested } from "../../types/nested-type.ts";
 import { tryParseValue } from "../../types/parse.ts";
+import { quoteText } from "../../types/quotes.ts";
 import { INTEGER, sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import { asInput } from "../dsl/tables/types.ts";
 import { type Operand, operandOf } from "../sql/bind/expressions/operand.ts";
 import { sameName } from "../sql/bind/scope.ts";
 import { CONSTRUCTORS } from "./definitions.ts";
-import { writeName, writeString } from "./lexer.ts";
+import { writeName } from "./lexer.ts";
 
 export type NameOf = (column: ColumnRef) => string;
 
@@ -50,7 +51,7 @@ function writeProgram({ program }: BoundScalar, args: readonly Expr[], nameOf: N
     if (column?.kind !== "column" || !sameName(nameOf(column), name)) return false;
     return sameType(asInput(column).type, arg!.type);
   };
-  if (program?.names.every((name, i) => isColumn(name, args[i]))) return `athena(${writeString(program.text)})`;
+  if (program?.names.every((name, i) => isColumn(name, args[i]))) return `athena(${quoteText(program.text)})`;
   throw inexpressible("An Athena program has no form in the algebra unless it reads plain columns by their names.");
 }
 
@@ -104,5 +105,5 @@ export function writeLiteral(expr: Literal): string {
   const read = tryParseValue(text, type);
   if (read === undefined || exprKey(literal(read, type)) !== exprKey(expr))
     throw inexpressible(`The ${typeName(type)} ${text} has no literal that reads back as the same value.`);
-  return writeCast(writeString(text), type);
+  return writeCast(quoteText(text), type);
 }

@@ -16,12 +16,13 @@ import { nodesOf, termsOf } from "../../plan/rewrite.ts";
 import { copyFor, mapReaders, readersOf } from "../../plan/shared.ts";
 import { isRepeatable } from "../../plan/subqueries/copy.ts";
 import { QueryError } from "../../types/diagnostic.ts";
+import { quoteText } from "../../types/quotes.ts";
 import type { Report } from "../../types/report.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import type { Settings } from "../../types/settings.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
 import { nullsComeFirst } from "../sql/bind/order.ts";
-import { isPlainName, writeName, writeString } from "./lexer.ts";
+import { isPlainName, writeName } from "./lexer.ts";
 import { parseAlgebra } from "./parser.ts";
 import { inexpressible, type NameOf, writeAggregate, writeExpr, writeLiteral } from "./print-expression.ts";
 
@@ -247,7 +248,7 @@ class Writer {
 }
 
 function writeOrigin({ kind, name, args = [], named = new Map() }: Origin): string {
-  if (kind !== "function") return kind === "file" ? writeString(urlsWithoutSecrets(name)) : writeName(name);
+  if (kind !== "function") return kind === "file" ? quoteText(urlsWithoutSecrets(name)) : writeName(name);
   const options = [...named].map(([option, value]) => item(option, writeLiteral(value)));
   return urlsWithoutSecrets(`${name}(${[...args.map(writeLiteral), ...options].join(", ")})`);
 }

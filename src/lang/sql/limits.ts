@@ -1,3 +1,4 @@
+import { formatCount } from "../../types/counts.ts";
 import { QueryError, type Span } from "../../types/diagnostic.ts";
 
 /** Every later stage recurses over expressions and plans, so these bound its stack and its time. */
@@ -18,7 +19,7 @@ export type Limit = keyof typeof LIMITS;
 export function checkLimit(limit: Limit, amount: number, span?: Span): void {
   const { most, of } = LIMITS[limit];
   if (amount <= most) return;
-  const message = `The query has more than ${most.toLocaleString("en")} ${of}.`;
+  const message = `The query has more than ${formatCount(most)} ${of}.`;
   throw new QueryError({ code: "limit-exceeded", message, span });
 }
 

@@ -1,3 +1,4 @@
+import type { Span } from "../../types/diagnostic.ts";
 import type { Expression } from "./ast.ts";
 
 /** Any object in a syntax tree. Those that are expressions can be told by their `kind`. */
@@ -23,4 +24,39 @@ export function replaceIn<T>(syntax: T, replace: (node: Expression) => Expressio
   const replacement = part.kind === undefined ? undefined : replace(part);
   return (replacement ??
     Object.fromEntries(Object.entries(syntax).map(([key, child]) => [key, replaceIn(child, replace)]))) as T;
+}
+
+/** A copy in which every node has the one span. */
+export function relocate<Syntax>(syntax: Syntax, span: Span): Syntax {
+  return JSON.parse(JSON.stringify(syntax, (key, value: unknown) => (key === "span" ? span : value))) as Syntax;
+}
+
+/** Equal for expressions that are written alike, wherever they stand. */
+export function syntaxKey(expression: Expression): string {
+  return JSON.stringify(expression, (key, value: unknown) => {
+    if (key === "parts") return String(value).toLowerCase();
+    return key === "span" || key === "tagLength" ? undefined : value;
+  });
+}
+
+/** Replaces the outermost expressions for which `change` gives one. It leaves the queries inside them alone. */
+export function mapExpressions<Syntax>(syntax: Syntax, change: (node: Expression) => Expression | undefined): Syntax {
+  if (typeof syntax !== "object" || syntax === null) return syntax;
+  const { kind } = syntax as { kind?: string };
+  if (kind === "query") return syntax;
+  const replacement = kind && "span" in syntax ? change(syntax as unknown as Expression) : undefined;
+  if (replacement) return replacement as Syntax;
+  let copy: Syntax | undefined;
+  for (const key in syntax) {
+    const part = key === "span" ? syntax[key] : mapExpressions(syntax[key], change);
+    if (part !== syntax[key]) (copy ??= Object.assign(Array.isArray(syntax) ? [] : {}, syntax))[key] = part;
+  }
+  return copy ?? syntax;
+}
+
+/** The outermost expressions that pass `test`, outside any query. */
+export function findExpressions(syntax: unknown, test: (node: Expression) => boolean): Expression[] {
+  const found: Expression[] = [];
+  mapExpressions(syntax, (node) => (test(node) ? (found.push(node), node) : undefined));
+  return found;
 }

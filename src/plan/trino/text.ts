@@ -1,7 +1,7 @@
 // Names, types and constants in Trino's SQL.
 
 import { formatValue } from "../../types/format.ts";
-import { quoteText } from "../../types/keywords.ts";
+import { doubleQuoted, quoteText } from "../../types/quotes.ts";
 import { collationOf, isJson, type SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 
@@ -30,7 +30,7 @@ export function bounded(sql: string): string {
 }
 
 export function printPath(...names: string[]): string {
-  return names.map((name) => `"${name.replaceAll('"', '""')}"`).join(".");
+  return names.map((name) => doubleQuoted(name)).join(".");
 }
 
 /** The types whose values are the same there, and compare the same but for NaN. */

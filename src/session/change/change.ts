@@ -12,6 +12,7 @@ import type { Query } from "../../plan/plan.ts";
 import { withVaryingNumbers } from "../../plan/varying.ts";
 import { rowsIn } from "../../storage/morsel.ts";
 import { Table } from "../../storage/table.ts";
+import { sumOf } from "../../types/collections.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { TableEntry } from "../catalog.ts";
@@ -196,7 +197,7 @@ export class Change {
 /** Ascending lists as one. */
 function joined(lists: readonly Uint32Array[]): Uint32Array {
   if (lists.length === 1) return lists[0]!;
-  const all = new Uint32Array(lists.reduce((sum, { length }) => sum + length, 0));
+  const all = new Uint32Array(sumOf(lists, ({ length }) => length));
   lists.reduce((at, list) => (all.set(list, at), at + list.length), 0);
   return all.sort();
 }

@@ -9,7 +9,7 @@ import { type ByteSource, currentSource, sourceOf } from "../../io/source.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
 import type { Heap } from "../../storage/heap.ts";
 import type { Relation } from "../../storage/relation.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { hasCode, QueryError } from "../../types/diagnostic.ts";
 import { nearestName } from "../../types/nearest-name.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { isUrl } from "../../types/urls.ts";
@@ -183,7 +183,7 @@ export class Files {
     try {
       return await sourceOf(name, name);
     } catch (error) {
-      if (!(error instanceof QueryError) || error.code !== "file-not-found") throw error;
+      if (!hasCode(error, "file-not-found")) throw error;
       const nearest = nearestName(name, this.registered.keys());
       throw nearest
         ? new QueryError({ code: error.code, message: error.message, hint: `Did you mean '${nearest}'?` })

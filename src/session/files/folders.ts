@@ -2,6 +2,7 @@ import { type Literal, literal } from "../../expr/expr.ts";
 import { partitionsOf } from "../../formats/many/hive.ts";
 import { formatOfFile, FORMATS } from "../../formats/registry.ts";
 import { inFolderOrder, matchingNames } from "../../io/glob.ts";
+import { groupBy } from "../../types/collections.ts";
 import { outcomeOf } from "../../types/diagnostic.ts";
 import type { UnreadableFile } from "../../types/results.ts";
 import { BOOLEAN, type Field, typeName } from "../../types/sql-type.ts";
@@ -44,15 +45,6 @@ interface Folder {
 function suffixOf(name: string): string {
   const [suffix, extension] = /\.(\w+?)(?:\.gz|\.zst)?$/i.exec(name) ?? [];
   return FORMATS.some(({ extensions }) => extensions.includes(extension?.toLowerCase() ?? "")) ? suffix! : "";
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 function signatureOf(fields: readonly Field[]): string {

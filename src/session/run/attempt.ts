@@ -1,13 +1,9 @@
+import { hasCode } from "../../types/diagnostic.ts";
 import { watchDemands } from "../../types/on-demand.ts";
-import { type ErrorCode, QueryError } from "../../types/diagnostic.ts";
 import { RowsNeeded } from "../saved/unloaded.ts";
 import type { Run } from "./run.ts";
 
 const MAX_FRUGALITY = 2;
-
-function hasCode(error: unknown, code: ErrorCode): boolean {
-  return error instanceof QueryError && error.code === code;
-}
 
 /**
  * Does the work of a statement, again if a file turns out to differ from what its footer or a sample promised,

@@ -2,7 +2,7 @@ import { Pacer } from "../../exec/scheduler/pacer.ts";
 import { clearFailure, type StopFlag } from "../../io/stop-flag.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import type { Relation } from "../../storage/relation.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { hasCode, QueryError } from "../../types/diagnostic.ts";
 
 /**
  * The files of one statement whose columns were guessed from a sample. A scan corrects a guess when it meets a row that
@@ -30,10 +30,9 @@ export class Guesses {
 
   /** True if the statement may have failed on a wrong guess, which has now been corrected. */
   async mayExplain(error: unknown): Promise<boolean> {
-    const code = error instanceof QueryError ? error.code : undefined;
-    if (code !== "unknown-column" && code !== "type-mismatch" && code !== "conversion") return false;
+    if (!hasCode(error, "unknown-column", "type-mismatch", "conversion")) return false;
     clearFailure(this.stop);
-    return this.settle(code === "unknown-column" ? "names" : "types");
+    return this.settle(error.code === "unknown-column" ? "names" : "types");
   }
 
   /** The batches that a stream can begin with, whose types will hold for all that follow. */

@@ -5,6 +5,7 @@ import * as v from "valibot";
 import { CHUNK_BYTES, chunksOf, type Folder, openFolder } from "../../io/folder.ts";
 import { type ByteSource, sourceOf } from "../../io/source.ts";
 import { TAR_END, tarEntries, tarHeader, tarPadding } from "../../io/tar.ts";
+import { sumOf } from "../../types/collections.ts";
 import { cancelled, outcomeOf, QueryError } from "../../types/diagnostic.ts";
 import type { TransferOptions, WorkspaceArchive } from "../../types/workspace.ts";
 import {
@@ -71,7 +72,7 @@ export async function* pack(name: string, notes: unknown, options: TransferOptio
 }
 
 function sizeOf(files: readonly { readonly size: number }[]): number {
-  return files.reduce((sum, { size }) => sum + size, 0);
+  return sumOf(files, ({ size }) => size);
 }
 
 export async function unpack(archive: Blob): Promise<WorkspaceArchive> {

@@ -2,6 +2,7 @@
 
 import { endOf } from "../../storage/runs.ts";
 import type { Table } from "../../storage/table.ts";
+import { sumOf } from "../../types/collections.ts";
 
 export interface StoredFile {
   readonly file: string;
@@ -50,7 +51,7 @@ export function noteChange(before: Table, after: Table, updated: Uint32Array, de
 }
 
 export function lengthOf(stretches: readonly Stretch[]): number {
-  return stretches.reduce((sum, { from, to }) => sum + to - from, 0);
+  return sumOf(stretches, ({ from, to }) => to - from);
 }
 
 /** Makes one of those that continue each other. */

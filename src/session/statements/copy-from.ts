@@ -2,19 +2,17 @@ import { FORMATS } from "../../formats/registry.ts";
 import { formatNamedBy } from "../../formats/write/formats.ts";
 import type { Expression } from "../../lang/sql/ast.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
-import { relocate, selectAllFrom } from "../../lang/sql/nodes.ts";
+import { selectAllFrom } from "../../lang/sql/nodes.ts";
 import { Cursor } from "../../lang/sql/parse/cursor.ts";
 import { parseExpression } from "../../lang/sql/parse/expression.ts";
 import type { CopyFromStatement, CopyOption, InsertStatement } from "../../lang/sql/statements/ast.ts";
 import { positionOf } from "../../lang/sql/statements/definition.ts";
+import { relocate } from "../../lang/sql/syntax.ts";
 import { unsupported } from "../../types/diagnostic.ts";
+import { quoteText } from "../../types/quotes.ts";
 import { typeName } from "../../types/sql-type.ts";
 import { targetOf } from "../change/change.ts";
 import type { Run } from "../run/run.ts";
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
 
 /** The INSERT that reads the file. Text is read as the table's types, and not as those that it looks like. */
 export function insertOf(
@@ -23,7 +21,7 @@ export function insertOf(
 ): InsertStatement {
   const parse = (sql: string): Expression => relocate(parseExpression(new Cursor(sql)), span);
   const valueOf = ({ value }: CopyOption): Expression =>
-    !value ? parse("true") : "kind" in value ? value : parse(`[${value.map(quoted).join()}]`);
+    !value ? parse("true") : "kind" in value ? value : parse(`[${value.map(quoteText).join()}]`);
   const textOf = (node: Expression): string =>
     String(bindConstant(node, run.bindContext).value as string).toLowerCase();
 
@@ -48,7 +46,7 @@ export function insertOf(
   const passed = options.filter((option) => option !== chosen && option.name !== "array");
   const named = passed.map((option) => ({ name: option.name, value: valueOf(option) }));
   if (format.guessesTypes) {
-    const fields = targets.map((column) => `${quoted(column.name)}: ${quoted(typeName(column.type))}`);
+    const fields = targets.map((column) => `${quoteText(column.name)}: ${quoteText(typeName(column.type))}`);
     named.push({ name: "columns", value: parse(`{${fields.join()}}`) });
   }
   return {

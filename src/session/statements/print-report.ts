@@ -1,4 +1,5 @@
 import { formatBytes } from "../../types/bytes.ts";
+import { formatCount } from "../../types/counts.ts";
 import { printIcebergReads } from "../../types/iceberg.ts";
 import type { PipelineReport, PlanReport, Report, ScanReport } from "../../types/report.ts";
 import { printRuntimeFilter } from "../../types/runtime-filter.ts";
@@ -6,11 +7,10 @@ import { printSkippedBy } from "../../types/skipped.ts";
 import { printTraffic } from "../../types/traffic.ts";
 import { printTrinoStatus } from "../../types/trino.ts";
 
-const count = (value: number): string => Math.round(value).toLocaleString("en");
 const ms = (value: number): string => value.toFixed(2);
 
 function scanLine({ runs, runsSkipped, rows, rowsSkipped, columns, columnsRead, bytesRead }: ScanReport): string {
-  const skipped = `skipped ${count(rowsSkipped)} of ${count(rows)} rows (${count(runsSkipped)} of ${count(runs)} row groups)`;
+  const skipped = `skipped ${formatCount(rowsSkipped)} of ${formatCount(rows)} rows (${formatCount(runsSkipped)} of ${formatCount(runs)} row groups)`;
   return `${skipped}, read ${columnsRead} of ${columns} columns${bytesRead ? `, ${formatBytes(bytesRead)} from the file` : ""}`;
 }
 
@@ -20,13 +20,13 @@ function skippingLines(scan: ScanReport): string[] {
     ...(scan.iceberg ? [`Iceberg read: ${printIcebergReads(scan.iceberg)}`] : []),
     ...(reasons ? [`row groups skipped: ${reasons}`] : []),
     ...(scan.remote ? [`remote: ${printTraffic(scan.remote)}`] : []),
-    ...(scan.pagesSkipped ? [`pages skipped: ${count(scan.pagesSkipped)}`] : []),
+    ...(scan.pagesSkipped ? [`pages skipped: ${formatCount(scan.pagesSkipped)}`] : []),
   ];
 }
 
 function nodeLines(node: PlanReport, workerMs: number): string[] {
   const facts = [
-    `${count(node.rows!)} rows (estimated ${count(node.estimatedRows)})`,
+    `${formatCount(node.rows!)} rows (estimated ${formatCount(node.estimatedRows)})`,
     `${Math.round((100 * node.workerMs!) / (workerMs || 1))}% of worker time`,
     ...(node.memoryBytes ? [formatBytes(node.memoryBytes)] : []),
     ...(node.spilledBytes ? [`${formatBytes(node.spilledBytes)} spilled`] : []),
@@ -50,8 +50,8 @@ const HEADINGS = ["calls", "rows", "worker ms", "cycles/row", "estimated", "esti
 
 function traceRows({ name, scanSteps = [], primitives }: PipelineReport): string[][] {
   const steps = [...scanSteps, ...primitives].map((step) => [
-    count(step.calls!),
-    count(step.rows!),
+    formatCount(step.calls!),
+    formatCount(step.rows!),
     ms(step.workerMs!),
     step.cyclesPerRow!.toFixed(1),
     ...("ir" in step ? [step.estimatedCyclesPerRow.toFixed(1), step.estimatedBound] : ["", ""]),

@@ -1,8 +1,9 @@
 import type { Relation } from "../../storage/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { TableCall } from "../table-functions/definition.ts";
-import { placeShown, SYSTEM_FUNCTIONS } from "./functions.ts";
+import { SYSTEM_FUNCTIONS } from "./functions.ts";
 import { listing } from "./listing.ts";
+import { placeShown } from "./pragmas.ts";
 
 /** Undefined if there is none of that name. */
 export async function callSystemFunction(call: TableCall): Promise<Relation | undefined> {

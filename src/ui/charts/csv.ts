@@ -1,9 +1,10 @@
+import { doubleQuoted } from "../../types/quotes.ts";
 import { withoutFormula } from "../../types/spreadsheet.ts";
 import type { ChartData } from "./chart-data.ts";
 
 function field(value: string | number | undefined): string {
   if (typeof value !== "string") return String(value ?? "");
-  return `"${withoutFormula(value).replaceAll('"', '""')}"`;
+  return doubleQuoted(withoutFormula(value));
 }
 
 export function toCsv({ x, y, points }: ChartData): string {

@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { countOf } from "../format.ts";
+import { countOf } from "../../types/counts.ts";
 import type { Drawing, Mark } from "./chart-query.ts";
 import { CHARACTER_WIDTH, plot } from "./plot.ts";
 

@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import { countOf, formatBytes, formatMeasure, formatPowerOfTwo } from "../format.ts";
+import { countOf } from "../../types/counts.ts";
+import { formatBytes, formatMeasure, formatPowerOfTwo } from "../format.ts";
 import { type ChartData, isMeasured, type MeasuredPoint, type Point } from "./chart-data.ts";
 import { CHARACTER_WIDTH, plot } from "./plot.ts";
 

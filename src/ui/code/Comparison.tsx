@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import type { Database } from "../../client/index.ts";
+import { countOf } from "../../types/counts.ts";
 import type { PrimitiveReport, Report } from "../../types/report.ts";
 import type { Settings } from "../../types/settings.ts";
-import { countOf } from "../format.ts";
 import { formatFigure, formatTime } from "../profile/figures.ts";
 import { isRough } from "../profile/trace.ts";
 import { remeasure, type Task } from "../store/remeasure.ts";

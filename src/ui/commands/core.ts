@@ -17,12 +17,12 @@ import {
 } from "lucide-react";
 import type { Language } from "../../types/request.ts";
 import { formatTab } from "../editor/format-tab.ts";
-import { FORMAT_KEYS, RUN_ALL_KEYS, RUN_KEYS } from "../shortcuts.ts";
 import { SAMPLE_DATA } from "../store/examples.ts";
 import { missingSampleTables } from "../store/open-example.ts";
 import { LANGUAGE_NAMES, type OutputTab } from "../store/state.ts";
 import { THEMES } from "../store/theme.ts";
 import type { Workbench } from "../store/workbench.ts";
+import { FORMAT_KEYS, RUN_ALL_KEYS, RUN_KEYS } from "./keys.ts";
 import type { Command } from "./registry.ts";
 
 const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };

@@ -2,6 +2,12 @@ export type KeyPress = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey
 
 const MAC_SIGNS: Readonly<Record<string, string>> = { Mod: "⌘", Alt: "⌥", Shift: "⇧" };
 
+export const RUN_KEYS = "Mod+Enter";
+export const RUN_ALL_KEYS = "Mod+Shift+Enter";
+export const FORMAT_KEYS = "Shift+Alt+F";
+export const PALETTE_KEYS = "Mod+K";
+export const RUN_SHORTCUT = keysLabel(RUN_KEYS);
+
 function isMac(): boolean {
   return navigator.userAgent.includes("Mac");
 }

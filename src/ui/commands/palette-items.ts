@@ -1,4 +1,5 @@
 import { AppWindow, ArchiveRestore, BookOpen, ChevronRight, File, type LucideIcon, Table2 } from "lucide-react";
+import { sumOf } from "../../types/collections.ts";
 import { exampleGroups } from "../store/file-examples.ts";
 import { openExample } from "../store/open-example.ts";
 import type { Workbench } from "../store/workbench.ts";
@@ -49,7 +50,7 @@ export function matching(items: readonly PaletteItem[], words: readonly string[]
     return at === 0 ? 0 : /[\p{L}\d]/u.test(title[at - 1]!) ? 2 : 1;
   };
   return items
-    .map((item) => ({ item, cost: words.reduce((sum, word) => sum + costOf(item, word), 0) }))
+    .map((item) => ({ item, cost: sumOf(words, (word) => costOf(item, word)) }))
     .filter(({ cost }) => cost < Infinity)
     .toSorted((a, b) => a.cost - b.cost)
     .map(({ item }) => item);

@@ -1,5 +1,5 @@
 import { wrap } from "comlink";
-import { countOf } from "../format.ts";
+import { countOf } from "../../types/counts.ts";
 import type { EditorTabs } from "../store/tabs.ts";
 import type { formatSql, Formatted } from "./format-sql.ts";
 

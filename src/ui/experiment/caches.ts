@@ -1,3 +1,4 @@
+import { sumOf } from "../../types/collections.ts";
 import type { MachineProfile } from "../../types/machine.ts";
 import type { Report } from "../../types/report.ts";
 import type { Landmark } from "../charts/chart-data.ts";
@@ -14,6 +15,6 @@ export function cacheLandmarks({ caches }: Pick<MachineProfile, "caches">, bytes
 /** Of the pipeline that took longest in an analysed report, or 0 if it has no vectors. */
 export function vectorBytesPerRow({ pipelines }: Pick<Report, "pipelines">): number {
   const timeOf = ({ morsels = [] }: Report["pipelines"][number]): number =>
-    morsels.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0);
+    sumOf(morsels, ({ startMs, endMs }) => endMs - startMs);
   return pipelines.toSorted((a, b) => timeOf(b) - timeOf(a))[0]?.vectorBytesPerRow ?? 0;
 }

@@ -1,3 +1,4 @@
+import { sumOf } from "../../types/collections.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
 import type { Place, Point } from "../charts/chart-data.ts";
 import { MIN_RUNS, spreadOf } from "./spread.ts";
@@ -86,7 +87,7 @@ export async function measure<P extends Place>(
     reportedAt = performance.now();
     onPoints(
       tallies.map(({ point }) => point),
-      tallies.reduce((sum, { fraction }) => sum + fraction, 0) / tallies.length,
+      sumOf(tallies, ({ fraction }) => fraction) / tallies.length,
     );
   };
   report();

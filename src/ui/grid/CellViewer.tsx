@@ -1,6 +1,6 @@
 import { Copy, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formatCount } from "../format.ts";
+import { formatCount } from "../../types/counts.ts";
 import { isNestedColumn } from "../store/arrangement.ts";
 import type { ResultView } from "../store/result-view.ts";
 import { IconButton } from "../widgets/IconButton.tsx";

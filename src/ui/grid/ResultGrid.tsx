@@ -10,7 +10,7 @@ import {
   useRef,
 } from "react";
 import { useStore } from "zustand";
-import { formatCount } from "../format.ts";
+import { formatCount } from "../../types/counts.ts";
 import { DiagnosticView } from "../output/DiagnosticView.tsx";
 import type { ResultView } from "../store/result-view.ts";
 import { CellViewer } from "./CellViewer.tsx";

@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
+import { countOf } from "../../types/counts.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
 import { memoised } from "../../types/memoised.ts";
-import { countOf } from "../format.ts";
 import { isNestedColumn } from "../store/arrangement.ts";
 import type { ResultView } from "../store/result-view.ts";
 import { LOADED_LENGTH, valueAt } from "../store/row-window.ts";

@@ -1,7 +1,8 @@
 import type { Result } from "../../client/index.ts";
+import { formatCount } from "../../types/counts.ts";
+import { doubleQuoted } from "../../types/quotes.ts";
 import { isNumberColumn } from "../../types/results.ts";
 import { withoutFormula } from "../../types/spreadsheet.ts";
-import { formatCount } from "../format.ts";
 import type { Watch } from "../store/activities.ts";
 import type { Row } from "../store/row-window.ts";
 import { type Area, sizeOf } from "./selection.ts";
@@ -15,7 +16,7 @@ function tooMuch(what: string): Error {
 }
 
 function field(text: string): string {
-  return /^"|[\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  return /^"|[\t\r\n]/.test(text) ? doubleQuoted(text) : text;
 }
 
 /** Whole values. Fewer rows are asked for where values are long, so that no reply is much more than can be copied. */

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 import { useStore } from "zustand";
-import { countOf, formatDuration } from "../format.ts";
+import { countOf } from "../../types/counts.ts";
+import { formatDuration } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 import type { HistoryEntry } from "../store/history.ts";
 import { LANGUAGE_NAMES } from "../store/state.ts";

@@ -1,5 +1,6 @@
 import type { CSSProperties, ReactNode } from "react";
-import { formatBytes, formatCount, formatRatio } from "../format.ts";
+import { formatCount } from "../../types/counts.ts";
+import { formatBytes, formatRatio } from "../format.ts";
 import { VirtualList } from "../widgets/VirtualList.tsx";
 import { Cell, Head } from "./Cells.tsx";
 import { colourOf, HEAD_HEIGHT, rowHeight, type View } from "./view.ts";

@@ -1,14 +1,16 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { sumOf } from "../../types/collections.ts";
+import { countOf, formatCount } from "../../types/counts.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import { countOf, formatBytes, formatCount, formatRatio } from "../format.ts";
+import { formatBytes, formatRatio } from "../format.ts";
 import { useWorkbench, useWorkbenchState } from "../store/context.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { Notice } from "../widgets/Notice.tsx";
 import { Chunks } from "./Chunks.tsx";
 import { type LastScan, lastScanOf } from "./last-scan.ts";
-import { type Layout, readLayout, sum } from "./layout.ts";
+import { type Layout, readLayout } from "./layout.ts";
 import { RowGroups } from "./RowGroups.tsx";
 import "./inspector.css";
 
@@ -80,8 +82,8 @@ function Contents({ name }: { name: string }): ReactNode {
 }
 
 function Facts({ layout: { rows, groups, bytes, footerBytes, writer } }: { layout: Layout }): ReactNode {
-  const stored = sum(groups.map((group) => group.bytes));
-  const uncompressed = sum(groups.map(({ chunks }) => sum(chunks.map((chunk) => chunk.uncompressedBytes))));
+  const stored = sumOf(groups, (group) => group.bytes);
+  const uncompressed = sumOf(groups, ({ chunks }) => sumOf(chunks, (chunk) => chunk.uncompressedBytes));
   const facts = {
     Rows: formatCount(rows),
     "Row groups": formatCount(groups.length),

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useMemo } from "react";
-import { formatBytes, formatCount } from "../format.ts";
+import { formatCount } from "../../types/counts.ts";
+import { formatBytes } from "../format.ts";
 import { VirtualList } from "../widgets/VirtualList.tsx";
 import { Cell, Head } from "./Cells.tsx";
 import type { RowGroup } from "./layout.ts";

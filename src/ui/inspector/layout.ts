@@ -1,5 +1,6 @@
 import type { Database } from "../../client/index.ts";
-import { quoteText } from "../../types/keywords.ts";
+import { sumOf } from "../../types/collections.ts";
+import { quoteText } from "../../types/quotes.ts";
 
 /** So few that turning them into text never holds up the page. */
 const PAGE_ROWS = 2000;
@@ -36,10 +37,6 @@ export interface Layout {
   readonly groups: readonly RowGroup[];
 }
 
-export function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
-}
-
 export async function readLayout(db: Database, name: string, signal: AbortSignal): Promise<Layout> {
   const [file, options] = [quoteText(name), { signal, queriesOnly: true }];
   const facts = await db.queryText(
@@ -70,7 +67,7 @@ export async function readLayout(db: Database, name: string, signal: AbortSignal
     rows: Number(rows),
     bytes: Number(bytes),
     footerBytes: Number(footerBytes),
-    groups: Array.from(groups.values(), (group) => ({ ...group, bytes: sum(group.chunks.map((each) => each.bytes)) })),
+    groups: Array.from(groups.values(), (group) => ({ ...group, bytes: sumOf(group.chunks, (each) => each.bytes) })),
   };
 }
 

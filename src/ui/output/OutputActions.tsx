@@ -12,7 +12,7 @@ export function OutputActions(): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   const save = async (): Promise<void> => {
     const { title } = workbench.tabs.active;
-    const file = await workbench.saveReport();
+    const file = await workbench.runs.saveReport();
     if (file) download(`${title}.x128.json`, file);
   };
   return (
@@ -25,7 +25,7 @@ export function OutputActions(): ReactNode {
         accept=".json"
         hidden
         onChange={({ currentTarget: input }) => {
-          for (const file of input.files!) void workbench.openReport(file.name, file);
+          for (const file of input.files!) void workbench.runs.openReport(file.name, file);
           input.value = "";
         }}
       />

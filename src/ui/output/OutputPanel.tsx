@@ -1,5 +1,5 @@
 import { lazy, type ReactNode, Suspense } from "react";
-import { RUN_SHORTCUT } from "../shortcuts.ts";
+import { RUN_SHORTCUT } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.ts";
 import type { FinishedRun, OpenedRun, OutputTab, Run } from "../store/state.ts";
 import { Notice } from "../widgets/Notice.tsx";

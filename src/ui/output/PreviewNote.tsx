@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
-import { countOf } from "../format.ts";
+import { countOf } from "../../types/counts.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
 import { nullMarkerOf, withNullMarker } from "../store/null-marker.ts";
 import { withoutLimit } from "../store/preview.ts";

@@ -1,8 +1,8 @@
 import { ArrowDown, ArrowUp, Copy, Download, ListFilter, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
+import { countOf, formatCount } from "../../types/counts.ts";
 import { keysLabel } from "../commands/keys.ts";
-import { countOf, formatCount } from "../format.ts";
 import { gridOf } from "../grid/grid-state.ts";
 import { takesValue } from "../store/arrangement.ts";
 import { useWorkbench } from "../store/context.ts";

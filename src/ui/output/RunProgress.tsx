@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { countOf } from "../../types/counts.ts";
 import type { Progress } from "../../types/results.ts";
-import { countOf } from "../format.ts";
 import { FirstRows } from "../grid/FirstRows.tsx";
 import { useWorkbench } from "../store/context.ts";
 import { Notice } from "../widgets/Notice.tsx";

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import { countOf } from "../../types/counts.ts";
 import { isAcknowledgement } from "../../types/results.ts";
-import { countOf, formatDuration } from "../format.ts";
+import { formatDuration } from "../format.ts";
 import type { FinishedRun, Run } from "../store/state.ts";
 
 /** Always on the page, as a screen reader announces only changes to a status that it already knows. */

@@ -1,6 +1,7 @@
+import { countOf } from "../../types/counts.ts";
 import type { FormatOptions } from "../../types/request.ts";
 import { blobOf, download } from "../download.ts";
-import { countOf, formatBytes } from "../format.ts";
+import { formatBytes } from "../format.ts";
 import { reading, type ResultView } from "../store/result-view.ts";
 
 export interface ExportFormat {

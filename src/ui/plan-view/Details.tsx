@@ -1,3 +1,4 @@
+import { formatCount } from "../../types/counts.ts";
 import { printIcebergReads } from "../../types/iceberg.ts";
 import { X } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
@@ -5,7 +6,7 @@ import type { PlanReport, PrimitiveReport, Report } from "../../types/report.ts"
 import { printRuntimeFilter } from "../../types/runtime-filter.ts";
 import { printSkippedBy } from "../../types/skipped.ts";
 import type { Traffic } from "../../types/traffic.ts";
-import { formatBytes, formatCount, formatDuration, formatShare } from "../format.ts";
+import { formatBytes, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 import { primitivesOf } from "../store/selection.ts";
 import { IconButton } from "../widgets/IconButton.tsx";

@@ -1,13 +1,15 @@
 import type { CSSProperties, ReactNode } from "react";
+import { sumOf } from "../../types/collections.ts";
+import { countOf } from "../../types/counts.ts";
 import type { PipelineReport } from "../../types/report.ts";
-import { countOf, formatDuration, formatShare } from "../format.ts";
-import { type Gap, gapsOf, lanesOf, type Morsel, ticksOf } from "./lanes.ts";
+import { formatDuration, formatShare } from "../format.ts";
 import { pipelineColour, PipelineMark } from "./PipelineMark.tsx";
+import { type Gap, gapsOf, lanesOf, type Morsel, ticksOf } from "./lanes.ts";
 
 type Period = Pick<Gap, "startMs" | "endMs">;
 
 function lengthOf(periods: readonly Period[]): number {
-  return periods.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0);
+  return sumOf(periods, ({ startMs, endMs }) => endMs - startMs);
 }
 
 export function Timeline({
@@ -78,7 +80,7 @@ export function Timeline({
               <td>
                 <PipelineMark index={index} /> {name}
               </td>
-              <td>{morsels.reduce((sum, each) => sum + each.morsels, 0)}</td>
+              <td>{sumOf(morsels, (each) => each.morsels)}</td>
               <td>{formatDuration(lengthOf(gaps.filter(({ pipeline }) => pipeline === index)))}</td>
               <td>{formatDuration(lengthOf(morsels))}</td>
             </tr>

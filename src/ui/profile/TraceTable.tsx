@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { sumOf } from "../../types/collections.ts";
 import type { Report } from "../../types/report.ts";
 import { PipelineMark } from "../plan-view/PipelineMark.tsx";
 import { useWorkbench } from "../store/context.ts";
@@ -23,7 +24,7 @@ interface Order {
 type Total = Trace["outside"];
 
 function totalOf(rows: readonly Total[]): Total {
-  const sum = (field: keyof Total): number => rows.reduce((total, row) => total + row[field], 0);
+  const sum = (field: keyof Total): number => sumOf(rows, (row) => row[field]);
   return { workerMs: sum("workerMs"), permille: sum("permille") };
 }
 

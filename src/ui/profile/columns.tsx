@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { formatBytes, formatCount } from "../format.ts";
+import { formatCount } from "../../types/counts.ts";
+import { formatBytes } from "../format.ts";
 import { formatFigure } from "./figures.ts";
 import type { TraceRow } from "./trace.ts";
 

@@ -1,4 +1,4 @@
-import { formatCount } from "../format.ts";
+import { formatCount } from "../../types/counts.ts";
 
 /** Three digits or so, for a column of figures. */
 export function formatFigure(value: number): string {

@@ -1,3 +1,4 @@
+import { sumOf } from "../../types/collections.ts";
 import type { PrimitiveReport, Report, ScanStepReport, Work } from "../../types/report.ts";
 
 /** A time of fewer of the clock's steps than this may be out by a third or more. */
@@ -26,10 +27,10 @@ export interface Trace {
 
 /** Rounds so that the parts still add up to the whole, by giving what is left to the largest remainders. */
 function apportion(amounts: readonly number[]): number[] {
-  const total = amounts.reduce((sum, amount) => sum + amount, 0);
+  const total = sumOf(amounts, (amount) => amount);
   const exact = amounts.map((amount, i) => (total > 0 ? (WHOLE * amount) / total : i === 0 ? WHOLE : 0));
   const parts = exact.map(Math.floor);
-  const left = WHOLE - parts.reduce((sum, part) => sum + part, 0);
+  const left = WHOLE - sumOf(parts, (part) => part);
   for (const i of [...exact.keys()].sort((a, b) => (exact[b]! % 1) - (exact[a]! % 1)).slice(0, left)) parts[i]!++;
   return parts;
 }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { formatCount } from "../../types/counts.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
-import { formatCount } from "../format.ts";
 import { LINK_PREFIX } from "./links.ts";
 
 const LONGEST_FRAGMENT = 100_000;

@@ -22,7 +22,8 @@ import {
   Type,
 } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
-import { countOf, formatCompact, formatCount } from "../format.ts";
+import { countOf, formatCount } from "../../types/counts.ts";
+import { formatCompact } from "../format.ts";
 import type { RowProps } from "../widgets/VirtualList.tsx";
 import { actionsOf } from "./actions.ts";
 import { type Family, familyOf, shortType } from "./columns.ts";

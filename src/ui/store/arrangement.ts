@@ -1,4 +1,5 @@
-import { quoteName, quoteText } from "../../types/keywords.ts";
+import { quoteName } from "../../types/keywords.ts";
+import { quoteText } from "../../types/quotes.ts";
 import { type ColumnInfo, isNumberColumn } from "../../types/results.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
 

@@ -1,6 +1,7 @@
-import { quoteText, writeName } from "../../types/keywords.ts";
+import { countOf } from "../../types/counts.ts";
+import { writeName } from "../../types/keywords.ts";
+import { quoteText } from "../../types/quotes.ts";
 import type { CatalogEntry } from "../../types/results.ts";
-import { countOf } from "../format.ts";
 import type { Draft } from "./state.ts";
 
 const PREVIEW_ROWS = 1000;

@@ -1,7 +1,6 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { ariaKeys, keysLabel } from "../commands/keys.ts";
-import { RUN_ALL_KEYS, RUN_KEYS, RUN_SHORTCUT } from "../shortcuts.ts";
+import { ariaKeys, keysLabel, RUN_ALL_KEYS, RUN_KEYS, RUN_SHORTCUT } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
 import { partToRun } from "../store/statements.ts";
 

@@ -1,12 +1,11 @@
 import { History, Search, Share2 } from "lucide-react";
 import { lazy, Suspense, useEffect, useLayoutEffect, useState, type ReactNode } from "react";
 import { coreCommands } from "../commands/core.ts";
-import { ariaKeys, keysLabel } from "../commands/keys.ts";
+import { ariaKeys, keysLabel, PALETTE_KEYS } from "../commands/keys.ts";
 import { Palette } from "../commands/Palette.tsx";
 import { listenForShortcuts } from "../commands/shortcuts.ts";
 import { HistoryDialog } from "../history/HistoryDialog.tsx";
 import { LessonsButton } from "../lessons/LessonsButton.tsx";
-import { PALETTE_KEYS } from "../shortcuts.ts";
 import { useWorkbench } from "../store/context.ts";
 import { followTheme } from "./follow-theme.ts";
 import { CommandMenu, ExamplesMenu } from "./Menus.tsx";

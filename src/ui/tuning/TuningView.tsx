@@ -1,9 +1,10 @@
 import { useMemo, type ReactNode } from "react";
 import { useStore } from "zustand";
+import { countOf } from "../../types/counts.ts";
 import type { ChartData } from "../charts/chart-data.ts";
 import { Chart } from "../charts/Chart.tsx";
 import { RunControl } from "../experiment/RunControl.tsx";
-import { countOf, formatDuration } from "../format.ts";
+import { formatDuration } from "../format.ts";
 import { DiagnosticView } from "../output/DiagnosticView.tsx";
 import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.ts";
 import { Notice } from "../widgets/Notice.tsx";

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { useStore } from "zustand";
-import { countOf, formatBytes } from "../format.ts";
+import { countOf } from "../../types/counts.ts";
+import { formatBytes } from "../format.ts";
 import { useWorkbenchState } from "../store/context.ts";
 import { Dialog } from "../widgets/Dialog.tsx";
 import { pickArchive } from "./commands.ts";

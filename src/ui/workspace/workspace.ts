@@ -90,7 +90,7 @@ export class Workspace {
 
   private async open(): Promise<Database> {
     const onCrash = (error: QueryError): void => {
-      this.workbench.dropResults();
+      this.workbench.runs.dropResults();
       this.workbench.activities.say({ title: error.message, detail: error.hint, isError: true });
       void this.workbench.refresh();
     };

@@ -6,7 +6,8 @@ import { listModule } from "../../../jit/listing.ts";
 import { optimise } from "../../../jit/optimise.ts";
 import type { Query } from "../../../plan/plan.ts";
 import { formatBytes } from "../../../types/bytes.ts";
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { formatCount } from "../../../types/counts.ts";
+import { hasCode, QueryError, type Span } from "../../../types/diagnostic.ts";
 import type { PipelineReport } from "../../../types/report.ts";
 import { isInteger } from "../../../types/sql-type.ts";
 import type { TypedProgram } from "../check.ts";
@@ -33,7 +34,7 @@ export function runAlone(typed: TypedProgram, name: string, span: Span): Program
   const milliseconds = performance.now() - started;
 
   const items = typeof result === "object" ? result : [result];
-  if (items.length > MAX_ROWS) throw pastLimit(`gives more than ${MAX_ROWS.toLocaleString("en")} rows`, span);
+  if (items.length > MAX_ROWS) throw pastLimit(`gives more than ${formatCount(MAX_ROWS)} rows`, span);
   const type = SQL_TYPES[typeof result === "object" ? itemOf(typed.type)! : (typed.type as ScalarType)];
   const rows = Array.from(items, (item) => [literal(isInteger(type) ? BigInt(item) : item, type)]);
   const columns = [newColumn(name, type)];
@@ -65,7 +66,7 @@ function execute(program: Program, span: Span): Scalar | ArrayLike<Scalar> {
   try {
     return program.execute()!;
   } catch (error) {
-    if (!(error instanceof QueryError) || error.code !== "out-of-memory") throw error;
+    if (!hasCode(error, "out-of-memory")) throw error;
     throw pastLimit(`needs more than ${formatBytes(MAX_BYTES)}`, span);
   }
 }

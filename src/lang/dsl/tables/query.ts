@@ -1,11 +1,11 @@
 // Gives `bindProgram` and `inspectProgram`: an Athena program as a whole query, alone or over a table.
 import type { Expr } from "../../../expr/expr.ts";
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { hasCode, type Span } from "../../../types/diagnostic.ts";
 import type { Analysis } from "../../../types/editing.ts";
+import { invalidQuery, newEnvironment } from "../../sql/bind/environment.ts";
 import { bindFrom, type Source as Rows } from "../../sql/bind/from.ts";
 import { projectAndSort } from "../../sql/bind/select.ts";
 import type { BindContext } from "../../sql/context.ts";
-import { invalidQuery, newEnvironment } from "../../sql/bind/environment.ts";
 import { checkGraph, programOf, type TypedProgram } from "../check.ts";
 import type { Graph } from "../graph.ts";
 import { generateCode } from "../host/code.ts";
@@ -78,7 +78,7 @@ async function rowsOf(name: string | undefined, context: BindContext): Promise<R
   try {
     return await bindFrom({ ...table, form: "string" }, environment);
   } catch (error) {
-    if (!(error instanceof QueryError) || error.code !== "file-not-found") throw error;
+    if (!hasCode(error, "file-not-found")) throw error;
     return bindFrom({ ...table, form: "bare" }, environment);
   }
 }

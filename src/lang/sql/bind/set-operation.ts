@@ -8,7 +8,7 @@ import { isNested, someType } from "../../../types/nested-type.ts";
 import { type SqlType, VARCHAR } from "../../../types/sql-type.ts";
 import type { Expression, QueryBody, SetOperationNode } from "../ast.ts";
 import { checkLimit } from "../limits.ts";
-import { syntaxKey } from "../nodes.ts";
+import { syntaxKey } from "../syntax.ts";
 import { bindOrdered } from "./binder.ts";
 import { type Environment, invalidQuery } from "./environment.ts";
 import { castTo, unify } from "./expressions/operand.ts";

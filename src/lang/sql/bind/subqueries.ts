@@ -21,8 +21,8 @@ import { filterByAny, joinAny, type Joined, joinExists, joinScalar, withMark } f
 import { unsupported } from "../../../types/diagnostic.ts";
 import { BOOLEAN, typeName } from "../../../types/sql-type.ts";
 import type { SelectItem, SubqueryNode } from "../ast.ts";
-import { syntaxKey } from "../nodes.ts";
 import { expansionsIn } from "../rewrite/macros.ts";
+import { syntaxKey } from "../syntax.ts";
 import { bindQueryIn } from "./binder.ts";
 import { invalidQuery, within } from "./environment.ts";
 import { bindComparands, compareWithRows } from "./expressions/any.ts";

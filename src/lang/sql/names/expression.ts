@@ -1,4 +1,5 @@
 import { quoteName } from "../../../types/keywords.ts";
+import { quoteText } from "../../../types/quotes.ts";
 import type { CallNode, CaseNode, Expression, OperatorNode, StarItem, SubqueryNode } from "../ast.ts";
 import { argumentNames, lambdaName, nestedOperatorName } from "./nested.ts";
 import { queryName } from "./query.ts";
@@ -20,7 +21,7 @@ export function expressionName(node: Expression): string {
     case "number":
       return node.text;
     case "string":
-      return `'${node.text.replaceAll("'", "''")}'`;
+      return quoteText(node.text);
     case "keyword":
       return node.value === null ? "NULL" : String(node.value);
     case "star":

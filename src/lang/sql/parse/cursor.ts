@@ -75,6 +75,10 @@ export class Cursor {
     }
   }
 
+  expectEndOfStatement(): void {
+    if (!this.at(";") && this.peek().kind !== "end") throw this.unexpected("the end of the statement");
+  }
+
   unexpected(expected: string): QueryError {
     const token = this.peek();
     if (token.kind === "end") {

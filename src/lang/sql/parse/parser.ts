@@ -67,7 +67,7 @@ export function parseScript(text: string): ScriptStatement[] {
     let namesType = false;
     cursor.statement = StatementFacts.at(cursor, () => ((namesType = true), VARCHAR));
     const statement = parseStatement(cursor);
-    if (!cursor.at(";") && cursor.peek().kind !== "end") throw cursor.unexpected("the end of the statement");
+    cursor.expectEndOfStatement();
     const resolve = (types: UserTypes): Statement => {
       if (!namesType) return statement;
       const second = again();

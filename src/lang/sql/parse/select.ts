@@ -22,7 +22,7 @@ export function parseSelect(cursor: Cursor): SelectNode {
     cursor.refuse(INTO);
   }
   const from = leadingFrom ?? (cursor.accept("from") ? parseFrom(cursor) : undefined);
-  const where = cursor.accept("where") ? parseExpression(cursor) : undefined;
+  const where = parseWhere(cursor);
   const groupBy = cursor.accept("group") ? parseGroupBy(cursor) : undefined;
   const having = cursor.accept("having") ? parseExpression(cursor) : undefined;
   const windows = cursor.accept("window") ? parseWindowClause(cursor) : undefined;
@@ -53,4 +53,8 @@ export function parseItem(cursor: Cursor): SelectItem {
   const expression = parseExpression(cursor);
   const alias = cursor.accept("as") || cursor.atName() ? cursor.label().text : undefined;
   return expression.kind === "star" && alias === undefined ? expression : { kind: "expression", expression, alias };
+}
+
+export function parseWhere(cursor: Cursor): Expression | undefined {
+  return cursor.accept("where") ? parseExpression(cursor) : undefined;
 }

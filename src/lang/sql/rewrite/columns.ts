@@ -8,7 +8,8 @@ import type { Clause } from "../bind/expressions/expression.ts";
 import { located } from "../bind/expressions/operand.ts";
 import { sameName } from "../bind/scope.ts";
 import { starColumns, type StarColumn } from "../bind/star.ts";
-import { call, findExpressions, mapExpressions, operator, star, syntaxKey, text } from "../nodes.ts";
+import { call, operator, star, text } from "../nodes.ts";
+import { findExpressions, mapExpressions, syntaxKey } from "../syntax.ts";
 
 interface Picked extends StarColumn {
   /** What each group of the pattern matched in the name. */

@@ -9,9 +9,9 @@ import { bindExpression, type Clause, constantClause } from "../bind/expressions
 import { sameName, type Scope } from "../bind/scope.ts";
 import type { BindContext } from "../context.ts";
 import { checkLimit } from "../limits.ts";
-import { call, cast, relocate, syntaxKey } from "../nodes.ts";
+import { call, cast } from "../nodes.ts";
 import type { MacroOverload } from "../statements/ast.ts";
-import { expressionsIn, replaceIn } from "../syntax.ts";
+import { expressionsIn, relocate, replaceIn, syntaxKey } from "../syntax.ts";
 
 /** An overload that a call could mean, with an argument for each of its parameters. */
 interface Candidate {

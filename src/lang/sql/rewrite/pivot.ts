@@ -8,9 +8,10 @@ import { withDefinitions } from "../bind/common-tables.ts";
 import { type Environment, invalidQuery } from "../bind/environment.ts";
 import { checkLimit, LIMITS } from "../limits.ts";
 import { expressionName } from "../names/expression.ts";
-import { call, cast, findExpressions, mapExpressions, number, operator, text } from "../nodes.ts";
+import { call, cast, number, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";
 import { simpleType } from "../parse/type.ts";
+import { findExpressions, mapExpressions } from "../syntax.ts";
 import { item, Rewriter } from "./rewriter.ts";
 
 /** One value of an axis: a text, or NULL, for each of its keys. */

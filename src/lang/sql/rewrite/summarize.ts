@@ -5,9 +5,10 @@ import { isNumeric, type SqlType, typeName } from "../../../types/sql-type.ts";
 import type { Expression, ExpressionItem } from "../ast.ts";
 import type { Environment } from "../bind/environment.ts";
 import { renamed } from "../bind/scope.ts";
-import { call, mapExpressions, relocate, text } from "../nodes.ts";
+import { call, text } from "../nodes.ts";
 import { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
+import { mapExpressions, relocate } from "../syntax.ts";
 import { item, Rewriter } from "./rewriter.ts";
 
 const isMeasurable = (type: SqlType): boolean => isNumeric(type) || /^(DATE|TIME)/.test(type.id);

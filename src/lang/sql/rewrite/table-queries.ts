@@ -3,10 +3,11 @@ import { formatValue } from "../../../types/format.ts";
 import type { Expression, FunctionTable, QueryNode } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
 import type { Environment } from "../bind/environment.ts";
-import { call, relocate, selectAllFrom } from "../nodes.ts";
+import { call, selectAllFrom } from "../nodes.ts";
 import { Cursor } from "../parse/cursor.ts";
 import { parseTableName } from "../parse/from.ts";
 import { parseQuery } from "../parse/query.ts";
+import { relocate } from "../syntax.ts";
 import { item } from "./rewriter.ts";
 
 /** The table functions that stand for a query. */

@@ -2,8 +2,9 @@ import type { Query } from "../../../plan/plan.ts";
 import type { Expression, UnpivotTable } from "../ast.ts";
 import { type Environment, invalidQuery } from "../bind/environment.ts";
 import { Scope } from "../bind/scope.ts";
-import { call, findExpressions, mapExpressions, operator, text } from "../nodes.ts";
+import { call, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";
+import { findExpressions, mapExpressions } from "../syntax.ts";
 import { expandColumns } from "./columns.ts";
 import { item, Rewriter } from "./rewriter.ts";
 

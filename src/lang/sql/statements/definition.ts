@@ -10,8 +10,7 @@ import { bindExpression } from "../bind/expressions/expression.ts";
 import { castTo } from "../bind/expressions/operand.ts";
 import { sameName, Scope } from "../bind/scope.ts";
 import type { BindContext } from "../context.ts";
-import { relocate } from "../nodes.ts";
-import { expressionsIn } from "../syntax.ts";
+import { expressionsIn, relocate } from "../syntax.ts";
 import type { ColumnDefinition, Constraint } from "./ast.ts";
 
 export type TableColumn = ColumnDefinition & Field;

@@ -8,6 +8,7 @@ import { parseName } from "../parse/primary.ts";
 import { parseType } from "../parse/type.ts";
 import type { Alteration, AlterStatement, CommentStatement, Constraint, DropStatement, ObjectKind } from "./ast.ts";
 import { atConstraint, parseCollated, parseColumn, parseConstraint } from "./parse-columns.ts";
+import { parseObjectKind } from "./parse-create.ts";
 
 const REFUSED_OBJECTS = refusals({
   database: "A statement on a database",
@@ -22,12 +23,10 @@ const REFUSED_ALTERATIONS = refusals({
   reset: "ALTER … RESET",
 });
 
-function parseObjectKind(cursor: Cursor): ObjectKind {
+function parseEntryKind(cursor: Cursor): ObjectKind {
   cursor.refuse(REFUSED_OBJECTS);
   if (cursor.accept("macro", "table")) return "table macro";
-  const kind = cursor.acceptOneOf("table", "view", "index", "schema", "sequence", "type", "macro", "function");
-  if (!kind) throw cursor.unexpected("TABLE, VIEW, INDEX, SCHEMA, SEQUENCE, TYPE or MACRO");
-  return kind === "function" ? "macro" : kind;
+  return parseObjectKind(cursor);
 }
 
 function parseCascade(cursor: Cursor): boolean {
@@ -36,7 +35,7 @@ function parseCascade(cursor: Cursor): boolean {
 
 export function parseDrop(cursor: Cursor, start: Span): DropStatement {
   const isMaterialized = cursor.accept("materialized", "view");
-  const object = isMaterialized ? "table" : parseObjectKind(cursor);
+  const object = isMaterialized ? "table" : parseEntryKind(cursor);
   const ifExists = cursor.accept("if", "exists");
   const name = parseObjectName(cursor);
   if (cursor.at(",")) throw unsupported("Dropping several objects at once", cursor.spanFrom(start));
@@ -45,7 +44,7 @@ export function parseDrop(cursor: Cursor, start: Span): DropStatement {
 }
 
 export function parseAlter(cursor: Cursor, start: Span): AlterStatement {
-  const object = parseObjectKind(cursor);
+  const object = parseEntryKind(cursor);
   if (object !== "table" && object !== "view")
     throw unsupported(`ALTER ${object.toUpperCase()}`, cursor.spanFrom(start));
   const ifExists = cursor.accept("if", "exists");
@@ -96,7 +95,7 @@ function parseColumnChange(cursor: Cursor, column: Identifier): Alteration {
 export function parseComment(cursor: Cursor, start: Span): CommentStatement {
   cursor.expect("on");
   const isColumn = cursor.accept("column");
-  const object = isColumn ? "table" : parseObjectKind(cursor);
+  const object = isColumn ? "table" : parseEntryKind(cursor);
   const { parts: written, span } = parseName(cursor);
   const [parts, column] = isColumn ? [written.slice(0, -1), { text: written.at(-1)!, span }] : [written];
   if (parts.length === 0) throw syntaxError("Write the column with its table, as in t.x.", span);

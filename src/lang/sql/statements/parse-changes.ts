@@ -1,12 +1,12 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
-import type { CommonTable, Expression, Identifier, NamedTable, QueryNode } from "../ast.ts";
+import type { CommonTable, Identifier, NamedTable, QueryNode } from "../ast.ts";
 import type { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { parseAliasedTable, parseFrom, parseTableName } from "../parse/from.ts";
 import { syntaxError } from "../parse/lexer.ts";
 import { QUERY_STARTS } from "../parse/primary.ts";
 import { continueQuery, parseCommonTables, parseQuery } from "../parse/query.ts";
-import { parseItem } from "../parse/select.ts";
+import { parseItem, parseWhere } from "../parse/select.ts";
 import type {
   Assignment,
   Cell,
@@ -55,10 +55,6 @@ function parseTarget(cursor: Cursor, needsAs = false): NamedTable {
   const table = parseTableName(cursor);
   const isAliased = cursor.accept("as") || (!needsAs && cursor.atName() && !cursor.at("set"));
   return isAliased ? { ...table, alias: { ...cursor.name(), columns: [] } } : table;
-}
-
-function parseWhere(cursor: Cursor): Expression | undefined {
-  return cursor.accept("where") ? parseExpression(cursor) : undefined;
 }
 
 function parseNames(cursor: Cursor): Identifier[] {

@@ -35,6 +35,17 @@ const REFUSED_AFTER_INDEXES = refusals({ where: "A partial index", "with (": "An
 /** The parts of a statement that are not common to all. */
 type Specifics<T = CreateStatement> = T extends CreateStatement ? Omit<T, keyof Creation | "text"> : never;
 
+export function parseObjectKind(cursor: Cursor): "table" | "view" | "index" | "schema" | "sequence" | "type" | "macro" {
+  const kind = cursor.acceptOneOf("table", "view", "index", "schema", "sequence", "type", "macro", "function");
+  if (!kind) throw cursor.unexpected("TABLE, VIEW, INDEX, SCHEMA, SEQUENCE, TYPE or MACRO");
+  return kind === "function" ? "macro" : kind;
+}
+
+/** What to do if the name is taken. `replaces` is for an OR REPLACE that has been read. */
+export function parseIfTaken(cursor: Cursor, replaces: boolean): Creation["onConflict"] {
+  return replaces ? "replace" : cursor.accept("if", "not", "exists") ? "ignore" : "error";
+}
+
 export function parseCreate(cursor: Cursor, start: Span): CreateStatement {
   const replaces = cursor.accept("or", "replace");
   cursor.accept("local");
@@ -43,9 +54,8 @@ export function parseCreate(cursor: Cursor, start: Span): CreateStatement {
   const isModified =
     cursor.at("unique", "index") || cursor.at("recursive", "view") || cursor.at("materialized", "view");
   const modifier = isModified ? cursor.next().key : undefined;
-  const object = cursor.acceptOneOf("table", "view", "index", "schema", "sequence", "type", "macro", "function");
-  if (!object) throw cursor.unexpected("TABLE, VIEW, INDEX, SCHEMA, SEQUENCE, TYPE or MACRO");
-  const onConflict = replaces ? "replace" : cursor.accept("if", "not", "exists") ? "ignore" : "error";
+  const object = parseObjectKind(cursor);
+  const onConflict = parseIfTaken(cursor, replaces);
   const name = parseObjectName(cursor);
   const parse = (): Specifics => {
     switch (object) {
@@ -68,7 +78,6 @@ export function parseCreate(cursor: Cursor, start: Span): CreateStatement {
         cursor.next();
         return { kind: "create-type", type: parseParenthesisedQuery(cursor) };
       case "macro":
-      case "function":
         return { kind: "create-macro", overloads: cursor.list(parseMacroOverload) };
     }
   };

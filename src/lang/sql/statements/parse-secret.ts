@@ -4,6 +4,7 @@ import { text } from "../nodes.ts";
 import type { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { syntaxError } from "../parse/lexer.ts";
+import { parseIfTaken } from "./parse-create.ts";
 
 /** An option whose value may be a key. */
 export interface KeyOption {
@@ -44,7 +45,7 @@ function expectSecret(cursor: Cursor): void {
 export function parseCreateSecret(cursor: Cursor, start: Span): CreateSecret {
   const replaces = cursor.accept("or", "replace");
   expectSecret(cursor);
-  const onConflict = replaces ? "replace" : cursor.accept("if", "not", "exists") ? "ignore" : "error";
+  const onConflict = parseIfTaken(cursor, replaces);
   const name = cursor.atName() ? cursor.name().text : undefined;
   if (cursor.at("in") && !cursor.accept("in", "memory")) throw unsupported("Storing a secret", cursor.peek());
   const options = parseKeyOptions(cursor, start, "a secret", "(TYPE s3, KEY_ID '…', SECRET '…')");
@@ -55,7 +56,7 @@ export function parseCreateSecret(cursor: Cursor, start: Span): CreateSecret {
 export function parseKeyOptions(cursor: Cursor, start: Span, what: string, example: string): KeyOption[] {
   try {
     const options = cursor.parenthesisedList(parseOption);
-    if (!cursor.at(";") && cursor.peek().kind !== "end") throw cursor.unexpected("the end of the statement");
+    cursor.expectEndOfStatement();
     return options;
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;

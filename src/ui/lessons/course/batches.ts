@@ -1,4 +1,4 @@
-import { formatCount } from "../../format.ts";
+import { formatCount } from "../../../types/counts.ts";
 import { because, between, isFaster, versus } from "../curve.ts";
 import { CYCLES_A_ROW, type Lesson } from "../lesson.ts";
 

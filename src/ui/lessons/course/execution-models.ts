@@ -1,4 +1,5 @@
 import type { Report } from "../../../client/index.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { formatMeasure } from "../../format.ts";
 import { because, type Curve, ratioChoices, versus } from "../curve.ts";
 import { script } from "../data.ts";
@@ -18,7 +19,7 @@ function engine(x: string, vectorSize: number, fusion = false): QueryTrial {
 function primitives(prefix: string): QueryTrial {
   const cyclesIn = ({ pipelines }: Report): number => {
     const named = pipelines[0]!.primitives.filter(({ name }) => name.startsWith(prefix));
-    return named.reduce((sum, { cyclesPerRow }) => sum + cyclesPerRow!, 0) / named.length;
+    return sumOf(named, ({ cyclesPerRow }) => cyclesPerRow!) / named.length;
   };
   return { ...engine(prefix, 1024), series: OFF_CHART, units: 1, cyclesIn };
 }

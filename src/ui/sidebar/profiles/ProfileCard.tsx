@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
 import { useStore } from "zustand";
-import { countOf, formatCount, formatShare } from "../../format.ts";
+import { countOf, formatCount } from "../../../types/counts.ts";
+import { formatShare } from "../../format.ts";
 import { IconButton } from "../../widgets/IconButton.tsx";
 import { expressionOf, type Family, familyOf, isRepeated, shortType } from "../columns.ts";
 import { Bars } from "./Bars.tsx";

@@ -1,4 +1,4 @@
-import { quoteText } from "../../../types/keywords.ts";
+import { quoteText } from "../../../types/quotes.ts";
 import type { CatalogEntry } from "../../../types/results.ts";
 import { type Family, familyOf, isRepeated, type Part, valuesOf } from "../columns.ts";
 import { type Ask, type Histogram, histogramOf } from "./histogram.ts";

@@ -1,7 +1,7 @@
 import { type Expr, literal, newColumn, substitute } from "../../../../expr/expr.ts";
 import { anyElement } from "../../../../functions/nested/search.ts";
 import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
-import { QueryError, type Span } from "../../../../types/diagnostic.ts";
+import { hasCode, QueryError, type Span } from "../../../../types/diagnostic.ts";
 import { BIGINT, isJson, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode, OperatorNode, StarItem } from "../../ast.ts";
 import { call, operator } from "../../nodes.ts";
@@ -127,8 +127,7 @@ function bindIfKnown(name: NameNode, bind: Bind): Operand | undefined {
   try {
     return bind(name);
   } catch (error) {
-    const isUnknown =
-      error instanceof QueryError && (error.code === "unknown-column" || error.code === "unknown-table");
+    const isUnknown = hasCode(error, "unknown-column", "unknown-table");
     if (isUnknown) return undefined;
     throw error;
   }
