@@ -11,7 +11,7 @@ export const BUMP_BYTES = 24;
 const CURSOR = 0;
 const END = 4;
 const BLOCK = 8;
-const BUMP_ARENA = 12;
+export const BUMP_ARENA = 12;
 const REUSED = 16;
 
 // A block starts with the address of the block before it, and the end of that block's used part.
@@ -23,12 +23,17 @@ const refill = declareImport("refill", ["ptr", "u32"], ["ptr"]);
 
 /** Takes `bytes` bytes, which are not aligned unless every size is. */
 export function bumpAllocate(bump: Value, bytes: Operand): Value {
+  return bumpAllocateIf(bump, bytes, bump.b.bool(true));
+}
+
+/** Gives where the bytes would be, and takes them only if `isWanted`, without a branch on that. */
+export function bumpAllocateIf(bump: Value, bytes: Operand, isWanted: Value): Value {
   const { b } = bump;
   const size = typeof bytes === "object" ? bytes.to("u32") : b.constant("u32", bytes);
   const start = b.variable(bump.load("ptr", CURSOR));
   const room = bump.load("ptr", END).sub(start.get()).to("u32");
   b.if(size.gt(room).note("rare"), () => start.set(refill(b, bump, size)[0]));
-  bump.store(start.get().add(size), CURSOR);
+  bump.store(start.get().add(b.select(isWanted, size, 0)), CURSOR);
   return start.get();
 }
 

@@ -1,4 +1,4 @@
-import { type ColumnRef, type Expr } from "../../expr/expr.ts";
+import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
@@ -62,6 +62,8 @@ export class ArrayTable implements GroupTable {
   private readonly size: number;
   /** The state that counts all of a group's rows, or otherwise a byte at the start of its row, shows that it has any. */
   private readonly counter: State | undefined;
+  /** Whether several workers may have had rows. */
+  private isShared = false;
 
   constructor(
     context: QueryContext,
@@ -82,8 +84,9 @@ export class ArrayTable implements GroupTable {
   }
 
   consume(pipeline: Pipeline, keys: readonly Expr[], updates: readonly Update[]): void {
-    const { frame, rows } = pipeline;
+    const { frame, rows, source } = pipeline;
     const { format } = this;
+    this.isShared ||= this.context.workersFor("next" in source ? Infinity : source.morselCount) > 1;
     const workerSlot = pipeline.stateSlot(this.workers);
     const [arenaSlot, bytesSlot] = [frame.argument(this.context.arena), frame.argument(this.size * format.bytes)];
     const strings = (stage: Stage): Value => stage.pointer(workerSlot).add(Worker.strings);
@@ -195,7 +198,7 @@ export class ArrayTable implements GroupTable {
     const density = Math.min(1, estimateRows(this.node) / this.size);
     const pipeline = scanParts(context, this.node, "groups", [part], fanOut * density);
     const addressOf = format.defineSource(pipeline, cells);
-    if (context.settings.threads > 1)
+    if (this.isShared)
       this.mergeInto(
         pipeline,
         addressOf,

@@ -10,6 +10,7 @@ import { materialise, prepareInput } from "../pipeline/prepare.ts";
 import { cellsOf, type State } from "./cells.ts";
 import type { Update } from "./group-table.ts";
 import { positionsOf } from "./positions.ts";
+import { asShifted, type Shifted, shiftedStates } from "./shifted-sum.ts";
 
 /** The states that see each distinct value of some arguments once. */
 export interface DistinctFeed {
@@ -23,6 +24,7 @@ interface Placed {
   readonly fold: Fold;
   readonly states: readonly State[];
   readonly argLayouts: readonly Layout[];
+  readonly shifted: Shifted | undefined;
 }
 
 /** The states of a node's aggregate calls, which share those that would be equal, and what feeds them. */
@@ -66,14 +68,14 @@ export class Calls {
 
   /** Defines the calls' columns in a pipeline of groups. */
   finish(output: Pipeline, cells: readonly ColumnRef[]): void {
-    for (const { call, fold, states, argLayouts } of this.placed) {
+    for (const { call, fold, states, argLayouts, shifted } of this.placed) {
       const { column, span } = call;
       const fn: BoundScalar = {
         name: `finish_${call.fn.name}`,
         identity: String(column.id),
         params: [],
         returns: column.type,
-        emitNullable: (k, ...data) => finishStates(k, fold, data, argLayouts),
+        emitNullable: (k, ...data) => finishStates(k, fold, shifted ? shiftedStates(data, shifted) : data, argLayouts),
       };
       const args = states.flatMap((state) => cellsOf(state, cells));
       const expr: Expr = { kind: "call", fn, args, type: column.type, span };
@@ -85,11 +87,13 @@ export class Calls {
     const { fn, distinct, span } = call;
     const isTallied = !distinct && fn.ofTallies !== undefined;
     const fold = isTallied ? fn.ofTallies! : fn;
-    const args = call.args.map((arg) => prepareInput(input, arg));
+    const shifted = distinct || isTallied ? undefined : asShifted(input, fold, call.args);
+    const written = shifted ? [shifted.term] : call.args;
+    const args = written.map((arg) => prepareInput(input, arg));
     const traits = args.map((arg) => ({ layout: input.layoutOf(arg), isRead: input.stored(arg) !== undefined }));
     const argLayouts = traits.map(({ layout }) => lastingLayout(decodedLayout(layout)));
     if (isTallied) argLayouts.push(unbasedLayout({ min: 0n, max: BigInt(input.maxRows) }, false));
-    const argsKey = call.args.map(exprKey).join();
+    const argsKey = written.map(exprKey).join();
     const feedKey = distinct || isTallied ? argsKey : undefined;
     if (feedKey !== undefined && !this.feeds.has(feedKey)) this.feeds.set(feedKey, { args, updates: [] });
 
@@ -114,6 +118,6 @@ export class Calls {
       else this.feeds.get(feedKey)!.updates.push({ ...update, isTallied });
       return state;
     };
-    return { call, fold, argLayouts, states: fold.accumulators.map(stateOf) };
+    return { call, fold, argLayouts, shifted, states: fold.accumulators.map(stateOf) };
   }
 }

@@ -1,13 +1,16 @@
+import { type ColumnRef, newColumn } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
 import type { Accumulator, Cell, StateMemory } from "../../functions/accumulators.ts";
 import type { Builder, Variable } from "../../jit/builder.ts";
-import type { Element } from "../../jit/element.ts";
+import type { Element, IntegerElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import { halves } from "../../jit/lanes.ts";
 import type { Value } from "../../jit/value.ts";
+import { Wide } from "../../jit/wide.ts";
 import { bumpAllocate } from "../../storage/bump.ts";
 import { type Datum, decode, selectDatum } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
+import { BIGINT } from "../../types/sql-type.ts";
 import type { RowFormat } from "../pipeline/row-format.ts";
 
 /** One accumulator's part of a group's row. */
@@ -21,6 +24,11 @@ export interface State {
 
 export function cellsOf<T>({ firstCell, layouts }: State, all: readonly T[]): T[] {
   return all.slice(firstCell, firstCell + layouts.length);
+}
+
+/** Names for the cells of states that hold no nested value. */
+export function newCells(states: readonly State[]): ColumnRef[] {
+  return states.flatMap(({ accumulator, layouts }) => layouts.map(() => newColumn(accumulator.name, BIGINT)));
 }
 
 /** The cells of a state in a group's row, whose first fields are the cells. */
@@ -41,43 +49,49 @@ export function cellsInRow(stage: Stage, format: RowFormat, group: Value, state:
   });
 }
 
-function elementOf(layout: Layout): Element | undefined {
-  if (layout.kind === "boolean") return "bool";
-  return (layout.kind === "exact" || layout.kind === "float") && layout.stored !== "i128" ? layout.stored : undefined;
+/** What a cell's value takes in registers, if it can be there. */
+function elementsOf(layout: Layout): Element[] | undefined {
+  if (layout.kind === "boolean") return ["bool"];
+  if (layout.kind !== "exact" && layout.kind !== "float") return undefined;
+  return layout.stored === "i128" ? ["u64", "i64"] : [layout.stored];
 }
 
-/** A cell in registers, with a lane for each row of a loop's iteration. */
+/** A cell in registers, with a lane for each row of a loop's iteration. One of 128 bits has only one lane. */
 export class RegisterCell implements Cell {
   private readonly layout: Layout;
-  private readonly value: Variable;
+  private readonly words: readonly Variable[];
   private readonly valid: Variable | undefined;
   private readonly b: Builder;
 
-  private constructor(layout: Layout, value: Value, valid: Value | undefined) {
-    [this.layout, this.b] = [layout, value.b];
-    this.value = value.b.variable(value);
-    this.valid = valid && value.b.variable(valid);
+  private constructor(layout: Layout, words: readonly Value[], valid: Value | undefined) {
+    const { b } = words[0]!;
+    [this.layout, this.b] = [layout, b];
+    this.words = words.map((word) => b.variable(word));
+    this.valid = valid && b.variable(valid);
   }
 
   static fits(layout: Layout): boolean {
-    return elementOf(layout) !== undefined;
+    return elementsOf(layout) !== undefined;
   }
 
   static zero(b: Builder, layout: Layout, lanes: number): RegisterCell {
-    const value = b.constant(elementOf(layout)!, 0).broadcast(lanes);
-    return new RegisterCell(layout, value, layout.nullable ? b.bool(false).shapedAs(value) : undefined);
+    const words = elementsOf(layout)!.map((element) => b.constant(element, 0).broadcast(lanes));
+    return new RegisterCell(layout, words, layout.nullable ? b.bool(false).shapedAs(words[0]!) : undefined);
   }
 
   get(): Datum {
-    const value = this.value.get();
+    const [low, high] = this.words.map((word) => word.get()) as [Value, Value?];
     return {
-      value: this.layout.kind === "exact" ? Exact.of(value, this.layout.range) : value,
+      value: this.layout.kind === "exact" ? Exact.of(high ? new Wide(low, high) : low, this.layout.range) : low,
       valid: this.valid?.get() ?? this.b.bool(true),
     };
   }
 
   set({ value, valid }: Datum): void {
-    this.value.set(value instanceof Exact ? value.to(elementOf(this.layout) as "i32") : (value as Value));
+    const [low, high] = this.words as [Variable, Variable?];
+    const wide = high && (value as Exact).wide();
+    low.set(wide?.low ?? (value instanceof Exact ? value.to(low.get().element as IntegerElement) : (value as Value)));
+    if (wide) high.set(wide.high);
     this.valid?.set(valid);
   }
 
@@ -88,6 +102,6 @@ export class RegisterCell implements Cell {
   /** Two cells of half as many lanes. */
   split(): RegisterCell[] {
     const valid = this.valid && halves(this.valid.get());
-    return halves(this.value.get()).map((half, i) => new RegisterCell(this.layout, half, valid?.[i]));
+    return halves(this.words[0]!.get()).map((half, i) => new RegisterCell(this.layout, [half], valid?.[i]));
   }
 }

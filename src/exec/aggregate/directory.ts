@@ -1,8 +1,10 @@
+import type { Expr } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
-import type { Reach } from "../../jit/cost/facts.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
+import type { Plan } from "../../plan/plan.ts";
 import { allocateBlock, freeBlock } from "../../storage/runtime.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
 
 /** The start of a worker's state: an open-addressed array of slots, never more than half full. */
 export const Directory = { slots: 0, capacity: 4, count: 8, arena: 12, bytes: 16 } as const;
@@ -12,9 +14,9 @@ const SlotField = { hash: 0, item: 4, bytes: 8 } as const;
 const MIN_CAPACITY = 4096;
 const SLOTS_PER_ITEM = 4;
 /** A directory with more slots than this no longer stays in the nearer caches. */
-const CACHED_SLOTS = 2 ** 15;
+const CACHED_SLOTS = 2 ** 16;
 
-function slotAt(slots: Value, index: Value, fact = "slot"): Value {
+export function slotAt(slots: Value, index: Value, fact = "slot"): Value {
   return slots.at(index, SlotField.bytes).note(fact);
 }
 
@@ -25,15 +27,38 @@ export interface Usage {
   /** The share of the lookups that add an item. */
   readonly newShare: number;
   readonly vectors: number;
+  readonly rowsPerVector: number;
   /** An item's lookups come one after another. */
-  readonly inRuns?: boolean;
+  readonly inRuns: boolean;
 }
 
-/** Gives the facts that the code in this file names. `key` tells the directory from the pipeline's others. */
-export function noteDirectory({ facts }: Stage, key: number, usage: () => Usage): void {
+/** For the lookups of a pipeline's current rows, which find the groups of `node`, spread over so many directories. */
+export function usageOf(
+  pipeline: Pipeline,
+  node: Plan,
+  itemBytes: number,
+  directories: number,
+  keys?: readonly Expr[],
+): () => Usage {
+  const { census, rows } = pipeline;
+  return () => {
+    const items = Math.min(census.ofNode(node), census.of(rows));
+    return {
+      items: Math.max(1, items / directories),
+      itemBytes,
+      newShare: items / census.of(rows),
+      vectors: census.vectors,
+      rowsPerVector: census.perCall(rows),
+      inRuns: keys?.every((key) => pipeline.ascends(key)) ?? false,
+    };
+  };
+}
+
+/** Gives the facts that the code of a lookup names. `key` tells the directory from the pipeline's others. */
+export function noteDirectory({ facts }: Stage, key: number, given: () => Usage, patience: number): void {
+  const usage = (): Usage => ({ ...given(), items: Math.min(given().items, patience) });
   const slots = (): number => Math.max(MIN_CAPACITY, SLOTS_PER_ITEM * usage().items);
   const repeats = (): number => (usage().inRuns ? 1 - usage().newShare : 1 / usage().items);
-  const groups = (): Reach => ({ bytes: usage().items * usage().itemBytes, repeats: repeats(), key: `groups ${key}` });
   // The slots that a lookup visits, by Knuth's formulas for linear probing.
   const probes = (): number => {
     const [{ items, newShare }, size] = [usage(), slots()];
@@ -47,12 +72,11 @@ export function noteDirectory({ facts }: Stage, key: number, usage: () => Usage)
     // A resize takes the slots in the order of their hashes, so it writes them in a few ascending streams.
     .set("moved slot", () => ({ bytes: slots() * SlotField.bytes, stride: SLOTS_PER_ITEM * SlotField.bytes }))
     .set("is cached", () => ({ chance: Number(slots() <= CACHED_SLOTS) }))
-    .set("is new", () => ({ chance: usage().newShare / probes() }))
-    .set("same hash", () => ({ chance: (1 - usage().newShare) / (probes() - usage().newShare) }))
+    .set("forgets", () => ({ chance: Number(given().items > patience), misses: 0 }))
+    .set("collides", () => ({ chance: 1 - 1 / probes() }))
+    .set("new groups", () => ({ count: usage().newShare * usage().rowsPerVector }))
     .set("slot", () => ({ bytes: slots() * SlotField.bytes, repeats: repeats(), key: `slots ${key}` }))
-    .set("group", groups)
-    // A key that has no group yet reads address zero.
-    .set("group, if any", () => ({ ...groups(), repeats: 1 - (1 - repeats()) * (1 - usage().newShare) }));
+    .set("group", () => ({ bytes: usage().items * usage().itemBytes, repeats: repeats(), key: `groups ${key}` }));
 }
 
 /** Makes room for `more` groups. */
@@ -61,10 +85,12 @@ export const reserveSlots = defineRoutine("reserve_slots", ["ptr", "i32"], [], (
     directory.load("ptr", Directory.slots),
     directory.load("i32", Directory.capacity).note("old slots"),
   ];
-  const needed = directory.load("i32", Directory.count).add(more).shl(1);
+  const items = directory.load("i32", Directory.count).add(more);
+  // A collision costs a mispredicted branch, so slots are spent freely while they stay in the cache.
+  const needed = items.shl(1).max(items.min(CACHED_SLOTS / SLOTS_PER_ITEM).mul(SLOTS_PER_ITEM));
   b.if(needed.le(oldCapacity).note("has room"), () => b.return());
 
-  const growth = b.select(oldCapacity.lt(2 ** 20), b.i32(2), 1);
+  const growth = b.select(oldCapacity.ge(CACHED_SLOTS).and(oldCapacity.lt(2 ** 20)), b.i32(2), 1);
   const capacity = b
     .i32(1)
     .shl(b.i32(32).sub(needed.sub(1).unary("clz")))
@@ -88,23 +114,17 @@ export const reserveSlots = defineRoutine("reserve_slots", ["ptr", "i32"], [], (
   directory.store(capacity, Directory.capacity);
 });
 
-/**
- * Reads the slot of each hash, and the row that it points at. Loops without a branch keep many cache misses in flight,
- * and leave the lines there for the loop that needs them. `scratch` has room for a pointer for each hash.
- */
-export const prefetchItems = defineRoutine(
-  "prefetch_items",
-  ["ptr", "ptr", "i32", "ptr"],
+/** Reads the slot of each hash in a loop that does nothing else, which keeps many cache misses in flight. */
+export const prefetchSlots = defineRoutine(
+  "prefetch_slots",
+  ["ptr", "ptr", "i32", "i32", "ptr"],
   [],
-  (b, directory, hashes, count, scratch) => {
+  (b, directory, hashes, stride, count, scratch) => {
     const [slots, capacity] = [directory.load("ptr", Directory.slots), directory.load("i32", Directory.capacity)];
     b.if(capacity.le(CACHED_SLOTS).note("is cached"), () => b.return());
-    b.for(0, count, (i) => {
-      const hash = hashes.gather("i32", i);
-      const slot = slotAt(slots, hash.and(capacity.sub(1))).load("u64");
-      scratch.at(i, 4).store(b.select(slot.to("i32").eq(hash), slot.shr(32).to("ptr"), 0));
-    });
-    b.for(0, count, (i) => scratch.at(i, 4).store(scratch.gather("ptr", i).note("group, if any").load("i32")));
+    b.for(0, count, (i) =>
+      scratch.at(i, 4).store(slotAt(slots, hashes.add(i.mul(stride)).load("i32").and(capacity.sub(1))).load("i32")),
+    );
   },
 );
 
@@ -125,16 +145,14 @@ export function slotFinder(directory: Value, element: "ptr" | "i32"): FindSlot {
     b.loop(({ exit }) => {
       const slot = slotAt(slots, index.get().and(mask));
       item.set(slot.load(element, SlotField.item));
-      b.if(item.get().eq(0).note("is new"), () => {
+      b.if(item.get().eq(0), () => {
         item.set(create());
         slot.store(hash, SlotField.hash);
         slot.store(item.get(), SlotField.item);
         directory.store(directory.load("i32", Directory.count).add(1), Directory.count);
         exit();
       });
-      b.if(slot.load("i32", SlotField.hash).eq(hash).note("same hash"), () =>
-        exit(matches(item.get().note("group")).note("usual")),
-      );
+      b.if(slot.load("i32", SlotField.hash).eq(hash), () => exit(matches(item.get()).note("usual")));
       index.set(index.get().add(1));
     });
     return item.get();

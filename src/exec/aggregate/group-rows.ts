@@ -2,7 +2,7 @@ import type { Expr } from "../../expr/expr.ts";
 import type { Slot } from "../../expr/frame.ts";
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
-import { bumpAllocate } from "../../storage/bump.ts";
+import { notDistinct } from "../../storage/compare.ts";
 import { decode, type Packed } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
@@ -13,14 +13,25 @@ import { applyUpdate, batches, type Update } from "./group-table.ts";
 
 /** The rows of a table's groups: a header that is the table's own, the cells of the states, and any keys. */
 export class GroupRows extends RowFormat {
-  private readonly states: readonly State[];
-  private readonly keyLayouts: readonly Layout[];
+  readonly states: readonly State[];
+  readonly keyLayouts: readonly Layout[];
   private readonly firstKey: number;
 
   constructor(states: readonly State[], keyLayouts: readonly Layout[], headerBytes: number) {
     const cells = states.flatMap(({ layouts }) => layouts);
     super([...cells, ...keyLayouts], headerBytes, cells.length);
     [this.states, this.keyLayouts, this.firstKey] = [states, keyLayouts, cells.length];
+  }
+
+  get hasTextKeys(): boolean {
+    return this.keyLayouts.some(({ kind }) => kind === "text");
+  }
+
+  /** Whether some state keeps a string or gathers values. */
+  get hasStatesOutside(): boolean {
+    return this.states.some(
+      ({ accumulator, layouts }) => accumulator.holistic || layouts.some(({ kind }) => kind === "text"),
+    );
   }
 
   /** Codes stay codes only where the rows keep them so. */
@@ -34,14 +45,16 @@ export class GroupRows extends RowFormat {
     return this.read(stage, group, this.firstKey + position);
   }
 
-  /** A new group, taken from a bump allocator, whose header is one word. */
-  create(bump: Value, header: Value, keys: readonly Packed[], strings: Value): Value {
-    const group = bumpAllocate(bump, this.bytes);
+  hasKeys(stage: Stage, group: Value, keys: readonly Packed[]): Value {
+    return keys.map((key, i) => notDistinct(key, this.key(stage, group, i))).reduce((x, y) => x.and(y));
+  }
+
+  /** Makes a new group, whose header is one word. It may write a little past it, so groups are filled in their order. */
+  fill(group: Value, header: Value, keys: readonly Packed[], strings: Value): void {
     for (let at = 0; at < this.bytes && this.firstKey > 0; at += 16)
-      group.store(bump.b.constant("u8", 0).broadcast(16), at);
+      group.store(group.b.constant("u8", 0).broadcast(16), at);
     group.store(header);
     keys.forEach((key, i) => this.write(group, this.firstKey + i, key, strings));
-    return group;
   }
 
   apply(row: Row, updates: readonly Update[], group: Value, strings: Value): void {

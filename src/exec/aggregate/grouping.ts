@@ -117,11 +117,13 @@ function groupTable(
   const keyLayouts: Layout[] = keys.map((key) => lastingLayout(input.layoutOf(key)));
   if (method === "direct") requireSmallDomain(node, keyLayouts);
   if (method === "ordered" && keys.length > 0) return new RunTable(context, node, keyLayouts, states);
-  if (method === "hash" && keys.length > 0) return new HashTable(context, node, keyLayouts, states);
+  // Any other keys are those of a grouping set, or have the argument of a DISTINCT among them.
+  const hasOwnKeys = node.kind === "aggregate" && node.groups.length === keys.length;
+  const expected = { maxRows: input.maxRows, groups: hasOwnKeys ? estimateRows(node) : estimateRows(node.input) / 4 };
+  if (method === "hash" && keys.length > 0) return new HashTable(context, node, keyLayouts, states, expected);
   const size = keyLayouts.reduce((product, layout) => product * cardinality(layout), 1);
   const groupBytes = states.flatMap(({ layouts }) => layouts).reduce((sum, layout) => sum + widthOf(layout), 1);
-  const hasFewGroups =
-    node.kind === "aggregate" && node.groups.length === keys.length && estimateRows(node) <= FEW_GROUPS;
+  const hasFewGroups = hasOwnKeys && expected.groups <= FEW_GROUPS;
   const mostSlots = estimateRows(node.input) * (hasFewGroups ? 1 / 8 : 2);
   const mostBytes = Math.min(MAX_ARRAY_BYTES, context.frugality ? context.allowance(Share.reading) : Infinity);
   const isArray =
@@ -132,6 +134,6 @@ function groupTable(
   if (context.spills && !states.some(({ accumulator }) => accumulator.holistic))
     return new SpillingTable(context, node, keys, keyLayouts, states);
   // Where the key rises with its table's rows, a group's rows come together.
-  const comesInRuns = keys.length === 1 && input.ascends(keys[0]!);
-  return new (comesInRuns ? RunTable : HashTable)(context, node, keyLayouts, states);
+  if (keys.length === 1 && input.ascends(keys[0]!)) return new RunTable(context, node, keyLayouts, states);
+  return new HashTable(context, node, keyLayouts, states, expected);
 }

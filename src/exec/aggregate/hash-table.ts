@@ -2,225 +2,158 @@ import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Slot } from "../../expr/frame.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { BUMP_BYTES, bumpExtents, initialiseBump } from "../../storage/bump.ts";
-import { hashOf, notDistinct } from "../../storage/compare.ts";
+import { hashOf } from "../../storage/compare.ts";
 import { present } from "../../storage/datum.ts";
-import type { Arena } from "../../storage/heap.ts";
-import type { Layout } from "../../storage/layout.ts";
-import { memorySource, type Part, rowsIn } from "../../storage/morsel.ts";
-import type { QueryContext, WorkerState } from "../context.ts";
-import { scanParts } from "../operators/scan.ts";
+import { type Layout, transientLayout } from "../../storage/layout.ts";
+import type { Part } from "../../storage/morsel.ts";
+import type { QueryContext } from "../context.ts";
+import { internalColumns, scanParts } from "../operators/scan.ts";
 import { primitiveName } from "../pipeline/names.ts";
-import { Pipeline } from "../pipeline/pipeline.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
 import { materialise } from "../pipeline/prepare.ts";
-import { runPipeline } from "../pipeline/run.ts";
 import { select } from "../pipeline/select.ts";
-import { PartSlots } from "../scheduler/job.ts";
-import { cellsInRow, type State } from "./cells.ts";
-import {
-  clearSlots,
-  Directory,
-  noteDirectory,
-  prefetchItems,
-  reserveSlots,
-  slotFinder,
-  type Usage,
-} from "./directory.ts";
+import { Share } from "../spill/shares.ts";
+import { cellsInRow, newCells, type State } from "./cells.ts";
+import { usageOf } from "./directory.ts";
+import { findGroups } from "./find-groups.ts";
 import { GroupRows } from "./group-rows.ts";
-import { type GroupTable, merging, type Update } from "./group-table.ts";
+import { GroupStore } from "./group-store.ts";
+import type { GroupTable, Update } from "./group-table.ts";
+import { mergeGroups } from "./merge-groups.ts";
 
-/** A worker's state, after its directory. */
-const Worker = { morsel: Directory.bytes, partitions: Directory.bytes + 8 } as const;
-/** A bump allocator for a partition's rows, and one for the strings and gathered values that they point at. */
-const Partition = { rows: 0, strings: BUMP_BYTES, bytes: 2 * BUMP_BYTES } as const;
-/** A row's header is its hash. */
-const ROW_HASH = 0;
+/** What a table has to be ready for. */
+export interface Expected {
+  /** A true bound. */
+  readonly maxRows: number;
+  readonly groups: number;
+}
 
-type Arenas = Readonly<Record<"directories" | "rows" | "strings", Arena>>;
+/** A directory and the rows of so many groups stay in a core's own cache. */
+const CACHED_GROUPS = 2 ** 13;
+/** Up to here, looking groups up in the next cache costs less than a second pass. So it does for strings, which that must compare. */
+const FEW_GROUPS = 2 ** 17;
+/** For a table that one worker fills, and that never forgets. */
+const ONE_PARTITION: Expected = { maxRows: 0, groups: 0 };
+const WIDEST_REPEATED_ROW = 128;
+const MAX_UNMERGED_BYTES = 128 * 2 ** 20;
 
-const PARTITION_BITS = 6;
-/** Fewer groups than this are merged by one worker. */
-const MIN_PARALLEL_MERGE = 8192;
-
-/** Groups in a hash table for each worker. Their rows are kept apart by their hashes' high bits, so all workers can merge. */
+/**
+ * Groups in a hash table for each worker, which are merged at the end, a partition at a time. A table that outgrows the
+ * cache remembers only its latest groups, and leaves it to the merge, which runs in the cache, to find the others.
+ */
 export class HashTable implements GroupTable {
   private readonly context: QueryContext;
   private readonly node: Plan;
-  private readonly keyLayouts: readonly Layout[];
-  private readonly states: readonly State[];
-  readonly format: GroupRows;
-  private readonly partitionBits: number;
-  private readonly workers: WorkerState;
-  private arenas: Arenas;
+  private readonly store: GroupStore;
+  /** What earlier merges have left. */
+  private settled: GroupStore | undefined;
 
   constructor(
     context: QueryContext,
     node: Plan,
     keyLayouts: readonly Layout[],
     states: readonly State[],
-    isPartitioned = context.settings.threads > 1,
+    expected = ONE_PARTITION,
   ) {
-    [this.context, this.node, this.keyLayouts, this.states] = [context, node, keyLayouts, states];
-    this.format = new GroupRows(states, keyLayouts, 4);
-    this.partitionBits = isPartitioned ? PARTITION_BITS : 0;
-    this.workers = context.workerState(Worker.partitions + (Partition.bytes << this.partitionBits));
-    this.arenas = this.start();
+    const format = new GroupRows(states, keyLayouts, 4);
+    [this.context, this.node] = [context, node];
+    const least = format.hasTextKeys || expected.groups <= FEW_GROUPS / 2 ? FEW_GROUPS : CACHED_GROUPS;
+    const mayForget =
+      !context.spills && context.frugality === 0 && format.bytes <= WIDEST_REPEATED_ROW && !format.hasStatesOutside;
+    const patience = mayForget && expected.maxRows > 4 * least ? least : Infinity;
+    this.store = new GroupStore(context, format, partitionBits(expected), patience);
+  }
+
+  get format(): GroupRows {
+    return this.store.format;
   }
 
   get heldBytes(): number {
-    return Object.values(this.arenas).reduce((sum, arena) => sum + this.context.heap.bytesIn(arena), 0);
+    return this.store.heldBytes;
   }
 
   /** A group may be there once for each worker. */
   unmergedGroups(): Part[] {
-    return this.workers.addresses.flatMap((worker) => this.partitionsOf(worker).flat());
+    return this.store.partitions().flat();
   }
 
   /** Forgets all groups. The pipelines that feed the table may go on. */
   clear(): void {
-    for (const arena of Object.values(this.arenas)) this.context.releaseArena(arena);
-    this.arenas = this.start();
+    this.store.clear();
   }
 
-  private start(): Arenas {
-    const { context } = this;
-    const { heap } = context;
-    const arenas = { directories: context.createArena(), rows: context.createArena(), strings: context.createArena() };
-    for (const worker of this.workers.addresses) {
-      heap.words.fill(0, worker >>> 2, (worker + Worker.partitions) >>> 2);
-      heap.setWord(worker + Directory.arena, arenas.directories);
-      for (let i = 0; i < 1 << this.partitionBits; i++) {
-        const partition = worker + Worker.partitions + i * Partition.bytes;
-        initialiseBump(heap, partition + Partition.rows, arenas.rows);
-        initialiseBump(heap, partition + Partition.strings, arenas.strings);
-      }
-    }
-    return arenas;
-  }
-
-  consume(pipeline: Pipeline, keyExprs: readonly Expr[], updates: readonly Update[]): void {
-    this.update(pipeline, this.groupsOf(pipeline, keyExprs), updates);
+  consume(pipeline: Pipeline, keys: readonly Expr[], updates: readonly Update[]): void {
+    this.store.update(pipeline, this.groupsOf(pipeline, keys), updates);
+    if (this.store.patience < Infinity) pipeline.compactions.push(() => this.compact(keys));
   }
 
   /** Keeps the rows that are the first of their groups. The table's one state is a cell that says so. */
   keepNew(pipeline: Pipeline, keys: readonly Expr[]): void {
+    const { format } = this;
     const groups = this.groupsOf(pipeline, keys);
     select(pipeline, "select_unseen", undefined, (row) => {
-      const [seen] = cellsInRow(row.stage, this.format, row.pointerIn(groups), this.states[0]!, row.stage.base);
+      const [seen] = cellsInRow(row.stage, format, row.pointerIn(groups), format.states[0]!, row.stage.base);
       const passes = (seen!.get().value as Value).not();
       seen!.set(present(passes.b, passes.b.bool(true)));
       return { passes };
     });
   }
 
+  async scan(keys: readonly ColumnRef[], cells: readonly ColumnRef[], fanOut: number): Promise<Pipeline> {
+    const { context, node, format, settled } = this;
+    let { store } = this;
+    store.release("directories");
+    if (store.mayRepeat || settled) {
+      store = new GroupStore(context, format, 0);
+      await mergeGroups(context, node, { format, partitions: this.partitions(), keys, cells }, store);
+      for (const merged of [this.store, settled]) merged?.release("rows");
+    }
+    const pipeline = scanParts(context, node, "groups", store.partitions().flat(), fanOut);
+    format.defineSource(pipeline, [...cells, ...keys]);
+    return pipeline;
+  }
+
+  private partitions(): Part[][] {
+    const earlier = this.settled?.partitions();
+    return this.store.partitions().map((parts, i) => [...(earlier?.[i] ?? []), ...parts]);
+  }
+
+  /** Merges rows before they far outweigh their groups. Gives the bytes that may be added until it is asked again. */
+  private async compact(keyExprs: readonly Expr[]): Promise<number> {
+    const { context, store, format, settled } = this;
+    const usual = Math.min(MAX_UNMERGED_BYTES, context.allowance(Share.buffer));
+    const budget = (): number => Math.max(usual, 2 * (this.settled?.heldBytes ?? 0));
+    if (!store.hasForgotten) return usual;
+    if (store.heldBytes < 0.75 * budget()) return budget() - store.heldBytes;
+
+    // Keys that seem not to last are copied, which lets go of the strings of all the other rows.
+    const unmerged = {
+      format: new GroupRows(format.states, format.keyLayouts.map(transientLayout), 4),
+      partitions: this.partitions(),
+      keys: internalColumns("key", keyExprs),
+      cells: newCells(format.states),
+    };
+    this.settled = new GroupStore(context, format, store.bits);
+    await mergeGroups(context, this.node, unmerged, this.settled);
+    settled?.release("rows", "strings");
+    store.clear();
+    return budget();
+  }
+
   private groupsOf(pipeline: Pipeline, keyExprs: readonly Expr[]): Slot {
+    const { format } = this;
     const keys = keyExprs.map((key) => materialise(pipeline, key));
     const hashes = pipeline.vector(4);
     pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) =>
-      row.item(hashes, 4).store(hashOf(this.format.keysOf(row, keys)).shr(32).to("i32")),
+      row.item(hashes, 4).store(hashOf(format.keysOf(row, keys)).shr(32).to("i32")),
     );
-    return this.findGroups(pipeline, keys, hashes);
+    const usage = usageOf(pipeline, this.node, format.bytes, 1, keys);
+    return findGroups(pipeline, this.store, { keys, hashes: (stage) => stage.pointer(hashes), stride: 4, usage });
   }
+}
 
-  async scan(keys: readonly ColumnRef[], cells: readonly ColumnRef[], fanOut: number): Promise<Pipeline> {
-    const { context } = this;
-    const columns = [...cells, ...keys];
-    const byWorker = this.workers.addresses
-      .map((worker) => this.partitionsOf(worker))
-      .filter((partitions) => partitions.flat().length > 0);
-    context.releaseArena(this.arenas.directories);
-    if (byWorker.length <= 1 || this.partitionBits === 0) {
-      const pipeline = scanParts(context, this.node, "groups", byWorker.flat(2), fanOut);
-      this.format.defineSource(pipeline, columns);
-      return pipeline;
-    }
-
-    // No group is in two partitions, so each partition is a morsel, aggregated afresh in a directory that stays small.
-    const partitions = byWorker[0]!.map((_, i) => byWorker.flatMap((worker) => worker[i]!));
-    const morsels = rowsIn(partitions.flat()) < MIN_PARALLEL_MERGE ? [partitions.flat()] : partitions;
-    const pipeline = new Pipeline(context, this.node, "workers' groups", memorySource(morsels));
-    const addressOf = this.format.defineSource(pipeline, columns);
-    const merged = new HashTable(context, this.node, this.keyLayouts, this.states, false);
-    const hashes = pipeline.vector(4);
-    pipeline.addLoop("copy_hash", {}, (row) => row.item(hashes, 4).store(addressOf(row).load("i32", ROW_HASH)));
-    const groups = merged.findGroups(pipeline, keys, hashes, true);
-    merged.update(pipeline, groups, merging(this.states, cells));
-    await runPipeline(pipeline, "merged groups");
-    context.releaseArena(this.arenas.rows);
-    return merged.scan(keys, cells, fanOut);
-  }
-
-  private partitionsOf(worker: number): Part[][] {
-    return Array.from({ length: 1 << this.partitionBits }, (_, i) =>
-      bumpExtents(this.context.heap, worker + Worker.partitions + i * Partition.bytes + Partition.rows).map(
-        ({ start, end }) => ({
-          columns: [{ data: start, validity: 0 }],
-          from: 0,
-          to: (end - start) / this.format.bytes,
-        }),
-      ),
-    );
-  }
-
-  /** Adds the primitives that find or make each row's group, and returns the vector of the groups' addresses. */
-  private findGroups(pipeline: Pipeline, keyExprs: readonly Expr[], hashes: Slot, clearsEachMorsel = false): Slot {
-    const { format } = this;
-    const workerSlot = pipeline.stateSlot(this.workers);
-    const groups = pipeline.vector(4);
-    const { census, rows } = pipeline;
-    const usage = (): Usage => {
-      const directories = clearsEachMorsel && "morselCount" in pipeline.source ? pipeline.source.morselCount : 1;
-      const items = Math.min(census.ofNode(this.node), census.of(rows));
-      return {
-        items: Math.max(1, items / directories),
-        itemBytes: format.bytes,
-        newShare: items / census.of(rows),
-        vectors: census.vectors,
-        inRuns: keyExprs.every((key) => pipeline.ascends(key)),
-      };
-    };
-
-    pipeline.add("prefetch_groups", {}, ({ stage, b }) => {
-      noteDirectory(stage, workerSlot, usage);
-      const worker = stage.pointer(workerSlot);
-      const morsel = stage.i32(PartSlots.morsel);
-      b.if(b.bool(clearsEachMorsel).and(worker.load("i32", Worker.morsel).ne(morsel)), () => {
-        worker.store(morsel, Worker.morsel);
-        clearSlots(worker);
-      });
-      const count = stage.i32(pipeline.rows.count);
-      reserveSlots(b, worker, count);
-      prefetchItems(b, worker, stage.pointer(hashes), count, stage.pointer(groups));
-    });
-
-    pipeline.add(primitiveName("find_group", keyExprs), {}, ({ stage, eachRow }) => {
-      const worker = stage.pointer(workerSlot);
-      const find = slotFinder(worker, "ptr");
-      noteDirectory(stage, workerSlot, usage);
-      eachRow((row) => {
-        const hash = row.item(hashes, 4).load("i32");
-        const keys = this.format.keysOf(row, keyExprs);
-        const matches = (group: Value): Value =>
-          keys.map((key, i) => notDistinct(key, format.key(stage, group, i))).reduce((x, y) => x.and(y));
-        const create = (): Value => {
-          const partition = this.partitionOf(worker, hash);
-          return format.create(partition.add(Partition.rows), hash, keys, partition.add(Partition.strings));
-        };
-        row.item(groups, 4).store(find(hash, matches, create));
-      });
-    });
-    return groups;
-  }
-
-  private update(pipeline: Pipeline, groups: Slot, all: readonly Update[]): void {
-    const workerSlot = pipeline.stateSlot(this.workers);
-    this.format.update(pipeline, all, groups, (stage, group) =>
-      this.partitionOf(stage.pointer(workerSlot), group.load("i32", ROW_HASH)).add(Partition.strings),
-    );
-  }
-
-  private partitionOf(worker: Value, hash: Value): Value {
-    const first = worker.add(Worker.partitions);
-    return this.partitionBits ? first.at(hash.to("u32").shr(32 - this.partitionBits), Partition.bytes) : first;
-  }
+/** Enough partitions for each to fit the cache, and for sixteen workers; but each costs blocks, which a small input feels. */
+function partitionBits({ maxRows, groups }: Expected): number {
+  const bitsFor = (count: number, each: number): number => Math.ceil(Math.log2(Math.max(1, count / each)));
+  return Math.min(bitsFor(maxRows, CACHED_GROUPS), Math.max(4, bitsFor(groups, CACHED_GROUPS)), 8);
 }

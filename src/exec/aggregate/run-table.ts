@@ -1,8 +1,9 @@
 import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
+import { estimateRows } from "../../plan/estimate.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { BUMP_BYTES, bumpExtents, initialiseBump } from "../../storage/bump.ts";
+import { BUMP_BYTES, bumpAllocate, bumpExtents, initialiseBump } from "../../storage/bump.ts";
 import { compareStaged, notDistinct } from "../../storage/compare.ts";
 import { decode, type Packed } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
@@ -64,9 +65,10 @@ export class RunTable implements GroupTable {
       );
       eachRow((row) => {
         const keys = format.keysOf(row, exprs);
-        b.if(this.continues(stage, worker, last.get(), keys).not(), () =>
-          last.set(format.create(worker.add(Worker.runs), morsel, keys, worker.add(Worker.strings))),
-        );
+        b.if(this.continues(stage, worker, last.get(), keys).not(), () => {
+          last.set(bumpAllocate(worker.add(Worker.runs), format.bytes));
+          format.fill(last.get(), morsel, keys, worker.add(Worker.strings));
+        });
         row.item(runs, 4).store(last.get());
       });
       worker.store(last.get(), Worker.last);
@@ -88,7 +90,10 @@ export class RunTable implements GroupTable {
     });
     if (isSorted) return runs;
 
-    const groups = new HashTable(context, node, this.keyLayouts, states);
+    const groups = new HashTable(context, node, this.keyLayouts, states, {
+      maxRows: runs.maxRows,
+      groups: estimateRows(node),
+    });
     groups.consume(runs, keys, merging(this.states, cells));
     await runPipeline(runs, "merged runs");
     return groups.scan(keys, cells, fanOut);

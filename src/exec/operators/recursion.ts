@@ -145,6 +145,6 @@ function unseenRows(context: QueryContext, plan: RecursivePlan, layouts: readonl
   const pipeline = new Pipeline(context, plan, "round", SUPPLIED);
   defineSourceColumns(pipeline, plan.columns, layouts);
   const seen: State = { accumulator: max, argLayouts: [], layouts: [layoutOfType(BOOLEAN, false)], firstCell: 0 };
-  new HashTable(context, plan, layouts.map(lastingLayout), [seen], false).keepNew(pipeline, plan.columns);
+  new HashTable(context, plan, layouts.map(lastingLayout), [seen]).keepNew(pipeline, plan.columns);
   return collecting(pipeline, plan.columns, layouts, (rows) => memorySource([rows]));
 }

@@ -29,6 +29,8 @@ export interface Loop {
   /** Of the current rows. */
   readonly count: Value;
   readonly eachRow: (body: (row: Row) => void) => void;
+  /** For a loop of its own, over some of the rows. */
+  readonly rowAt: (index: Value) => Row;
 }
 
 /** What staging an expression shows. */
@@ -74,6 +76,8 @@ export class Pipeline {
   /** Expressions that have been computed into vectors, by their keys. */
   readonly computed = new Map<string, ColumnRef>();
   readonly overflows: Overflow[] = [];
+  /** Each lets a sink shrink what it holds, between morsels, and gives the bytes that it may take before its next turn. */
+  readonly compactions: (() => Promise<number>)[] = [];
   readonly sourceRows: Rows;
   /** The position in the part of the current vector's first row. */
   readonly firstRow: Slot;
@@ -211,9 +215,9 @@ export class Pipeline {
       const { b } = stage;
       b.span = span ??= node.span;
       const count = stage.note(stage.i32(rows.count), "rows", () => ({ count: census.perCall(rows) }));
-      const eachRow: Loop["eachRow"] = (rowBody) =>
-        b.for(0, count, (index) => rowBody(new Row(stage, this.columns, rows, index, lanes)), lanes);
-      body({ stage, b, lanes, count, eachRow });
+      const rowAt = (index: Value): Row => new Row(stage, this.columns, rows, index, lanes);
+      const eachRow: Loop["eachRow"] = (rowBody) => b.for(0, count, (index) => rowBody(rowAt(index)), lanes);
+      body({ stage, b, lanes, count, eachRow, rowAt });
       const { strings, callsHost, facts } = stage;
       this.segments.at(-1)!.primitives.push({
         name,

@@ -100,10 +100,11 @@ export class PipelineRun {
     set(Control.collected, 0);
     set(Control.pauseAt, Math.min(pauseAt * context.settings.threads, stopAt));
     set(Control.stopAt, stopAt);
-    const budget = this.pipeline.overflows.length > 0 ? context.allowance(Share.buffer) : 0;
+    const { overflows, compactions } = this.pipeline;
+    const budget = overflows.length > 0 ? context.allowance(Share.buffer) : Infinity;
     while (!this.isFinished && !context.heap.word(job.control + Control.paused)) {
       if (this.hasMorsels) {
-        if (budget) job.ceiling = await this.makeRoom(budget);
+        if (overflows.length + compactions.length > 0) job.ceiling = await this.makeRoom(budget);
         // A recursion comes here in each round, and copying the job would be most of a small round's work.
         [job.source, job.firstMorsel, job.frames] = [this.source, this.firstMorsel, this.framesFor(this.source)];
         const logs = await context.runJob(job, job.frames.length);
@@ -118,11 +119,13 @@ export class PipelineRun {
 
   /** Flushes the sinks if they have nearly used up their budget, and returns the memory in use once they have again. */
   private async makeRoom(budget: number): Promise<number> {
-    const { overflows } = this.pipeline;
+    const { overflows, compactions } = this.pipeline;
     const held = (): number => overflows.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
     if (held() > 0.75 * budget)
       for (const sink of overflows) if (sink.heldBytes > budget / (2 * overflows.length)) await sink.flush();
-    return this.context.heap.usedBytes + Math.max(0, budget - held());
+    let room = Math.max(0, budget - held());
+    for (const compact of compactions) room = Math.min(room, await compact());
+    return this.context.heap.usedBytes + room;
   }
 
   /** Gives a pipeline whose source is a feed its next rows. */

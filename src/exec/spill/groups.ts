@@ -1,14 +1,13 @@
-import { type ColumnRef, type Expr, newColumn } from "../../expr/expr.ts";
+import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Layout } from "../../storage/layout.ts";
 import { rowsIn } from "../../storage/morsel.ts";
-import { BIGINT } from "../../types/sql-type.ts";
-import type { State } from "../aggregate/cells.ts";
+import { newCells, type State } from "../aggregate/cells.ts";
 import { type GroupTable, merging, type Update } from "../aggregate/group-table.ts";
 import { HashTable } from "../aggregate/hash-table.ts";
 import type { QueryContext } from "../context.ts";
 import { internalColumns, sourceOfParts } from "../operators/scan.ts";
-import { type Overflow, Pipeline, SUPPLIED } from "../pipeline/pipeline.ts";
+import { MAX_ROWS, type Overflow, Pipeline, SUPPLIED } from "../pipeline/pipeline.ts";
 import { PipelineRun, runPipeline } from "../pipeline/run.ts";
 import type { Owner } from "../pipeline/slices.ts";
 import { byHash } from "./partitioning.ts";
@@ -17,6 +16,8 @@ import { scanSpilled, Spool } from "./spool.ts";
 
 /** A group's hash and its slots, in a directory that may just have grown. */
 const DIRECTORY_BYTES = 48;
+/** About what fits before a table is written. */
+const SPILLED = { maxRows: MAX_ROWS, groups: 2 ** 19 };
 
 /**
  * A hash table that writes out its groups and starts afresh whenever it has grown too large. The states of a group are
@@ -39,9 +40,9 @@ export class SpillingTable implements GroupTable, Overflow {
     states: readonly State[],
   ) {
     [this.owner, this.keyLayouts, this.states] = [{ context, node }, keyLayouts, states];
-    this.table = new HashTable(context, node, keyLayouts, states);
+    this.table = new HashTable(context, node, keyLayouts, states, SPILLED);
     this.keys = internalColumns("key", keys);
-    this.cells = states.flatMap(({ accumulator, layouts }) => layouts.map(() => newColumn(accumulator.name, BIGINT)));
+    this.cells = newCells(states);
   }
 
   get heldBytes(): number {
@@ -100,7 +101,7 @@ export class SpillingTable implements GroupTable, Overflow {
       yield {
         async open(within) {
           const pipeline = scanSpilled(within, owner.node, { ...inputs[0]!, columns: [...cells, ...keys] });
-          const merged = new HashTable(within, owner.node, keyLayouts, states);
+          const merged = new HashTable(within, owner.node, keyLayouts, states, SPILLED);
           merged.consume(pipeline, keys, merging(states, cells));
           await runPipeline(pipeline, "merged groups");
           return merged.scan(keys, cells, 1);

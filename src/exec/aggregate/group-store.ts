@@ -1,0 +1,124 @@
+import type { Slot } from "../../expr/frame.ts";
+import type { Value } from "../../jit/value.ts";
+import { BUMP_ARENA, BUMP_BYTES, bumpExtents } from "../../storage/bump.ts";
+import type { Arena } from "../../storage/heap.ts";
+import type { Address } from "../../storage/memory.ts";
+import type { Part } from "../../storage/morsel.ts";
+import { fillBytes } from "../../storage/runtime.ts";
+import type { QueryContext, WorkerState } from "../context.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
+import { Directory } from "./directory.ts";
+import type { GroupRows } from "./group-rows.ts";
+import type { Update } from "./group-table.ts";
+
+/** A worker's state, after its directory. */
+export const Worker = {
+  /** A power of two. Once the directory has this many groups it becomes a cache of so many slots, which forgets. */
+  patience: Directory.bytes,
+  /** Set once that has begun, as the worker may then have several rows for one group. */
+  hasForgotten: Directory.bytes + 4,
+  shift: Directory.bytes + 8,
+  /** The one that a merge is working on. */
+  morsel: Directory.bytes + 12,
+  partitions: Directory.bytes + 16,
+} as const;
+/** A bump allocator for a partition's rows, and one for the strings and gathered values that they point at. */
+export const Partition = { rows: 0, strings: BUMP_BYTES, bytes: 2 * BUMP_BYTES } as const;
+/** A row's header is its hash. */
+export const ROW_HASH = 0;
+
+type Contents = "directories" | "rows" | "strings";
+
+/** For each worker, a directory and the rows of groups, which are kept apart by the high `bits` of their hashes. */
+export class GroupStore {
+  readonly format: GroupRows;
+  readonly bits: number;
+  readonly patience: number;
+  readonly workers: WorkerState;
+  private readonly context: QueryContext;
+  private readonly arenas = new Map<Contents, Arena>();
+
+  constructor(context: QueryContext, format: GroupRows, bits: number, patience = Infinity) {
+    [this.context, this.format, this.bits, this.patience] = [context, format, bits, patience];
+    this.workers = context.workerState(Worker.partitions + (Partition.bytes << bits));
+    this.start();
+  }
+
+  get heldBytes(): number {
+    return [...this.arenas.values()].reduce((sum, arena) => sum + this.context.heap.bytesIn(arena), 0);
+  }
+
+  get hasForgotten(): boolean {
+    return this.workersWith(Worker.hasForgotten) > 0;
+  }
+
+  /** Whether some group may have more than one row. */
+  get mayRepeat(): boolean {
+    return this.hasForgotten || this.workersWith(Directory.count) > 1;
+  }
+
+  /** Each partition's rows. */
+  partitions(): Part[][] {
+    const { heap } = this.context;
+    const rowsOf = (partition: Address): Part[] =>
+      bumpExtents(heap, partition + Partition.rows)
+        .filter(({ start, end }) => end > start)
+        .map(({ start, end }) => ({
+          columns: [{ data: start, validity: 0 }],
+          from: 0,
+          to: (end - start) / this.format.bytes,
+        }));
+    return Array.from({ length: 1 << this.bits }, (_, i) =>
+      this.workers.addresses.flatMap((worker) => rowsOf(worker + Worker.partitions + i * Partition.bytes)),
+    );
+  }
+
+  /** Forgets all groups. The pipelines that fill the store may go on. */
+  clear(): void {
+    this.release("directories", "rows", "strings");
+    const { addresses, stride } = this.workers;
+    fillBytes(this.context.heap, addresses[0]!, 0, addresses.length * stride);
+    this.start();
+  }
+
+  release(...contents: Contents[]): void {
+    for (const name of contents) {
+      if (this.arenas.has(name)) this.context.releaseArena(this.arenas.get(name)!);
+      this.arenas.delete(name);
+    }
+  }
+
+  /** Adds the primitives that update each row's group, whose address is in the vector `groups`. */
+  update(pipeline: Pipeline, groups: Slot, updates: readonly Update[]): void {
+    const workerSlot = pipeline.stateSlot(this.workers);
+    this.format.update(pipeline, updates, groups, (stage, group) =>
+      partitionOf(stage.pointer(workerSlot), group.load("i32", ROW_HASH)).add(Partition.strings),
+    );
+  }
+
+  private workersWith(field: number): number {
+    return this.workers.addresses.filter((worker) => this.context.heap.word(worker + field) !== 0).length;
+  }
+
+  private start(): void {
+    const { context, arenas, bits } = this;
+    for (const name of ["directories", "rows", "strings"] as const) arenas.set(name, context.createArena());
+    const [rows, strings] = [arenas.get("rows")!, arenas.get("strings")!];
+    const { words } = context.heap;
+    for (const worker of this.workers.addresses) {
+      words[(worker + Directory.arena) >>> 2] = arenas.get("directories")!;
+      words[(worker + Worker.patience) >>> 2] = Math.min(this.patience, 2 ** 31 - 1);
+      words[(worker + Worker.shift) >>> 2] = 31 - bits;
+      for (let i = 0, at = worker + Worker.partitions + BUMP_ARENA; i < 1 << bits; i++, at += Partition.bytes) {
+        words[(at + Partition.rows) >>> 2] = rows;
+        words[(at + Partition.strings) >>> 2] = strings;
+      }
+    }
+  }
+}
+
+/** It shifts twice, as a shift by 32 would be none. */
+export function partitionOf(worker: Value, hash: Value): Value {
+  const index = hash.to("u32").shr(1).shr(worker.loadInvariant("i32", Worker.shift));
+  return worker.add(Worker.partitions).at(index, Partition.bytes);
+}
