@@ -24,11 +24,19 @@ export type ByteSource = Common &
 export async function sourceOf(input: Blob | Uint8Array | URL | string, name: string): Promise<ByteSource> {
   if (typeof input === "string") return { kind: "path", name, ...statPath(input, name) };
   if (input instanceof URL) return sourceOf(pathOfUrl(input, name), name);
-  const identity = newIdentity();
-  if (input instanceof Blob) return { kind: "blob", name, size: input.size, identity, blob: input };
-  const bytes = new Uint8Array(new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(input.length));
-  bytes.set(input);
-  return { kind: "bytes", name, size: bytes.length, identity, bytes };
+  if (input instanceof Blob) return { kind: "blob", name, size: input.size, identity: newIdentity(), blob: input };
+  return sourceOfShared(sharedCopy(input), name);
+}
+
+/** In memory that every thread can read, with room for `length` bytes. */
+export function sharedCopy(bytes: Uint8Array, length = bytes.length): Uint8Array {
+  const copy = new Uint8Array(new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(length));
+  copy.set(bytes);
+  return copy;
+}
+
+export function sourceOfShared(bytes: Uint8Array, name: string): ByteSource {
+  return { kind: "bytes", name, size: bytes.length, identity: newIdentity(), bytes };
 }
 
 export function newIdentity(): string {

@@ -1,8 +1,7 @@
-import { joined } from "../types/bytes.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import { fs, isNode, openNameless } from "./node.ts";
 import { type Chunks, collectBlob } from "./sink.ts";
-import { type ByteSource, newIdentity, sourceOf } from "./source.ts";
+import { type ByteSource, newIdentity, sharedCopy, sourceOf, sourceOfShared } from "./source.ts";
 
 /** Small sources share a file up to this size, or thousands of them would use up the process's descriptors. */
 const SHARED_BYTES = 2 ** 26;
@@ -30,8 +29,8 @@ const unreferenced = new FinalizationRegistry(leave);
  * Keeps bytes out of memory, where every thread can read them at any offset: in a temporary file, or in a browser in a
  * Blob, which it moves to disk. A Blob is slow to read, so there the first few sources stay in memory.
  */
-export async function spool(name: string, chunks: Chunks): Promise<ByteSource> {
-  if (!isNode) return keepInBrowser(name, chunks);
+export async function spool(name: string, chunks: Chunks, likelyBytes = 0): Promise<ByteSource> {
+  if (!isNode) return keepInBrowser(name, chunks, likelyBytes);
   const file = withRoom ?? { descriptor: writing(name, () => openNameless()), size: 0, users: 0 };
   const { descriptor, size: offset } = file;
   withRoom = undefined;
@@ -61,20 +60,23 @@ export async function spool(name: string, chunks: Chunks): Promise<ByteSource> {
 let residentBytes = 0;
 const unreferencedBytes = new FinalizationRegistry((bytes: number) => (residentBytes -= bytes));
 
-async function keepInBrowser(name: string, chunks: Chunks): Promise<ByteSource> {
-  const held: Uint8Array[] = [];
-  async function* all(): Chunks {
-    yield* held.splice(0);
+async function keepInBrowser(name: string, chunks: Chunks, likelyBytes: number): Promise<ByteSource> {
+  const fits = (bytes: number): boolean => residentBytes + bytes <= MAX_RESIDENT_BYTES;
+  let [room, size] = [sharedCopy(new Uint8Array(), fits(likelyBytes) ? likelyBytes : 0), 0];
+  async function* withEarlier(chunk: Uint8Array): Chunks {
+    yield* [room.slice(0, size), chunk];
     yield* chunks;
   }
-  for (let size = 0, next; !(next = await chunks.next()).done;) {
-    held.push(next.value);
-    if (residentBytes + (size += next.value.length) > MAX_RESIDENT_BYTES)
-      return sourceOf(await collectBlob(all()), name);
+  for await (const chunk of chunks) {
+    const end = size + chunk.length;
+    if (!fits(end)) return sourceOf(await collectBlob(withEarlier(chunk)), name);
+    if (end > room.length) room = sharedCopy(room.subarray(0, size), 2 * end);
+    room.set(chunk, size);
+    size = end;
   }
-  const source = await sourceOf(joined(held), name);
-  residentBytes += source.size;
-  unreferencedBytes.register(source, source.size);
+  const source = sourceOfShared(room.subarray(0, size), name);
+  residentBytes += size;
+  unreferencedBytes.register(source, size);
   return source;
 }
 

@@ -71,10 +71,17 @@ async function* recoded(chunks: Chunks, encoding: string): Chunks {
   yield encoder.encode(decoder.decode());
 }
 
+/** A gzip file ends with the unpacked size of its last member. */
+async function claimedSize(file: ByteSource): Promise<number> {
+  const tail = await readRange(file, Math.max(0, file.size - 4), file.size);
+  return tail.reduceRight((size, byte) => 256 * size + byte, 0);
+}
+
 async function unpack(file: ByteSource, compression: string, encoding: string): Promise<ByteSource> {
   const bytes = compression === "gzip" ? gunzipped(piecesOf(file)) : piecesOf(file);
+  const likelyBytes = compression === "gzip" ? await claimedSize(file) : file.size;
   try {
-    return await spool(file.name, encoding === "utf-8" ? bytes : recoded(bytes, encoding));
+    return await spool(file.name, encoding === "utf-8" ? bytes : recoded(bytes, encoding), likelyBytes);
   } catch (error) {
     if (error instanceof QueryError) throw error;
     const expected = [compression === "gzip" && "a whole gzip file", encoding !== "utf-8" && `text in ${encoding}`];

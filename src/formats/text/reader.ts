@@ -9,6 +9,8 @@ import { Slot, type TextSource, type TextSyntax, type TextTable } from "./source
 import { OVERHANG_BYTES, Split, splitRange, type Splitter, Stop } from "./split.ts";
 
 const WAIT_MS = 1;
+/** So many places where a record may start are tried, each on this many bytes. */
+const [MAX_TRIES, TRIAL_BYTES] = [32, 2048];
 /** Every column of a block of rows is converted before the next block, while its bytes are in the first-level cache. */
 const [BLOCK_BYTES, MIN_BLOCK_ROWS] = [2 ** 14, 64];
 
@@ -121,17 +123,20 @@ class SliceReader<Table extends TextTable> {
   }
 
   private async speculate(): Promise<Split | undefined> {
+    const { heap, arena, splitter, from, to } = this;
     const { file, landmark } = this.source.table;
-    const bytes = await readRange(file, this.from - 1, Math.min(file.size, this.to + OVERHANG_BYTES));
+    const bytes = await readRange(file, from - 1, Math.min(file.size, to + OVERHANG_BYTES));
     const wanted = new TextEncoder().encode(landmark);
-    const near = bytes.subarray(0, Math.min(OVERHANG_BYTES, this.to - this.from));
-    const at = near.findIndex((byte, i) => byte === wanted[0] && hasAt(bytes, i, wanted));
-    if (at < 0) return undefined;
-    return new Split(this.heap, this.arena, this.splitter, bytes.subarray(at + 1), [
-      this.from + at,
-      this.to,
-      file.size,
-    ]);
+    const near = bytes.subarray(0, Math.min(OVERHANG_BYTES, to - from));
+    const splitAt = (at: number, length = Infinity): Split =>
+      new Split(heap, arena, splitter, bytes.subarray(at + 1, at + 1 + length), [from + at, to, file.size]);
+    for (let [at, tries] = [-1, 0]; tries < MAX_TRIES && (at = near.indexOf(wanted[0]!, at + 1)) >= 0;) {
+      if (!hasAt(bytes, at, wanted)) continue;
+      // A start amid a record soon leads to a fault.
+      if (splitAt(at, TRIAL_BYTES).stop < Stop.fault) return splitAt(at);
+      tries++;
+    }
+    return undefined;
   }
 
   /** Morsels are claimed in order, so a worker has the one before. If that fails, the checkpoint throws. */
