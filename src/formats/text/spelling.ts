@@ -4,14 +4,14 @@ import { readFormatted } from "../../functions/casts/moment-readers.ts";
 import { withSlowPath } from "../../functions/overload.ts";
 import { readUsual } from "../../functions/casts/text.ts";
 import type { Reading } from "../../functions/casts/number-readers.ts";
-import { byteAt, code, firstByte, oneOf } from "../../functions/text/bytes.ts";
+import { byteAt, code, firstByte, hasByte, oneOf } from "../../functions/text/bytes.ts";
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { present, type Staged } from "../../storage/datum.ts";
 import { Text } from "../../storage/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { tryParseValue } from "../../types/parse.ts";
-import { isNumeric, isZoned, MICROS_PER_DAY, type SqlType, TICKS_PER_DAY } from "../../types/sql-type.ts";
+import { isInteger, isNumeric, isZoned, MICROS_PER_DAY, type SqlType, TICKS_PER_DAY } from "../../types/sql-type.ts";
 import { TIMESTAMP, VARCHAR } from "../../types/sql-type.ts";
 import { formatReader } from "../../types/time-format.ts";
 import type { SqlValue } from "../../types/value.ts";
@@ -148,7 +148,8 @@ function losesNothing(text: Text, value: Staged, { type, format }: Spelling): Va
   if (isNumeric(type)) {
     const first = byteAt(text, 0).eq(code("-")).to("i32");
     const hasSecond = text.length.gt(first.add(1)).and(oneOf("0-9")(byteAt(text, first.add(1))));
-    return byteAt(text, first).eq(code("0")).and(hasSecond).not();
+    const isRounded = isInteger(type) ? hasByte(text, oneOf(".,")) : b.bool(false);
+    return byteAt(text, first).eq(code("0")).and(hasSecond).or(isRounded).not();
   }
   const ticks = TICKS_PER_DAY[type.id];
   if (ticks === undefined) return b.bool(true);
