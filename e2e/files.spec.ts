@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { duckdbRows, literal, writeParquet } from "./files.ts";
 import { test } from "./fixtures.ts";
 
@@ -51,6 +51,16 @@ test("a file added again under its name is read again", async ({ workbench }) =>
     await workbench.pick(await writeParquet("same.parquet", `SELECT '${value}' AS version`));
     await workbench.expectRows([[value]]);
   }
+});
+
+test("a file of a folder that changes on disk is named, though its rows are cached", async ({ workbench }, info) => {
+  mkdirSync(info.outputPath("parts"));
+  for (const n of [1, 2, 3]) await writeParquet(`parts/${n}.parquet`, `SELECT ${n} AS n`);
+  await workbench.drop(info.outputPath("parts"));
+  await workbench.expectRows([["1"], ["2"], ["3"]]);
+  utimesSync(await writeParquet("parts/2.parquet", "SELECT 5 AS n"), 1, 1);
+  await workbench.run("SELECT sum(n) FROM 'parts/*.parquet'");
+  await expect(workbench.error).toContainText('"parts/2.parquet" can no longer be read');
 });
 
 test("bad files are named, and can be removed @both-modes", async ({ workbench }, testInfo) => {

@@ -1,18 +1,9 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readParquetMorsel } from "../src/formats/parquet/reader.ts";
 import { sourceOf } from "../src/io/source.ts";
 import { typeName } from "../src/types/sql-type.ts";
-import {
-  expectedFields,
-  expectedText,
-  firstDifference,
-  newReader,
-  oracle,
-  scanText,
-  scanTextWithRerun,
-  startScan,
-} from "./parquet/scan.ts";
+import { expectedFields, expectedText, newReader, oracle, scanText, startScan } from "./parquet/scan.ts";
+import { expectAsDuckDb, failure, layoutsOf, readAll } from "./parquet/checks.ts";
 import { randomTable, scratchFiles } from "./parquet/scratch.ts";
 import {
   byteArrays,
@@ -24,34 +15,12 @@ import {
   littleEndian,
   packed,
   parquetFile,
+  TEXT,
   TYPES,
 } from "./parquet/writer.ts";
 import { expectSame, openX128 } from "./support.ts";
 
 const { copy, save } = scratchFiles();
-
-async function expectAsDuckDb(path, { input = path, reader = newReader(), ...request } = {}) {
-  const relation = await reader.open(input);
-  expect(relation.fields.map(({ name, type }) => ({ name, type: typeName(type) }))).toEqual(await expectedFields(path));
-  for (const [i, actual] of (await scanText(reader.heap, relation, request)).entries()) {
-    expect(firstDifference(actual, await expectedText(path, i)), relation.fields[i].name).toBeUndefined();
-  }
-  expect(reader.heap.usedBytes).toBe(reader.idleBytes);
-}
-
-async function readAll(input) {
-  const { heap, open } = newReader();
-  return scanTextWithRerun(heap, await open(input));
-}
-
-function layoutsOf(relation) {
-  const scan = startScan(relation);
-  scan.close();
-  return scan.layouts;
-}
-
-const failure = (code, message) => ({ code, message: expect.stringMatching(message) });
-const TEXT = { type: TYPES.BYTE_ARRAY, element: { 6: CONVERTED.UTF8 } };
 
 describe("files that DuckDB writes", () => {
   const WRITERS = [
@@ -82,10 +51,9 @@ describe("files that DuckDB writes", () => {
     await expectAsDuckDb(await copy(query, "WRITE_TIMESTAMP_AS_INT96 true"));
   });
 
-  test("with repeats of every period and length for Snappy", async () => {
-    await expectAsDuckDb(
-      await copy("SELECT repeat(md5(i::VARCHAR)[:i % 33], (i // 33)::INTEGER) FROM range(3300) t(i)"),
-    );
+  test.each(["snappy", "lz4"])("with repeats of every period and length for %s", async (codec) => {
+    const repeats = "SELECT repeat(md5(i::VARCHAR)[:i % 33], (i // 33)::INTEGER) FROM range(3300) t(i)";
+    await expectAsDuckDb(await copy(repeats, `COMPRESSION ${codec}`));
   });
 
   test.each([true, false])("from bytes and from a Blob, with shared memory %s", async (shared) => {
@@ -281,101 +249,6 @@ describe("statistics", () => {
   });
 });
 
-describe("the column cache", () => {
-  const table = "SELECT i, md5(i::VARCHAR) FROM range(100000) t(i)";
-
-  test("serves a second scan at once, without the file", async () => {
-    const { heap, open } = newReader();
-    const path = await copy(table);
-    const relation = await open(path);
-    const first = await scanText(heap, relation);
-    rmSync(path);
-    const scan = startScan(relation);
-    const morsel = readParquetMorsel(heap, scan.source, 0);
-    expect(morsel).not.toBeInstanceOf(Promise);
-    morsel.release();
-    scan.close();
-    expect(firstDifference((await scanText(heap, relation))[1], first[1])).toBeUndefined();
-  });
-
-  test("is not needed by a scan of no columns, which reads nothing", async () => {
-    const { heap, open } = newReader();
-    const path = await copy("FROM range(500)");
-    const scan = startScan(await open(path), { columns: [], useCache: false });
-    rmSync(path);
-    expect(readParquetMorsel(heap, scan.source, 0).parts).toEqual([{ columns: [], from: 0, to: 500 }]);
-  });
-
-  test("when off, frees each row group with its last morsel", async () => {
-    const { heap, open } = newReader();
-    const scan = startScan(await open(await copy(table)), { useCache: false });
-    for (let i = 0; i < scan.source.morselCount; i++) {
-      expect(heap.cachedBytes > 0).toBe(i > 0);
-      (await readParquetMorsel(heap, scan.source, i)).release();
-    }
-    expect(heap.cachedBytes).toBe(0);
-  });
-
-  test("gives way under a small limit", async () => {
-    const reader = newReader({ limit: 2 ** 21 });
-    const path = await copy(table, "ROW_GROUP_SIZE 4096");
-    for (let run = 0; run < 2; run++) await expectAsDuckDb(path, { reader, morselRows: 4096 });
-    expect(reader.heap.cachedBytes).toBeGreaterThan(2 ** 20);
-    reader.heap.limit = reader.idleBytes;
-    expect(reader.heap.cachedBytes).toBe(0);
-    reader.heap.limit = 2 ** 21;
-    await expectAsDuckDb(path, { reader, morselRows: 4096 });
-  });
-
-  test("holds nothing back after running out of memory", async () => {
-    const { heap, open, idleBytes } = newReader({ limit: 2 ** 21 });
-    await expect(scanText(heap, await open(await copy(table)), { lanes: 3 })).rejects.toMatchObject({
-      code: "out-of-memory",
-    });
-    expect(heap.usedBytes).toBe(idleBytes);
-  });
-
-  test("holds nothing back when a read is stopped at any checkpoint", async () => {
-    const { heap, open, idleBytes } = newReader();
-    const relation = await open(
-      await copy("SELECT i, md5(i::VARCHAR) FROM range(300000) t(i)", "ROW_GROUP_SIZE 300000"),
-    );
-    for (let allowed = 0; allowed < 6; allowed++) {
-      const scan = startScan(relation, { useCache: false });
-      let calls = 0;
-      const checkpoint = () => (calls++ < allowed ? undefined : Promise.reject(new Error("stopped")));
-      await expect(readParquetMorsel(heap, scan.source, 0, checkpoint)).rejects.toThrow("stopped");
-      scan.close();
-      expect([heap.usedBytes, heap.cachedBytes]).toEqual([idleBytes, 0]);
-    }
-  });
-
-  test("keeps a forgotten file until its scan closes", async () => {
-    const { heap, files, open, idleBytes } = newReader();
-    const scan = startScan(await open(await copy(table), "f"));
-    (await readParquetMorsel(heap, scan.source, 0)).release();
-    files.forget("f");
-    expect(heap.cachedBytes).toBeGreaterThan(0);
-    scan.close();
-    expect([heap.usedBytes, heap.cachedBytes]).toEqual([idleBytes, 0]);
-  });
-
-  test("serves more files at once than it can keep", async () => {
-    const { heap, open, idleBytes } = newReader();
-    const scans = [];
-    for (let i = 0; i < 300; i++) {
-      const relation = await open(
-        parquetFile([{ type: TYPES.INT32, pages: [dataPage([1], littleEndian(4, i))] }]),
-        `f${i}`,
-      );
-      scans.push(startScan(relation));
-      expect(await scanText(heap, relation)).toEqual([[`${i}`]]);
-    }
-    for (const scan of scans) scan.close();
-    expect(heap.usedBytes).toBe(idleBytes);
-  });
-});
-
 describe("through a database", async () => {
   const db = await openX128({ threads: 3 });
 
@@ -426,153 +299,5 @@ describe("through a database", async () => {
       "n < 2049",
     ];
     for (const filter of filters) await expectSame(db, oracle, `SELECT count(*) FROM '${path}' WHERE ${filter}`);
-  });
-});
-
-describe("a file that changes", () => {
-  test("gives its new rows under the same name and source", async () => {
-    const { heap, reopen } = newReader();
-    const path = await copy("SELECT 1");
-    const source = await sourceOf(path, "f");
-    const relation = await reopen(source);
-    expect(await scanText(heap, relation)).toEqual([["1"]]);
-    expect(await reopen(source)).toBe(relation);
-    await copy("SELECT 2", "", path);
-    expect(await scanText(heap, await reopen(source))).toEqual([["2"]]);
-  });
-
-  test("fails the query that is reading it", async () => {
-    const { heap, open, idleBytes } = newReader();
-    const path = await copy("SELECT 1");
-    const relation = await open(path, "f");
-    await copy("SELECT 2", "", path);
-    await expect(scanText(heap, relation)).rejects.toMatchObject(failure("io", /"f" changed while/));
-    rmSync(path);
-    await expect(scanText(heap, relation)).rejects.toMatchObject(failure("io", /"f" was removed/));
-    await expect(open(path, "f")).rejects.toMatchObject({ code: "file-not-found" });
-    expect(heap.usedBytes).toBe(idleBytes);
-  });
-});
-
-describe("a bad file", () => {
-  const column = { type: TYPES.INT32, pages: [dataPage([1], littleEndian(4, 300))] };
-  const good = parquetFile([column]);
-  const withFooter = (bytes) =>
-    Buffer.concat([Buffer.from("PAR1"), Buffer.from(bytes), littleEndian(4, bytes.length), Buffer.from("PAR1")]);
-
-  test.each([
-    ["empty", new Uint8Array(), "invalid-file", /"test.parquet" is empty/],
-    ["cut off", good.subarray(0, -3), "invalid-file", /"test.parquet" looks incomplete/],
-    ["only the magic", good.subarray(0, 4), "invalid-file", /looks incomplete/],
-    ["text", Buffer.from("a,b\n1,2\n"), "invalid-file", /"test.parquet" is not a Parquet file/],
-    ["without its middle", Buffer.concat([good.subarray(0, 4), good.subarray(20)]), "invalid-file", /outside the file/],
-    ["claiming a long list", withFooter([0x19, 0xfc, 0xff, 0xff, 0xff, 0x0f, 0]), "invalid-file", /ends early/],
-    ["nested without end", withFooter(Array(100_000).fill(0x1c)), "invalid-file", /malformed/],
-    ["encrypted", Buffer.from("PARE........PARE"), "unsupported", /encrypted/],
-    ["with encrypted columns", parquetFile([column], { 8: { 1: {} } }), "unsupported", /encrypted/],
-    ["in LZO", parquetFile([{ ...column, codec: 3 }]), "unsupported", /LZO/],
-    [
-      "in ALP",
-      parquetFile([{ ...column, pages: [dataPage([1], [0], { encoding: ENCODINGS.ALP })] }]),
-      "unsupported",
-      /ALP/,
-    ],
-    [
-      "with a code past its dictionary",
-      parquetFile([{ ...column, pages: [dictionaryPage(1, littleEndian(4, 5)), codesPage([1], 1, [1])] }]),
-      "invalid-file",
-      /column "c0": a code lies outside/,
-    ],
-    [
-      "with a value past its type",
-      parquetFile([{ ...column, element: { 6: CONVERTED.INT_8 } }]),
-      "invalid-file",
-      /does not fit/,
-    ],
-  ])("that is %s says so", async (_, bytes, code, message) => {
-    await expect(readAll(bytes)).rejects.toMatchObject(failure(code, message));
-  });
-
-  test("with invalid UTF-8 is refused exactly where TextDecoder refuses it", async () => {
-    const { heap, open } = newReader();
-    const strict = new TextDecoder("utf-8", { fatal: true });
-    const isValid = (bytes) =>
-      Promise.resolve(bytes)
-        .then((text) => strict.decode(text))
-        .then(
-          () => true,
-          () => false,
-        );
-    const tails = [
-      [],
-      [0x7f],
-      [0x80],
-      [0x80, 0x80],
-      [0x8f, 0xbf, 0xbf],
-      [0x90, 0x80, 0x80],
-      [0x9f, 0xbf],
-      [0xa0, 0x80],
-      [0xbf],
-    ];
-    let position = 0;
-    for (const lead of [0x41, 0x80, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff]) {
-      for (const [i, tail] of [...tails, ...tails].entries()) {
-        const text = Buffer.from([...Array(position++ % 131).fill(0x61), lead, ...tail]);
-        // The next string's length starts with a byte that could continue a character.
-        const strings = i < tails.length ? [text] : [text, "b".repeat(0x80)];
-        const file = parquetFile([
-          { ...TEXT, required: true, pages: [dataPage(strings.length, byteArrays(...strings))] },
-        ]);
-        const outcome = await scanText(heap, await open(file)).then(
-          () => "read",
-          ({ message }) => message,
-        );
-        expect(outcome, text.toString("hex")).toMatch((await isValid(text)) ? /^read$/ : /not valid UTF-8/);
-      }
-    }
-  });
-
-  test.each([
-    "COMPRESSION uncompressed",
-    "COMPRESSION uncompressed, PARQUET_VERSION v2, DICTIONARY_SIZE_LIMIT 0",
-    "COMPRESSION snappy",
-    "COMPRESSION zstd",
-    "COMPRESSION gzip",
-    "COMPRESSION lz4",
-    "COMPRESSION brotli",
-  ])("with random damage gives rows or a clear error, and leaves the heap whole (%s)", async (options) => {
-    const { heap, files, open, idleBytes } = newReader({ limit: 2 ** 25 });
-    const table = randomTable({ seed: 4, rows: 150, values: 20, nullPercent: 20 });
-    let state = 1;
-    const random = (limit) => (state = (state * 48271) % 2147483647) % limit;
-    const outcomes = new Set();
-    for (const columns of [
-      "flag, few, word",
-      "big, double, interval",
-      "wide, millis, text",
-      "[few, NULL] l, {'w': [word], 'm': MAP {1: cents}} s",
-    ]) {
-      const original = readFileSync(
-        await copy(`SELECT ${columns} FROM (${table})`, `${options}, WRITE_BLOOM_FILTER false`),
-      );
-      for (let round = 0; round < Number(process.env.X128_FUZZ_ROUNDS ?? 150); round++) {
-        const bytes = Buffer.from(original);
-        for (let edits = 1 + random(3); edits > 0; edits--)
-          bytes[random(bytes.length)] = [0, 0xff, random(256)][random(3)];
-        const outcome = await open(bytes)
-          .then((relation) => scanText(heap, relation))
-          .then(
-            () => "rows",
-            (error) => error.code ?? error,
-          );
-        outcomes.add(outcome);
-        files.forget("test.parquet");
-        expect([heap.usedBytes, heap.cachedBytes]).toEqual([idleBytes, 0]);
-      }
-    }
-    expect([...outcomes].filter((code) => code !== "unsupported" && code !== "stale-plan").sort()).toEqual([
-      "invalid-file",
-      "rows",
-    ]);
   });
 });

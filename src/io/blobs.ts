@@ -1,20 +1,21 @@
 import { QueryError } from "../types/diagnostic.ts";
 import type { ByteRange } from "./disk.ts";
 
-/** A read of a Blob costs most of a millisecond before its first byte, which is worth about this many unwanted bytes. */
-export const BLOB_GAP_BYTES = 256 * 1024;
+/** One more slice of a Blob costs about as much as this many unwanted bytes. */
+export const BLOB_GAP_BYTES = 160 * 1024;
 const MAX_JOINED_BYTES = 64 * 1024 * 1024;
-/** Reads of up to this many bytes, of any Blobs, are made as one. */
+/** A Blob of this size is read sooner than a slice of it is made. */
 const SMALL_BYTES = 32 * 1024;
-const MAX_GATHERED = 64;
+const MAX_BATCH = { blobs: 64, bytes: 4 * 1024 * 1024 };
 
-interface Gathered {
+/** Blobs that are read as one, since each read sets up a pipe from another process. */
+interface Batch {
   readonly blobs: Blob[];
   readonly bytes: Promise<ArrayBuffer>;
   size: number;
 }
 
-let gathering: Gathered | undefined;
+let openBatch: Batch | undefined;
 const firstBytes = new WeakMap<Blob, Blob>();
 
 /** Serves ranges that lie close together by one read. */
@@ -28,7 +29,6 @@ export async function readBlobRanges(blob: Blob, name: string, ranges: readonly 
     else joined.push({ ...range });
     servedBy.set(range, joined.length - 1);
   }
-  // Even a slice is a call to another process.
   const slices = await Promise.all(
     joined.map(({ from, to }) => readBlob(to - from === blob.size ? blob : blob.slice(from, to), name)),
   );
@@ -46,12 +46,9 @@ export async function requireUnchanged(file: File, name: string): Promise<void> 
 }
 
 async function readBlob(blob: Blob, name: string): Promise<Uint8Array> {
-  const alone = (): Promise<ArrayBuffer> => blob.arrayBuffer();
   try {
-    // A read that was shared may have failed for another's sake.
-    return new Uint8Array(
-      await (blob.size > 0 && blob.size <= SMALL_BYTES ? readWithOthers(blob).catch(alone) : alone()),
-    );
+    // The batch may have failed for another's sake.
+    return await readInBatch(blob).catch(async () => new Uint8Array(await blob.arrayBuffer()));
   } catch (error) {
     throw new QueryError({
       code: "io",
@@ -61,18 +58,18 @@ async function readBlob(blob: Blob, name: string): Promise<Uint8Array> {
   }
 }
 
-/** The files of a folder are opened side by side, so their reads come in the same turn. */
-async function readWithOthers(blob: Blob): Promise<ArrayBuffer> {
-  if (!gathering || gathering.blobs.length === MAX_GATHERED) {
+/** A batch takes the reads that are asked for in one turn, as those of a scan and of a folder's footers are. */
+async function readInBatch(blob: Blob): Promise<Uint8Array> {
+  if (!openBatch || openBatch.blobs.length === MAX_BATCH.blobs || openBatch.size + blob.size > MAX_BATCH.bytes) {
     const blobs: Blob[] = [];
     const read = (): Promise<ArrayBuffer> => {
-      gathering = undefined;
+      openBatch = undefined;
       return (blobs.length > 1 ? new Blob(blobs) : blobs[0]!).arrayBuffer();
     };
-    gathering = { blobs, bytes: Promise.resolve().then(read), size: 0 };
+    openBatch = { blobs, bytes: Promise.resolve().then(read), size: 0 };
   }
-  const { blobs, bytes, size: from } = gathering;
+  const { blobs, bytes, size: from } = openBatch;
   blobs.push(blob);
-  gathering.size += blob.size;
-  return (await bytes).slice(from, from + blob.size);
+  openBatch.size += blob.size;
+  return new Uint8Array(await bytes, from, blob.size);
 }

@@ -111,13 +111,21 @@ export function coreCount(): number {
   return isNode ? nodeModule("node:os").availableParallelism() : navigator.hardwareConcurrency;
 }
 
+const yielders: (() => void)[] = [];
+let yieldPort: MessagePort | undefined;
+
 /** Lets this thread's messages and timers run. A browser would delay a timeout by 4 ms. */
 export function yieldToEventLoop(): Promise<void> {
   return new Promise((resolve) => {
     if (isNode) return void setImmediate(resolve);
-    const { port1, port2 } = new MessageChannel();
-    port1.addEventListener("message", () => resolve(port1.close()));
-    port1.start();
-    port2.postMessage(undefined);
+    yielders.push(resolve);
+    (yieldPort ??= openYieldPort()).postMessage(undefined);
   });
+}
+
+function openYieldPort(): MessagePort {
+  const { port1, port2 } = new MessageChannel();
+  port1.addEventListener("message", () => yielders.shift()!());
+  port1.start();
+  return port2;
 }

@@ -1,5 +1,6 @@
 import { CompressionCodecs } from "hyparquet/src/constants.js";
 import type * as Zstd from "@bokuweb/zstd-wasm";
+import { gunzipped } from "../../io/gzip.ts";
 import type { Address } from "../../storage/memory.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { check, Damage } from "./errors.ts";
@@ -24,7 +25,6 @@ const UNDECODABLE = "a page cannot be decompressed";
 const MAX_SNAPPY_RATIO = 22;
 const HADOOP_HEADER_BYTES = 8;
 const ZSTD_MAGIC = 0xfd2fb528;
-const GZIP_MAGIC = 0x088b1f;
 
 export const uncompressed: Decompress = (space, input, size, allocate) => {
   check(input.length === size, WRONG_SIZE);
@@ -112,34 +112,23 @@ const brotli = copying(async (input, size) => {
   }
 });
 
-const gzip = copying(async (input, size) => {
-  const output = new Uint8Array(size);
-  let filled = 0;
-  for (const member of gzipMembers(input, size)) {
-    // A copy, because a browser makes no Blob of shared memory.
-    const reader = new Blob([member.slice()]).stream().pipeThrough(new DecompressionStream("gzip")).getReader();
-    const next = (): Promise<{ value?: Uint8Array }> =>
-      reader.read().catch(() => Promise.reject(new Damage(UNDECODABLE)));
-    for (let value; (value = (await next()).value); filled += value.length) {
-      check(filled + value.length <= size, WRONG_SIZE);
-      output.set(value, filled);
+const gzip: Decompress = async (space, input, size, allocate) => {
+  const from = allocate(size);
+  let to = from;
+  // A copy, because a browser's streams take no shared memory.
+  const members = [input.slice()];
+  try {
+    for await (const piece of gunzipped(members)) {
+      check(to + piece.length <= from + size, WRONG_SIZE);
+      space.heap.write(to, piece);
+      to += piece.length;
     }
+  } catch (error) {
+    throw error instanceof Damage ? error : new Damage(UNDECODABLE);
   }
-  return output.subarray(0, filled);
-});
-
-/** A browser refuses whatever follows a first member. Each ends in its size, and starts with the magic. */
-function* gzipMembers(input: Uint8Array, size: number): Generator<Uint8Array> {
-  const sizeBefore = (end: number): number => littleEndian(input, end - 4, 4);
-  let [start, left] = [0, size];
-  for (let at = 4; at < input.length && sizeBefore(input.length) < left; at++) {
-    if (input[at] !== (GZIP_MAGIC & 0xff) || littleEndian(input, at, 3) !== GZIP_MAGIC || sizeBefore(at) > left)
-      continue;
-    yield input.subarray(start, at);
-    [start, left] = [at, left - sizeBefore(at)];
-  }
-  yield input.subarray(start);
-}
+  check(to === from + size, WRONG_SIZE);
+  return { from, to };
+};
 
 function littleEndian(bytes: Uint8Array, at: number, length: number): number {
   return bytes.subarray(at, at + length).reduceRight((high, byte) => high * 256 + byte, 0);

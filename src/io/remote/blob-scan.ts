@@ -31,7 +31,7 @@ export class BlobScan {
 
   /** Once every file has been announced. */
   start(mayStopEarly: boolean): Promise<unknown> | undefined {
-    this.visit?.expect(this.steps, mayStopEarly);
+    this.visit?.expect(this.steps, { mayStopEarly, place: "local" });
     return this.visit && Promise.all(this.lent);
   }
 }

@@ -15,6 +15,7 @@ import {
   type Listed,
   type Location,
   type Opened,
+  type Outlook,
   requestKey,
   type Step,
   type Version,
@@ -141,9 +142,9 @@ export class Network {
     this.hold(reader, identity);
   }
 
-  expect(visit: number, steps: readonly Step[], mayStopEarly: boolean): void {
+  expect(visit: number, steps: readonly Step[], outlook: Outlook): void {
     const reader = this.readers.get(visit);
-    if (reader) reader.plan = new ReadAhead(steps, mayStopEarly);
+    if (reader) reader.plan = new ReadAhead(steps, outlook);
   }
 
   /** Fills the buffer with the ranges, one after another, and gives it back. */

@@ -62,6 +62,12 @@ export interface Step {
   readonly ranges: readonly ExpectedRange[];
 }
 
+/** What decides how far to read ahead of a scan. */
+export interface Outlook {
+  readonly mayStopEarly: boolean;
+  readonly place: "local" | "remote";
+}
+
 /** A scope is a prefix, but one that ends with a host or a bucket does not cover the longer names that start so. */
 export function isInScope(url: string, scope: string): boolean {
   return url.startsWith(/:\/\/[^/]+$/.test(scope) ? `${scope}/` : scope);

@@ -1,13 +1,15 @@
 import { append } from "../../types/groups.ts";
 import type { ByteRange } from "../disk.ts";
-import type { Step } from "./protocol.ts";
+import type { Outlook, Step } from "./protocol.ts";
 
 const WINDOW_BYTES = 48 * 2 ** 20;
 const WINDOW_RANGES = 1024;
 /** A query that stops early often does so within these. */
 const FIRST_ROWS_BYTES = 4 * 2 ** 20;
-/** A doubtful column is fetched ahead while the scan reads this share of it, and by this multiple of what it has read. */
-const [MIN_READ_SHARE, DOUBTFUL_LEAD] = [1 / 3, 8];
+/** A doubtful column is fetched ahead while the scan reads this share of it, and by a multiple of what it has read. */
+const MIN_READ_SHARE = 1 / 3;
+/** Local bytes cost no traffic, and are read soonest when many are asked for at once. */
+const DOUBTFUL_LEAD = { remote: 8, local: 48 };
 /** So many reads within one range are a walk through its pages. */
 const WALK_READS = 8;
 
@@ -34,12 +36,13 @@ export class ReadAhead {
   /** By object, in the order of their offsets. */
   private readonly ranges = new Map<string, Planned[]>();
   private readonly mayStopEarly: boolean;
+  private readonly doubtfulLead: number;
   private reached = -1;
   private readBytes = 0;
 
-  constructor(steps: readonly Step[], mayStopEarly: boolean) {
+  constructor(steps: readonly Step[], { mayStopEarly, place }: Outlook) {
     const columns: Column[] = [];
-    this.mayStopEarly = mayStopEarly;
+    [this.mayStopEarly, this.doubtfulLead] = [mayStopEarly, DOUBTFUL_LEAD[place]];
     this.steps = steps.map(({ identity, ranges }, step) =>
       ranges.map(({ from, to, doubtfulColumn: at }) => {
         const column = at === undefined ? undefined : (columns[at] ??= { offeredBytes: 0, readBytes: 0 });
@@ -78,7 +81,7 @@ export class ReadAhead {
     let [bytes, count, dueBytes] = [0, 0, 0];
     let step = first;
     for (; step < this.steps.length && (step === first || (bytes < window && count < WINDOW_RANGES)); step++) {
-      const likely = this.steps[step]!.filter((range) => isLikely(range, leads));
+      const likely = this.steps[step]!.filter((range) => isLikely(range, leads, this.doubtfulLead));
       const stepBytes = likely.reduce((sum, { from, to }) => sum + to - from, 0);
       for (const range of likely) {
         // The columns of a huge row group share the window, and move on together.
@@ -103,11 +106,11 @@ export class ReadAhead {
 }
 
 /** `leads` has the bytes of each column that the window holds so far. */
-function isLikely({ column, reads, from, to }: Planned, leads: Map<Column, number>): boolean {
+function isLikely({ column, reads, from, to }: Planned, leads: Map<Column, number>, mostLead: number): boolean {
   if (!column || reads >= WALK_READS) return true;
   const lead = leads.get(column) ?? 0;
   leads.set(column, lead + to - from);
-  return column.readBytes >= MIN_READ_SHARE * column.offeredBytes && lead < DOUBTFUL_LEAD * column.readBytes;
+  return column.readBytes >= MIN_READ_SHARE * column.offeredBytes && lead < mostLead * column.readBytes;
 }
 
 function overlapping(sorted: readonly Planned[], { from, to }: ByteRange): Planned[] {

@@ -7,6 +7,7 @@ import {
   type Listed,
   type Location,
   type Opened,
+  type Outlook,
   requestKey,
   type Step,
   type Version,
@@ -128,7 +129,7 @@ export class Visit {
   }
 
   /** Nothing is fetched until the scan's first read. */
-  expect(steps: readonly Step[], mayStopEarly: boolean): void {
-    void network().expect(this.id, steps, mayStopEarly);
+  expect(steps: readonly Step[], outlook: Outlook): void {
+    void network().expect(this.id, steps, outlook);
   }
 }

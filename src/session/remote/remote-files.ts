@@ -94,7 +94,7 @@ export class RemoteFiles {
           return { ...file, visit: visit.id };
         };
         const scan = await relation.scan({ ...request, announce });
-        visit.expect([...steps.values()].flat(), request.mayStopEarly === true);
+        visit.expect([...steps.values()].flat(), { mayStopEarly: request.mayStopEarly === true, place: "remote" });
         return { ...scan, traffic: visit.traffic };
       },
     };
