@@ -16,7 +16,7 @@ interface Batch {
 }
 
 let openBatch: Batch | undefined;
-const firstBytes = new WeakMap<Blob, Blob>();
+const probes = new WeakMap<File, Blob | undefined>();
 
 /** Serves ranges that lie close together by one read. */
 export async function readBlobRanges(blob: Blob, name: string, ranges: readonly ByteRange[]): Promise<Uint8Array[]> {
@@ -41,8 +41,11 @@ export async function readBlobRanges(blob: Blob, name: string, ranges: readonly 
 
 /** A picked file cannot be read again once it has changed, and only a read finds that out. */
 export async function requireUnchanged(file: File, name: string): Promise<void> {
-  if (!firstBytes.has(file)) firstBytes.set(file, file.size <= SMALL_BYTES ? file : file.slice(0, 1));
-  await readBlob(firstBytes.get(file)!, name);
+  // The first to ask has kept nothing of it, and so will read it.
+  if (!probes.has(file)) return void probes.set(file, undefined);
+  const probe = probes.get(file) ?? (file.size <= SMALL_BYTES ? file : file.slice(0, 1));
+  probes.set(file, probe);
+  await readBlob(probe, name);
 }
 
 async function readBlob(blob: Blob, name: string): Promise<Uint8Array> {

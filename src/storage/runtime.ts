@@ -51,10 +51,10 @@ export function kernel<const Params extends readonly Element[]>(
   let cache = kernels.get(heap);
   if (!cache) kernels.set(heap, (cache = new Map()));
   heap.refresh();
-  return recall(cache, name, () => {
-    const { module } = compileModule([buildFunction(name, params, body)], heap.shared);
-    return instantiate(heap, module)[name];
-  }) as HeapKernel<Params>;
+  const create = (): unknown =>
+    instantiate(heap, compileModule([buildFunction(name, params, body)], heap.shared).module)[name];
+  // A decoder asks for each page, which is too often to keep the cache in the order of use.
+  return (cache.get(name) ?? recall(cache, name, create)) as HeapKernel<Params>;
 }
 
 /** Typed arrays fill and copy shared memory an element at a time; Wasm does it in bulk. */

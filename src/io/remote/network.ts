@@ -1,12 +1,10 @@
 import { expose, transfer } from "comlink";
-import { cancelled, type ErrorCode, type Outcome, outcomeOf, QueryError } from "../../types/diagnostic.ts";
-import { noTraffic, type Traffic } from "../../types/traffic.ts";
+import { cancelled, type ErrorCode, type Outcome, outcomeOf } from "../../types/diagnostic.ts";
+import type { Traffic } from "../../types/traffic.ts";
 import type { ByteRange } from "../disk.ts";
-import { nodeModule } from "../node.ts";
 import { type ByteSource, newIdentity } from "../source.ts";
 import { DiskCache } from "./disk-cache.ts";
 import { changed } from "./failures.ts";
-import type { Caller } from "./http.ts";
 import { listObjects } from "./listing.ts";
 import { RemoteObject } from "./object.ts";
 import { claimedVersion, probe, type Probed, withoutRetries } from "./probe.ts";
@@ -20,48 +18,10 @@ import {
   type Step,
   type Version,
 } from "./protocol.ts";
-import { ReadAhead, Streak } from "./read-ahead.ts";
+import { ReadAhead } from "./read-ahead.ts";
+import { Reader } from "./reader.ts";
+import { Streak } from "./streak.ts";
 import { labelOf } from "./versions.ts";
-
-/** The network's side of a `Visit`. */
-class Reader implements Caller {
-  readonly limits: Limits;
-  readonly traffic = noTraffic();
-  readonly isUrgent = true;
-  readonly signal: AbortSignal;
-  readonly streaks = new Map<string, Streak>();
-  readonly identities = new Set<string>();
-  plan: ReadAhead | undefined;
-  private readonly controller = new AbortController();
-  private readonly waiting = new Set<(reason: unknown) => void>();
-
-  constructor(limits: Limits) {
-    [this.limits, this.signal] = [limits, this.controller.signal];
-    // Each request that waits for its turn listens, and Node warns of more than ten.
-    nodeModule("node:events")?.setMaxListeners(0, this.signal);
-  }
-
-  /** The first failure ends all its work, so that no worker goes on waiting for a query that is lost. */
-  async run<T>(work: () => Promise<T>, spares?: ErrorCode): Promise<T> {
-    this.signal.throwIfAborted();
-    let giveUp!: (reason: unknown) => void;
-    try {
-      return await new Promise<T>((resolve, reject) => {
-        this.waiting.add((giveUp = reject));
-        work().then(resolve, (error: unknown) =>
-          error instanceof QueryError && error.code === spares ? reject(error) : this.abort(error),
-        );
-      });
-    } finally {
-      this.waiting.delete(giveUp);
-    }
-  }
-
-  abort(reason: unknown): void {
-    this.controller.abort(reason);
-    for (const giveUp of this.waiting) giveUp(this.signal.reason);
-  }
-}
 
 /** What the network's thread offers the others. All requests of a database pass through it, and keys go no further. */
 export class Network {
@@ -131,15 +91,16 @@ export class Network {
     return !("error" in outcome);
   }
 
-  borrow(visit: number, file: ByteSource): void {
-    const [reader, { name, size, identity }] = [this.readers.get(visit), file];
+  borrow(visit: number, files: readonly ByteSource[]): void {
+    const reader = this.readers.get(visit);
     if (!reader) return;
-    if (!this.objects.has(identity))
-      this.objects.set(
-        identity,
-        new RemoteObject({ name, url: "", isS3: false }, { version: { size }, whole: file }, undefined),
-      );
-    this.hold(reader, identity);
+    for (const file of files) {
+      const { name, size, identity } = file;
+      const probed = { version: { size }, whole: file };
+      if (!this.objects.has(identity))
+        this.objects.set(identity, new RemoteObject({ name, url: "", isS3: false }, probed, undefined));
+      this.hold(reader, identity);
+    }
   }
 
   expect(visit: number, steps: readonly Step[], outlook: Outlook): void {

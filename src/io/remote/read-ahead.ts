@@ -2,7 +2,7 @@ import { append } from "../../types/groups.ts";
 import type { ByteRange } from "../disk.ts";
 import type { Outlook, Step } from "./protocol.ts";
 
-const WINDOW_BYTES = 48 * 2 ** 20;
+export const WINDOW_BYTES = 48 * 2 ** 20;
 const WINDOW_RANGES = 1024;
 /** A query that stops early often does so within these. */
 const FIRST_ROWS_BYTES = 4 * 2 ** 20;
@@ -38,6 +38,7 @@ export class ReadAhead {
   private readonly mayStopEarly: boolean;
   private readonly doubtfulLead: number;
   private reached = -1;
+  private firstUnasked = 0;
   private readBytes = 0;
 
   constructor(steps: readonly Step[], { mayStopEarly, place }: Outlook) {
@@ -65,7 +66,14 @@ export class ReadAhead {
         range.reads++;
         range.readTo = Math.max(range.readTo, Math.min(read.to, range.to));
       }
-    return earliest === Infinity ? new Map() : this.windowFrom(earliest);
+    return earliest === Infinity || this.isFarAheadOf(earliest) ? new Map() : this.windowFrom(earliest);
+  }
+
+  /** Among thousands of small files, this spares most reads a look at the whole window. */
+  private isFarAheadOf(step: number): boolean {
+    this.firstUnasked = Math.max(this.firstUnasked, step);
+    while (this.steps[this.firstUnasked]?.every(({ askedTo, to }) => askedTo === to)) this.firstUnasked++;
+    return this.firstUnasked - step > WINDOW_RANGES / 4;
   }
 
   private reach(step: number): void {
@@ -122,28 +130,4 @@ function overlapping(sorted: readonly Planned[], { from, to }: ByteRange): Plann
   }
   while (from < to && high < sorted.length && sorted[high]!.from < to) high++;
   return sorted.slice(low, high);
-}
-
-const MAX_STRIDE_BYTES = 2 ** 21;
-const MIN_STREAK_READS = 5;
-
-/** Notices reads without a plan that walk through an object, as unpacking it does, and stays ahead of them. */
-export class Streak {
-  /** Reads that overlap in time are no walk: whoever makes them knows where to go. */
-  pending = 0;
-  private start = 0;
-  private last: ByteRange = { from: 0, to: 0 };
-  private askedTo = 0;
-  private reads = 0;
-
-  after(read: ByteRange, size: number): ByteRange[] {
-    const goesOn = this.pending === 0 && read.from >= this.last.from && read.from <= this.last.to + MAX_STRIDE_BYTES;
-    if (!goesOn) [this.start, this.askedTo, this.reads] = [read.from, 0, 0];
-    this.last = read;
-    const lead = Math.min(WINDOW_BYTES, 2 * (read.to - this.start));
-    if (++this.reads < MIN_STREAK_READS || this.askedTo > read.to + lead / 2) return [];
-    const from = Math.max(read.from, this.askedTo);
-    this.askedTo = Math.min(size, read.to + lead);
-    return [{ from, to: this.askedTo }];
-  }
 }

@@ -123,9 +123,9 @@ export class Visit {
     return { kind: "remote", name: location.name, identity, size, visit: this.id };
   }
 
-  /** Has a local file read as an object of this visit. */
-  lend(file: ByteSource): Promise<void> {
-    return network().borrow(this.id, file);
+  /** Has local files read as objects of this visit. */
+  lend(files: readonly ByteSource[]): Promise<void> {
+    return network().borrow(this.id, files);
   }
 
   /** Nothing is fetched until the scan's first read. */
