@@ -143,7 +143,7 @@ function withMarksSwapped(k: Kernel, { data, length }: Text): Text {
 /** Of text that a cast's reader has taken. Where this does not hold, `readerOf` decides. */
 function losesNothing(text: Text, value: Staged, { type, format }: Spelling): Value {
   const { b } = text.data;
-  if (type.id === "BOOLEAN") return byteAt(text, 0).gt(code("9"));
+  if (type.id === "BOOLEAN") return oneOf("tTfF")(byteAt(text, 0)).or(text.length.gt(1));
   if (type.id === "UUID") return text.length.eq(36);
   if (isNumeric(type)) {
     const first = byteAt(text, 0).eq(code("-")).to("i32");
@@ -155,8 +155,10 @@ function losesNothing(text: Text, value: Staged, { type, format }: Spelling): Va
   if (ticks === undefined) return b.bool(true);
   const isLate = (value as Exact).ge(EARLIEST_DAY * ticks);
   if (format?.includes("%y")) return text.length.ge(8);
-  if (format || isZoned(type)) return isLate;
+  if (format) return isLate;
+  const isIso = isLate.and(byteAt(text, "2024".length).eq(code("-")));
+  if (isZoned(type)) return isIso;
   const dateBytes = b.i32("2024-12-30".length);
-  if (type.id === "DATE") return isLate.and(text.length.le(dateBytes));
-  return isLate.and(firstByte(text, oneOf("Z+-"), dateBytes).eq(text.length));
+  if (type.id === "DATE") return isIso.and(text.length.le(dateBytes));
+  return isIso.and(firstByte(text, oneOf("UZ+-"), dateBytes).eq(text.length));
 }

@@ -61,6 +61,11 @@ function readTokens(scanner: Scanner, tokens: readonly Token[], k?: Kernel): Exa
     if (typeof token === "string") scanner.literal(token);
     else Object.assign(fields, READERS[token.code]!(scanner, k));
   }
+  return microsOf(scanner, fields);
+}
+
+/** Requires that the day and the hour exist. */
+function microsOf(scanner: Scanner, fields: Fields): Exact {
   const get = (name: keyof Fields, otherwise = 0): Exact =>
     fields[name] ?? Exact.constant(scanner.isAtEnd.b, otherwise);
   const month = monthNumber({ year: get("year", 1900), month: get("month", 1) });
@@ -80,7 +85,7 @@ export function readFormatted(k: Kernel, text: Text, format: string): Reading<Ex
   return { value: readTokens(scanner, tokens, k), isRead: scanner.isRead };
 }
 
-/** The full parser also takes `epoch` and `infinity`, and any spaces for one. Without those, it reads digits no better. */
+/** The full parser also takes `epoch` and `infinity`, and any spaces for one. Without those, it reads no more. */
 const hasLooseForm = defineRoutine("has_loose_form", ["ptr", "i32"], ["bool"], (b, data, length) => {
   const isSpaceAt = (at: Value): Value =>
     at
@@ -115,8 +120,6 @@ export function readInFormats(
       if (/%z|^ | $|  |[^ -~]/.test(format)) return;
       done(reading.isRead);
       done(hasLooseForm(b, text.data, text.length)[0]);
-      // It takes names in any case.
-      if (/%[aAbBhp]/.test(format)) done(hasByte(text, oneOf("A-Za-z")));
     }
     isRefused.set(b.bool(true));
   });
@@ -127,27 +130,46 @@ const FOUR_DIGIT_DAYS: Range = { min: -(2n ** 22n), max: 2n ** 22n };
 const NANOS: Range = { min: 0n, max: 999_999_999n };
 const FOUR_DIGIT_YEARS: Range = { min: -(2n ** 58n), max: 2n ** 58n };
 
-/** `13:45:06` and any fraction: its whole seconds in microseconds, and its nanoseconds. */
+/** `13:45`, or `13:45:06` and any fraction: its whole seconds in microseconds, and its nanoseconds. */
 function readClock(scanner: Scanner): [Exact, Exact] {
-  return [readTokens(scanner, tokensOf("%X")).floorMod(MICROS_PER_DAY), scanner.fraction(9, scanner.accept(code(".")))];
+  const hour = scanner.number(0, 23);
+  scanner.literal(":");
+  const minute = scanner.digits(2);
+  const hasSeconds = scanner.accept(code(":"));
+  const second = scanner.digits(2, hasSeconds);
+  scanner.require(minute.count.eq(2).and(minute.whole.lt(60)).and(second.whole.lt(60)));
+  const hasFraction = scanner.accept(code("."));
+  scanner.require(second.count.gt(0).or(hasSeconds.or(hasFraction).not()));
+  const micros = hour.mul(60).add(minute.whole).mul(60).add(second.whole).mul(MICROS_PER_SECOND);
+  return [micros.assume({ min: 0n, max: MICROS_PER_DAY - MICROS_PER_SECOND }), scanner.fraction(9, hasFraction)];
 }
 
-/** Reads `2024-12-30`, a time and a `Z` or an offset, or the first one or two: microseconds, nanoseconds, the offset and whether there is one. */
+/**
+ * Reads `2024-12-30` or `2024/12/30`, a time, and `Z`, `UTC` or an offset, or the first one or two of those. Gives
+ * microseconds, nanoseconds, the offset and whether there is one.
+ */
 const readIso = defineRoutine(
   "read_iso_moment",
   ["ptr", "i32"],
   ["i64", "i32", "i32", "bool", "bool"],
   (b, data, length) => {
     const scanner = new Scanner({ data, length });
-    const midnight = readTokens(scanner, tokensOf("%x"));
+    const hasSlashes = data.load("u8", "2024".length).eq(code("/")).and(length.gt("2024".length));
+    const separator = b.select(hasSlashes, b.constant("u8", code("/")), code("-"));
+    const year = scanner.number(0, 9999);
+    const [month, day] = [12, 31].map((most) => {
+      scanner.require(scanner.accept(separator));
+      return scanner.number(1, most);
+    }) as [Exact, Exact];
+    const midnight = microsOf(scanner, { year, month, day });
     b.if(scanner.isAtEnd, () => b.return(midnight.to("i64"), b.i32(0), b.i32(0), b.bool(false), scanner.isRead));
     scanner.require(scanner.accept(code(" ")).xor(scanner.accept(code("T"))));
     const [time, nanos] = readClock(scanner);
     const wall = midnight.add(time);
     b.if(scanner.isAtEnd, () => b.return(wall.to("i64"), nanos.to("i32"), b.i32(0), b.bool(false), scanner.isRead));
-    const isUtc = scanner.accept(code("Z"));
+    const [isZ, isNamed] = [scanner.accept(code("Z")), scanner.acceptWord(" UTC")];
     const { seconds, isThere } = scanner.offset();
-    scanner.require(isUtc.xor(isThere));
+    scanner.require(Exact.of(isZ).add(Exact.of(isNamed)).add(Exact.of(isThere)).eq(1));
     return [wall.to("i64"), nanos.to("i32"), seconds.to("i32"), b.bool(true), scanner.isRead];
   },
 );
@@ -210,7 +232,7 @@ export function readInterval(k: Kernel, text: Text): Reading<Interval> {
   const begin = (): { scanner: Scanner; count: Exact; sign: Exact } => {
     const scanner = new Scanner(between(text, at.get(), text.length));
     const sign = Exact.select(scanner.accept(code("-")), -1, 1);
-    return { scanner, sign, count: scanner.count() };
+    return { scanner, sign, count: scanner.number(0, 99_999_999) };
   };
   b.for(0, MOST_TERMS, (_, exit) => {
     const { scanner, sign, count } = begin();

@@ -137,7 +137,7 @@ function writeFormat(k: Kernel, fields: Fields, tokens: readonly Token[], room =
 
 /** Writes a date or a timestamp as `strftime` does. */
 export function formattedMoment(k: Kernel, value: Exact, type: SqlType, tokens: readonly Token[]): Text {
-  const finite = writeFormat(k, fieldsOf(k, value.assume(finiteRange(type)), type), tokens).finish();
+  const finite = writeFormat(k, fieldsOf(k, value.assume(finiteRange(type)), type), tokens).text();
   return Text.select(
     isInfinite(value, type),
     Text.select(value.lt(0), k.text("-infinity"), k.text("infinity")),
@@ -158,11 +158,11 @@ export function fourDigitYears(type: SqlType): Range {
 export function momentText(k: Kernel, value: Exact, type: SqlType): Text {
   const fields = fieldsOf(k, value, type);
   const year = fields.year.assume({ min: 1n, max: 9999n });
-  if (type.id === "DATE") return writeFormat(k, { ...fields, year }, tokensOf("%x")).finish();
+  if (type.id === "DATE") return writeFormat(k, { ...fields, year }, tokensOf("%x")).text();
   const out = writeFormat(k, { ...fields, year }, tokensOf("%x "), CODE_BYTES);
   writeClock(out, fields.seconds, fields.nanos);
   if (isZoned(type)) writeOffset(out, fields.offset);
-  return out.finish();
+  return out.text();
 }
 
 /** Writes a TIME or a TIME_NS, as a cast does. */
@@ -170,7 +170,7 @@ export function timeText(k: Kernel, ticks: Exact, type: SqlType): Text {
   const perSecond = ((countsNanos(type) ? 1000n : 1n) * MICROS_PER_DAY) / 86_400n;
   const out = new FieldWriter(k, 2 * CODE_BYTES);
   writeClock(out, ticks.floorDiv(perSecond), ticks.floorMod(perSecond).mul(10n ** 9n / perSecond));
-  return out.finish();
+  return out.text();
 }
 
 /** Writes an interval as a cast does, where no field has more than eight digits. */
@@ -198,5 +198,5 @@ export function intervalText(k: Kernel, { months, days, micros }: Interval): { t
     },
     () => out.skip(-1),
   );
-  return { text: out.finish(), isWritten };
+  return { text: out.text(), isWritten };
 }

@@ -6,9 +6,9 @@ import type { Text } from "../../storage/text.ts";
 import { rangeContains, rangeOfType, type SqlType } from "../../types/sql-type.ts";
 import { nearestDouble } from "./float-text.ts";
 import type { Kernel } from "../kernel.ts";
-import { MINUS, POINT, ZERO } from "./number-text.ts";
+import { EACH_BYTE, MINUS, POINT, ZERO } from "./number-text.ts";
 import { floatElement, integerPower, scaleOf } from "../numeric/numbers.ts";
-import { code } from "../text/bytes.ts";
+import { code, hasWord } from "../text/bytes.ts";
 import { Wide } from "../../jit/wide.ts";
 
 // Generated code reads the usual ways of writing a value. Whatever it leaves, valid or not, goes to the full parser.
@@ -19,7 +19,12 @@ export interface Reading<Content> {
 }
 
 const MOST_PLACES = 18;
-const EACH_BYTE = 0x0101_0101_0101_0101n;
+
+/** Of an `i32` from 0 to 8. */
+export function tenToThe(power: Value): Value {
+  const factors = [1, 2, 4, 8].map((bit) => power.b.select(power.and(bit).ne(0), power.like(10 ** bit), 1));
+  return factors.reduce((all, each) => all.mul(each));
+}
 
 /** Up to eight digits at once: their value, their number, and ten to that power. */
 export function leadingDigits(data: Value, length: Value): { value: Value; count: Value; scale: Value } {
@@ -42,12 +47,11 @@ export function leadingDigits(data: Value, length: Value): { value: Value; count
       .mul(10 ** (bits / 8))
       .add(value.shr(bits))
       .and(mask);
-  const factors = [1, 2, 4, 8].map((power) => b.select(count.and(power).ne(0), b.i32(10 ** power), 1));
-  return { value, count, scale: factors.reduce((all, each) => all.mul(each)).to("u64") };
+  return { value, count, scale: tenToThe(count).to("u64") };
 }
 
 /**
- * Makes a routine that reads digits with an optional point between them, for as long as they surely fit its 64 or 127
+ * Makes a routine that reads digits with an optional point among them, for as long as they surely fit its 64 or 127
  * bits. It gives the two halves of their value, how many follow the point, and how many bytes they took.
  */
 function digitsReader(name: string, isWide: boolean): Routine<["ptr", "i32"], ["u64", "i64", "i32", "i32"]> {
@@ -72,7 +76,7 @@ function digitsReader(name: string, isWide: boolean): Routine<["ptr", "i32"], ["
       });
     };
     readRun();
-    b.if(data.add(at.get()).load("u8").eq(POINT).and(at.get().gt(0)).and(at.get().lt(length)), () => {
+    b.if(data.add(at.get()).load("u8").eq(POINT).and(at.get().lt(length)), () => {
       at.set(at.get().add(1));
       point.set(at.get());
       readRun();
@@ -96,17 +100,22 @@ function signedDigits({ data, length }: Text, read = readDigits): Digits {
   const isNegative = length.gt(0).and(data.load("u8").eq(MINUS));
   const sign = isNegative.to("i32");
   const [low, high, places, bytes] = read(data.b, data.add(sign), length.sub(sign));
-  return { magnitude: new Wide(low, high), places, isNegative, hasDigits: bytes.gt(0), end: bytes.add(sign) };
+  return {
+    magnitude: new Wide(low, high),
+    places,
+    isNegative,
+    hasDigits: bytes.gt(data.add(sign).load("u8").eq(POINT).to("i32")),
+    end: bytes.add(sign),
+  };
 }
 
-/** An integer or a decimal. */
-export function readExact(k: Kernel, text: Text, type: SqlType): Reading<Exact> {
+/** An integer or a decimal. Digits past its scale are read only if it `rounds`, a half away from zero. */
+export function readExact(k: Kernel, text: Text, type: SqlType, rounds: boolean): Reading<Exact> {
   const [scale, range] = [scaleOf(type), rangeOfType(type)];
   const isWide = !rangeContains(rangeOfElement("i64"), range);
   const { magnitude, places, isNegative, hasDigits, end } = signedDigits(text, isWide ? readWideDigits : readDigits);
   const [low, kept] = [k.b.variable(magnitude.low), k.b.variable(places)];
-  // Digits past the scale are rounded away, a half up.
-  if (!isWide)
+  if (rounds && !isWide)
     k.b.if(places.gt(scale).and(places.le(MOST_PLACES)), () => {
       const unit = integerPower(k, 10n, Exact.of(places).sub(scale), MOST_PLACES).to("u64");
       low.set(low.get().add(unit.shr(1)).div(unit));
@@ -141,9 +150,14 @@ export function readFloat(k: Kernel, text: Text, type: SqlType): Reading<Value> 
         )
         .add(1);
       const [exponent, , , bytes] = readDigits(b, text.data.add(start), text.length.sub(start).min(3));
-      const hasPoint = [1, 2].map((at) => bytes.gt(at).and(text.data.add(start).load("u8", at).eq(POINT)));
+      const hasPoint = [0, 1, 2].map((at) => bytes.gt(at).and(text.data.add(start).load("u8", at).eq(POINT)));
       power.set(power.get().add(b.select(sign.eq(MINUS), exponent.neg(), exponent).to("i32")));
-      isWhole.set(bytes.gt(0).and(start.add(bytes).eq(text.length)).and(hasPoint[0]!.or(hasPoint[1]!).not()));
+      isWhole.set(
+        bytes
+          .gt(0)
+          .and(start.add(bytes).eq(text.length))
+          .and(hasPoint.reduce((any, each) => any.or(each)).not()),
+      );
     },
   );
   const { value, isSure } = nearestDouble(k, magnitude.low, power.get());
@@ -152,11 +166,11 @@ export function readFloat(k: Kernel, text: Text, type: SqlType): Reading<Value> 
 }
 
 export function readBoolean(k: Kernel, text: Text): Reading<Value> {
-  const isOneOf = (words: string): Value =>
-    words
-      .split(" ")
-      .map((word) => text.equals(k.text(word)))
-      .reduce((any, each) => any.or(each));
-  const value = isOneOf("true t 1 True TRUE");
-  return { value, isRead: value.or(isOneOf("false f 0 False FALSE")) };
+  const isOneOf = (digit: string, ...words: string[]): Value =>
+    words.reduce(
+      (any, word) => any.or(text.length.eq(word.length).and(hasWord(text, 0, word, true))),
+      text.equals(k.text(digit)),
+    );
+  const value = isOneOf("1", "true", "t", "yes", "y");
+  return { value, isRead: value.or(isOneOf("0", "false", "f", "no", "n")) };
 }

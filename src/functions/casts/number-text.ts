@@ -9,8 +9,56 @@ export const [ZERO, MINUS, POINT] = ["0", "-", "."].map((character) => character
   number,
 ];
 
+export const EACH_BYTE = 0x0101_0101_0101_0101n;
+
 /** Holds a sign, a point and the digits of any DECIMAL. */
 const NUMBER_BYTES = 41;
+
+/** The digits of a `u64` below 10⁸, a byte each from the first, and how many follow its leading zeros: one at least. */
+export function eightDigits(value: Value): { characters: Value; count: Value } {
+  // Each step divides all of the word's parts at once, by a reciprocal: into fours, then pairs, then digits.
+  let parts = value;
+  for (const [bits, reciprocal, shift, mask] of [
+    [32, 109_951_163, 40, 0x3fffn],
+    [16, 10_486, 20, 0x7f_0000_007fn],
+    [8, 103, 10, 0x000f_000f_000f_000fn],
+  ] as const) {
+    const first = parts.mul(reciprocal).shr(shift).and(mask);
+    parts = parts
+      .sub(first.mul(10 ** (bits / 8)))
+      .shl(bits)
+      .or(first);
+  }
+  const zeros = parts
+    .or(1n << 56n)
+    .unary("ctz")
+    .to("i32")
+    .shr(3);
+  return { characters: parts.or(BigInt(ZERO) * EACH_BYTE), count: zeros.neg().add(8) };
+}
+
+/** Writes backward from `end`, by eight digits, and so over up to eight bytes before the text. Returns where that starts. */
+const writeInteger = defineRoutine(
+  "write_integer",
+  ["ptr", "u64", "bool"],
+  ["ptr"],
+  (b, end, magnitude, isNegative) => {
+    const [at, rest] = [b.variable(end), b.variable(magnitude)];
+    b.loop(() => {
+      const higher = rest.get().div(1e8);
+      const { characters, count } = eightDigits(rest.get().sub(higher.mul(1e8)));
+      at.get().add(-8).store(characters);
+      b.if(higher.eq(0), () => {
+        const start = at.get().add(count.neg());
+        start.add(-1).store(b.constant("u8", MINUS));
+        b.return(start.add(isNegative.to("i32").neg()));
+      });
+      at.set(at.get().add(-8));
+      rest.set(higher);
+    });
+    return [end];
+  },
+);
 
 /** An integer of up to 64 bits in decimal, with a point before its last `scale` digits. */
 export function decimalText(
@@ -21,7 +69,11 @@ export function decimalText(
 ): { data: Value; length: Value } {
   const end = k.allocate(NUMBER_BYTES).add(NUMBER_BYTES);
   const [isNegative, bits] = [value.lt(0), value.to("u64")];
-  const [data] = writeNumber(k.b, end, k.b.select(isNegative, bits.neg(), bits), isNegative, scale, minDigits);
+  const magnitude = k.b.select(isNegative, bits.neg(), bits);
+  const [data] =
+    scale === 0 && minDigits === 1
+      ? writeInteger(k.b, end, magnitude, isNegative)
+      : writeNumber(k.b, end, magnitude, isNegative, scale, minDigits);
   return { data, length: end.sub(data) };
 }
 

@@ -26,7 +26,7 @@ import { readBoolean, readExact, readFloat, type Reading } from "./number-reader
 import { readUuid, uuidText } from "./uuid-text.ts";
 import { floatText } from "./float-text.ts";
 import { readInterval, readMoment, readTime } from "./moment-readers.ts";
-import { byteAt, firstByte, hasByte, isDigit, isSpace, oneOf } from "../text/bytes.ts";
+import { byteAt, code, firstByte, hasByte, isDigit, isSpace, oneOf } from "../text/bytes.ts";
 import { bitsOfNumber } from "./binary.ts";
 
 const format = defineHost({
@@ -126,7 +126,7 @@ function numberText(k: Kernel, value: Exact, type: SqlType): Text {
 
 export function fromText(k: Kernel, text: Text, type: SqlType, tolerant: boolean): Staged {
   const [host, signature] = [tolerant ? tryParse : parse, { params: [VARCHAR], returns: type }];
-  const usual = readUsual(k, isNumeric(type) ? withoutSpaces(text) : text, type);
+  const usual = readUsual(k, isNumeric(type) ? bareNumber(text) : text, type, true);
   if (!usual) return k.callHost(host, signature, [text]);
   const needsHost = k.b.variable(usual.isRead.not());
   if (tolerant) {
@@ -136,7 +136,8 @@ export function fromText(k: Kernel, text: Text, type: SqlType, tolerant: boolean
   return withSlowPath(k, usual.value, needsHost.get(), [host, signature, text]);
 }
 
-function withoutSpaces(text: Text): Text {
+/** Without the spaces around it, and a plus before a digit. */
+function bareNumber(text: Text): Text {
   const { b } = text.data;
   const [from, to] = [b.variable(b.i32(0)), b.variable(text.length)];
   const isSpaceAt = (at: Value): Value =>
@@ -152,7 +153,11 @@ function withoutSpaces(text: Text): Text {
     () => isSpaceAt(to.get().max(1).sub(1)),
     () => to.set(to.get().sub(1)),
   );
-  return text.slice(from.get(), to.get().sub(from.get()));
+  const hasPlus = byteAt(text, from.get())
+    .eq(code("+"))
+    .and(isDigit(byteAt(text, from.get().add(1))));
+  const start = from.get().add(hasPlus.to("i32")).min(to.get());
+  return text.slice(start, to.get().sub(start));
 }
 
 /** False for most of the text that a number or a date is not, such as `n/a`, which the host would be slow to refuse. */
@@ -168,8 +173,8 @@ function mayBeValue(text: Text, type: SqlType): Value {
   return hasOnly("0-9._eE+-").and(hasByte(text, isDigit)).or(isOther);
 }
 
-export function readUsual(k: Kernel, text: Text, type: SqlType): Reading<Staged> | undefined {
-  if (isInteger(type) || type.id === "DECIMAL") return readExact(k, text, type);
+export function readUsual(k: Kernel, text: Text, type: SqlType, rounds = false): Reading<Staged> | undefined {
+  if (isInteger(type) || type.id === "DECIMAL") return readExact(k, text, type, rounds);
   if (type.id in TICKS_PER_DAY) return readMoment(k, text, type);
   if (isFloat(type)) return readFloat(k, text, type);
   if (type.id === "BOOLEAN") return readBoolean(k, text);

@@ -29,11 +29,14 @@ function readHexDigits(characters: Value): { values: Value; isBad: Value } {
   return { values: characters.b.select(digit.le(9), digit, letter.add(10)), isBad: digit.gt(9).and(letter.gt(5)) };
 }
 
-/** Reads the form that `uuidText` writes. `isRead` is false for any other text. */
+/** Reads the form that `uuidText` writes, or its digits alone. `isRead` is false for any other text. */
 export function readUuid(k: Kernel, text: Text): { value: Exact; isRead: Value } {
-  const data = k.b.select(text.length.eq(LENGTH), text.data, k.data(new Uint8Array(LENGTH)));
+  const isBare = text.length.eq(32);
+  const data = k.b.select(text.length.eq(LENGTH).or(isBare), text.data, k.data(new Uint8Array(LENGTH)));
   const digits = k.scratch(48);
-  GROUPS.forEach((start, i) => digits.store(data.load("u8", start, 16), start - i));
+  GROUPS.forEach((start, i) =>
+    digits.store(data.add(k.b.select(isBare, k.b.i32(start - i), start)).load("u8", 0, 16), start - i),
+  );
   const [first, second] = [0, 16].map((at) => readHexDigits(digits.load("u8", at, 16)));
   const everyOther = (from: number): Value =>
     first!.values.shuffle(
@@ -42,7 +45,7 @@ export function readUuid(k: Kernel, text: Text): { value: Exact; isRead: Value }
     );
   digits.store(everyOther(0).shl(4).or(everyOther(1)));
   const isRead = GROUPS.slice(1).reduce(
-    (all, start) => all.and(data.load("u8", start - 1).eq(MINUS)),
+    (all, start) => all.and(isBare.or(data.load("u8", start - 1).eq(MINUS))),
     first!.isBad.or(second!.isBad).any().not(),
   );
   return { value: fromUnsignedBits(loadBigEndian(digits)), isRead };

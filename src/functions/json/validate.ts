@@ -1,24 +1,11 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Kernel } from "../kernel.ts";
-import { type Bytes, code, firstByte, isDigit } from "../text/bytes.ts";
+import { type Bytes, code, firstByte, hasWord, isDigit } from "../text/bytes.ts";
 import { isAt, isOpener, needsEscape, peek, readEscape, skipSpace, skipWhile } from "./tokens.ts";
 
 /** In ASCII, a closing bracket or brace comes two after the opening one. */
 const TO_CLOSER = 2;
-const LOWER_CASE = 0x2020_2020_2020_2020n;
-
-function hasWord(json: Bytes, at: Value, word: string, ignoresCase = false): Value {
-  const bits = Array.from(word).reduceRight((all, letter) => (all << 8n) | BigInt(code(letter)), 0n);
-  const found = json.data
-    .add(at)
-    .load("u64")
-    .or(ignoresCase ? LOWER_CASE : 0n);
-  return found
-    .and(2n ** BigInt(8 * word.length) - 1n)
-    .eq(bits)
-    .and(at.add(word.length).le(json.length));
-}
 
 /**
  * The length of the first value with the spaces around it, or -1 if it is malformed. As DuckDB does, it allows a comma

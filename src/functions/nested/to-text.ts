@@ -3,20 +3,19 @@ import type { Value } from "../../jit/value.ts";
 
 import { type Datum, present } from "../../storage/datum.ts";
 import { fieldOf, List } from "../../storage/nested.ts";
-import { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/text.ts";
 import { bracketsOf, inQuotes } from "../../types/format-nested.ts";
 import { isNested, type NestedType } from "../../types/nested-type.ts";
 import { isJson, isNumeric, type SqlType } from "../../types/sql-type.ts";
 import type { BoundScalar } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { byteAt, type Bytes, hasByte, isSpace, oneOf } from "../text/bytes.ts";
+import { byteAt, type Bytes, hasByte, hasWord, isSpace, oneOf } from "../text/bytes.ts";
 import { GrowingWriter, Writer } from "../text/writer.ts";
 
 const FIRST_SPARE_BYTES = 32;
 
-/** The four bytes at `data` are NULL, in any case. */
-export function spellsNull({ data, length }: Bytes): Value {
-  return length.eq(4).and(data.load("u32").or(0x2020_2020).eq(0x6c6c_756e));
+export function spellsNull(text: Bytes): Value {
+  return text.length.eq(4).and(hasWord(text, 0, "null", true));
 }
 
 /** As `formatNested` has it. */
@@ -62,25 +61,21 @@ const writeLeaf = defineRoutine(
 export function nestedText(k: Kernel, whole: Text, castOf: (from: SqlType) => BoundScalar): Text {
   const { b } = k;
   const out = new GrowingWriter(k, whole.length.add(FIRST_SPARE_BYTES));
-  const write = (marks: Bytes, text: Bytes, mayQuote = b.bool(false)): void => {
-    // In quotes, every byte may take a backslash.
-    out.reserve(text.length.to("i64").add(1).shl(1).add(marks.length.to("i64")));
-    out.append(marks);
-    out.skip(writeLeaf(b, out.end.get(), text.data, text.length, mayQuote)[0]);
-  };
-  const writeChild = (marks: Bytes, child: Datum, type: SqlType, isBare = false): void => {
-    const { valid } = child;
-    const text = isNested(type) ? k.text(bracketsOf(type)[0]) : (k.apply(castOf(type), child).value as Text);
-    write(
-      marks,
-      Text.select(valid, text, k.text("NULL")),
-      valid.and(b.bool(!isBare && !isNested(type) && !isNumeric(type))),
-    );
-    if (!isNested(type)) return;
-    b.if(valid, () => {
-      writeChildren(child.value as Text, type);
-      out.push(bracketsOf(type)[1]);
-    });
+  const writeChild = (marks: Bytes | string, { value, valid }: Datum, type: SqlType, isBare = false): void => {
+    const writeValue = (): void => {
+      if (isNested(type)) {
+        const [opening, closing] = bracketsOf(type);
+        out.push(opening);
+        writeChildren(value as Text, type);
+        return out.push(closing);
+      }
+      const { data, length } = k.apply(castOf(type), present(b, value)).value as Text;
+      // In quotes, every byte may take a backslash.
+      out.reserve(length.to("i64").add(1).shl(1));
+      out.skip(writeLeaf(b, out.end.get(), data, length, b.bool(!isBare && !isNumeric(type)))[0]);
+    };
+    out.push(marks);
+    b.if(valid, writeValue, () => out.push("NULL"));
   };
   const writeChildren = (value: Text, type: NestedType): void => {
     if (type.id === "STRUCT") {
@@ -91,13 +86,13 @@ export function nestedText(k: Kernel, whole: Text, castOf: (from: SqlType) => Bo
       );
     }
     new List(value).forEach((element, index) => {
-      const comma = Text.select(index.gt(0), k.text(", "), k.text(""));
+      const comma = { data: k.text(", ").data, length: index.min(1).shl(1) };
       if (type.id !== "MAP")
         return writeChild(comma, element, type.element, type.id === "LIST" && isJson(type.element));
       writeChild(comma, fieldOf(element.value as Text, 0), type.key);
-      writeChild(k.text("="), fieldOf(element.value as Text, 1), type.value);
+      writeChild("=", fieldOf(element.value as Text, 1), type.value);
     });
   };
-  writeChild(k.text(""), present(b, whole), whole.nested!);
+  writeChild("", present(b, whole), whole.nested!);
   return out.text();
 }

@@ -53,8 +53,11 @@ function skipLoop(state: Value, data: Value, length: Value, at: Variable, marks?
       if (seen) stops = stops.or(seen.ne(0));
       const passed = lanesBefore(stops).min(length.sub(at.get()));
       marks?.add(at.get()).store(seen!.or(b.bytes(BYTE_INDEXES).lt(passed.to("u8")).to("u8")));
-      at.set(at.get().add(passed));
-      exit(passed.lt(16));
+      b.if(passed.lt(16), () => {
+        at.set(at.get().add(passed));
+        exit();
+      });
+      at.set(at.get().add(16));
     }),
   );
 }

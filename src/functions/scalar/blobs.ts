@@ -27,16 +27,20 @@ function toBase64(k: Kernel, { data, length }: Text): Text {
   const { b } = k;
   const alphabet = k.text(BASE64).data;
   const writeGroup = (out: Writer, at: Value): void => {
-    const isThere = (i: number): Value => at.add(i).lt(length);
-    const bytes = [0, 1, 2].map((i) => b.select(isThere(i), data.add(at).load("u8", i).to("u32"), 0));
-    const group = bytes.reduce((all, byte) => all.shl(8).or(byte));
-    for (let i = 0; i < 4; i++) {
-      const character = alphabet.gather("u8", group.shr(18 - 6 * i).and(63));
-      out.put(i < 2 ? character : b.select(isThere(i - 1), character, PAD));
-    }
+    const there = data
+      .add(at)
+      .load("u32")
+      .and(b.constant("u32", 1).shl(length.sub(at).min(3).shl(3)).sub(1));
+    const group = there.shl(16).or(there.and(0xff00)).or(there.shr(16));
+    for (let i = 0; i < 4; i++) out.put(alphabet.gather("u8", group.shr(18 - 6 * i).and(63)));
   };
   const size = asLength(length).add(2).floorDiv(3).mul(4);
-  return writeText(k, size, (out) => b.for(0, length, (at) => writeGroup(out, at), 3));
+  return writeText(k, size, (out) => {
+    b.for(0, length, (at) => writeGroup(out, at), 3);
+    const missing = asLength(length).neg().floorMod(3).to("i32");
+    out.skip(missing.neg());
+    out.repeat("=", missing);
+  });
 }
 
 function fromBase64(k: Kernel, { data, length }: Text): Text {

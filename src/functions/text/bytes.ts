@@ -45,8 +45,13 @@ export function firstByte({ data, length }: Bytes, test: ByteTest, from: Value =
   const at = data.b.variable(from);
   data.b.loop(({ exit }) => {
     const passed = lanesBefore(test(data.add(at.get()).load("u8", 0, 16)));
-    at.set(at.get().add(passed));
-    exit(passed.lt(16).or(at.get().ge(length)));
+    // With a branch, the next block's address does not wait for this one's bytes.
+    data.b.if(passed.lt(16), () => {
+      at.set(at.get().add(passed));
+      exit();
+    });
+    at.set(at.get().add(16));
+    exit(at.get().ge(length));
   });
   return at.get().min(length);
 }
@@ -73,6 +78,19 @@ export function bitsWhere({ data, length }: Bytes, at: Value, test: ByteTest): V
   return test(data.add(at).load("u8", 0, 16))
     .bitmask()
     .and(inString);
+}
+
+/** Whether up to eight ASCII characters are at an offset. To ignore their case, they must be small letters. */
+export function hasWord({ data, length }: Bytes, at: Value | number, word: string, ignoresCase = false): Value {
+  const bits = Array.from(word).reduceRight((all, letter) => (all << 8n) | BigInt(code(letter)), 0n);
+  const found = data
+    .add(at)
+    .load("u64")
+    .or(ignoresCase ? 0x2020_2020_2020_2020n : 0n);
+  return found
+    .and(2n ** BigInt(8 * word.length) - 1n)
+    .eq(bits)
+    .and(length.sub(at).ge(word.length));
 }
 
 export function withoutLowestBit(bits: Value): Value {

@@ -1,6 +1,7 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { Text } from "../../storage/text.ts";
+import { bytesOfValue } from "../../storage/values.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";
 import { defineTotalHost, withSlowPath } from "../overload.ts";
@@ -9,7 +10,7 @@ import { Writer } from "./writer.ts";
 
 /** The code points of up to two bytes, which hold the Latin, Greek, Cyrillic, Hebrew and Arabic letters. */
 const TABLE_POINTS = 0x800;
-const [DROPPED, UNKNOWN] = [0, 0xffff];
+const UNKNOWN = 0xffff;
 
 /** Punctuation, Chinese and emoji, none of which has a case or an accent. */
 const UNCHANGING = [
@@ -31,25 +32,38 @@ const mapCharacters = defineRoutine(
   ["i32"],
   (b, to, data, length, first, count, table) => {
     const [text, out, from] = [{ data, length }, new Writer(to), b.variable(b.i32(0))];
+    const pass = (count: Value | number): void => {
+      out.skip(count);
+      from.set(from.get().add(count));
+    };
+    const mapTwoBytes = (character: Value): void => {
+      const [high, low] = [0, 1].map((at) => character.load("u8", at).to("u32").and(0x3f)) as [Value, Value];
+      const entry = table.gather("u16", high.shl(6).or(low));
+      b.if(entry.eq(UNKNOWN), () => b.return(b.i32(-1)));
+      out.end.get().store(entry);
+      out.skip(entry.ne(0).to("i32").add(entry.gt(0xff).to("i32")));
+      from.set(from.get().add(2));
+    };
+    const keepLonger = (character: Value): void => {
+      const size = characterBytes(character.load("u8"));
+      const point = codePointAt(character, size);
+      const isUnchanging = UNCHANGING.map(([low, high]) => point.ge(low).and(point.le(high)));
+      b.if(isUnchanging.reduce((x, y) => x.or(y)).not(), () => b.return(b.i32(-1)));
+      out.end.get().store(character.load("u32"));
+      pass(size);
+    };
     const mapOther = (): void => {
-      const size = characterBytes(byteAt(text, from.get()));
-      const point = b.variable(codePointAt(data.add(from.get()), size));
-      const isUnchanging = UNCHANGING.map(([low, high]) => point.get().ge(low).and(point.get().le(high)));
-      b.if(isUnchanging.reduce((x, y) => x.or(y)).not(), () => {
-        point.set(table.gather("u16", point.get().min(TABLE_POINTS)).to("i32"));
-        b.if(point.get().eq(UNKNOWN), () => b.return(b.i32(-1)));
-      });
-      b.if(point.get().ne(DROPPED), () => out.character(point.get()));
-      from.set(from.get().add(size));
+      const character = data.add(from.get());
+      b.if(
+        character.load("u8").lt(0xe0),
+        () => mapTwoBytes(character),
+        () => keepLonger(character),
+      );
     };
     b.loop(({ exit, repeat }) => {
       const [bytes, left] = [data.add(from.get()).load("u8", 0, 16), length.sub(from.get())];
       out.end.get().store(b.select(bytes.sub(first).lt(count), bytes.xor(CASE_BIT), bytes));
       const ascii = lanesBefore(beyondAscii(bytes));
-      const pass = (count: Value | number): void => {
-        out.skip(count);
-        from.set(from.get().add(count));
-      };
       b.if(ascii.ge(left), () => {
         pass(left);
         exit();
@@ -72,15 +86,14 @@ const mapCharacters = defineRoutine(
   },
 );
 
+/** The UTF-8 of what each character becomes, in two bytes with zeros to fill them. */
 function tableOf(change: (text: string) => string): Uint8Array {
-  const entryOf = (point: number): number => {
-    const changed = change(String.fromCharCode(point));
-    if (changed === "") return DROPPED;
-    return point < TABLE_POINTS && changed.length === 1 && changed.charCodeAt(0) < TABLE_POINTS
-      ? changed.charCodeAt(0)
-      : UNKNOWN;
-  };
-  return new Uint8Array(Uint16Array.from({ length: TABLE_POINTS + 1 }, (_, point) => entryOf(point)).buffer);
+  const table = new Uint8Array(2 * TABLE_POINTS);
+  for (let point = 0; point < TABLE_POINTS; point++) {
+    const bytes = bytesOfValue(change(String.fromCharCode(point)));
+    table.set(bytes.length > 2 ? [0xff, 0xff] : bytes, 2 * point);
+  }
+  return table;
 }
 
 /**

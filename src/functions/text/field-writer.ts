@@ -1,9 +1,9 @@
 import { Exact } from "../../jit/exact.ts";
-import { Text } from "../../storage/text.ts";
+
 import { bytesOfValue } from "../../storage/values.ts";
 import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";
-import { ZERO } from "../casts/number-text.ts";
+import { eightDigits, ZERO } from "../casts/number-text.ts";
 import { clampedIndex } from "../numeric/numbers.ts";
 import { Writer } from "./writer.ts";
 
@@ -28,6 +28,12 @@ export class FieldWriter extends Writer {
   /** A number of up to eight digits that is not negative, padded with zeros to `least` of them. */
   digits(value: Exact, least: number, when = this.k.b.bool(true)): void {
     const most = Math.max(least, String(value.range.max).length);
+    if (most > 4) {
+      const { characters, count } = eightDigits(value.to("u64"));
+      const length = count.max(least);
+      this.end.get().store(characters.shr(length.neg().add(8).shl(3)));
+      return this.skip(this.k.b.select(when, length, 0));
+    }
     let [word, count] = [this.k.b.constant("u64", 0), Exact.constant(this.k.b, least)];
     for (let place = 0, rest = value; place < most; place++, rest = rest.floorDiv(10)) {
       word = word.shl(8).or(rest.floorMod(10).add(ZERO).to("u64"));
@@ -64,9 +70,5 @@ export class FieldWriter extends Writer {
         ),
       );
     });
-  }
-
-  finish(): Text {
-    return Text.of(this.start, this.length);
   }
 }

@@ -1,12 +1,12 @@
 import { Exact } from "../../jit/exact.ts";
-import type { Value } from "../../jit/value.ts";
-import { compareBytes } from "../../storage/text.ts";
+import type { Operand, Value } from "../../jit/value.ts";
+
 import { bytesOfValue } from "../../storage/values.ts";
 import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";
 import { ZERO } from "../casts/number-text.ts";
-import { leadingDigits } from "../casts/number-readers.ts";
-import { type Bytes, code } from "./bytes.ts";
+import { leadingDigits, tenToThe } from "../casts/number-readers.ts";
+import { type Bytes, code, hasWord, lanesBefore } from "./bytes.ts";
 
 /** Goes through a string, and remembers whether all was as expected. It never passes the end. */
 export class Scanner {
@@ -35,9 +35,15 @@ export class Scanner {
     this.fits = this.fits.and(condition);
   }
 
-  accept(byte: number): Value {
+  accept(byte: Operand): Value {
     const isThere = this.isAtEnd.not().and(this.byte(0).eq(byte));
     this.at = this.at.add(isThere.to("i32"));
+    return isThere;
+  }
+
+  acceptWord(word: string): Value {
+    const isThere = hasWord(this.text, this.at, word);
+    this.at = this.at.add(isThere.to("i32").mul(word.length));
     return isThere;
   }
 
@@ -45,20 +51,22 @@ export class Scanner {
     for (const byte of bytesOfValue(text)) this.require(this.accept(byte));
   }
 
-  /** Up to `most` digits, as a whole number and as the leading ones of `most`. */
-  digits(most: number, when = this.at.b.bool(true)): { whole: Exact; leading: Exact; count: Value } {
+  /** Up to `most` digits, of which more than two are read eight at once. */
+  digits(most: number, when = this.at.b.bool(true)): { whole: Exact; count: Value } {
     const { b } = this.at;
-    let [whole, leading, count, goesOn] = [b.i32(0), b.i32(0), b.i32(0), when];
-    for (let i = 0; i < most; i++) {
+    let [whole, count, goesOn] = [b.i32(0), b.i32(0), when];
+    if (most > 2) {
+      const room = b.select(when, this.text.length.sub(this.at).min(most), 0);
+      ({ value: whole, count } = leadingDigits(this.text.data.add(this.at), room));
+    }
+    for (let i = most > 2 ? 8 : 0; i < most; i++) {
       const digit = this.byte(i).sub(ZERO);
-      goesOn = goesOn.and(digit.le(9)).and(this.at.add(i).lt(this.text.length));
-      whole = b.select(goesOn, whole.mul(10).add(digit.to("i32")), whole);
-      leading = leading.mul(10).add(b.select(goesOn, digit.to("i32"), 0));
+      goesOn = goesOn.and(count.eq(i)).and(digit.le(9)).and(this.at.add(i).lt(this.text.length));
+      whole = b.select(goesOn, whole.mul(10).add(digit.to(whole.element)), whole);
       count = count.add(goesOn.to("i32"));
     }
     this.at = this.at.add(count);
-    const range = { min: 0n, max: 10n ** BigInt(most) - 1n };
-    return { whole: Exact.of(whole, range), leading: Exact.of(leading, range), count };
+    return { whole: Exact.of(whole.to("i32"), { min: 0n, max: 10n ** BigInt(most) - 1n }), count };
   }
 
   number(min: number, max: number): Exact {
@@ -67,34 +75,30 @@ export class Scanner {
     return whole.assume(range);
   }
 
-  /** From one to eight digits. */
-  count(): Exact {
-    const { value, count } = leadingDigits(this.text.data.add(this.at), this.text.length.sub(this.at));
-    this.require(count.gt(0));
-    this.at = this.at.add(count);
-    return Exact.of(value, { min: 0n, max: 99_999_999n });
-  }
-
   /** In nanoseconds. */
   fraction(most: number, when = this.at.b.bool(true)): Exact {
-    const { leading, count } = this.digits(most, when);
+    const { whole, count } = this.digits(most, when);
     this.require(count.gt(0).or(when.not()));
-    return leading.mul(10 ** (9 - most));
+    const scale = tenToThe(count.neg().add(9).min(8));
+    return Exact.of(whole.to("i32").mul(scale), { min: 0n, max: 999_999_999n });
   }
 
-  /** The position of the name that comes next, in the case that it is given in. */
+  /** The position of the name that comes next, in any case. Names are up to sixteen letters. */
   name(k: Kernel, names: readonly string[]): Exact {
     const { b } = k;
-    const [nameAt, found, bytes] = [textTable(k, names), b.variable(b.i32(0)), b.variable(b.i32(0))];
+    const nameAt = textTable(
+      k,
+      names.map((name) => name.toLowerCase()),
+    );
+    const [found, bytes] = [b.variable(b.i32(0)), b.variable(b.i32(0))];
+    const next = this.text.data.add(this.at).load("u8", 0, 16).or(0x20);
     b.for(0, names.length, (i, exit) => {
       const { data, length } = nameAt(i.to("u32"));
-      b.if(data.load("u16").eq(this.text.data.add(this.at).load("u16")), () => {
-        const isThere = this.at.add(length).le(this.text.length);
-        b.if(isThere.and(compareBytes(b, data, this.text.data.add(this.at), length)[0].eq(0)), () => {
-          found.set(i);
-          bytes.set(length);
-          exit();
-        });
+      const alike = lanesBefore(data.load("u8", 0, 16).ne(next)).min(this.text.length.sub(this.at));
+      b.if(alike.ge(length), () => {
+        found.set(i);
+        bytes.set(length);
+        exit();
       });
     });
     this.require(bytes.get().gt(0));
