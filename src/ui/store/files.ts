@@ -9,7 +9,8 @@ import type { Draft } from "./state.ts";
 
 /** Opening more files of a folder than this takes too long to wait for its first rows. */
 const MANY_FILES = 200;
-const ADDED_AT_ONCE = 100;
+/** To send a File to the engine holds up the page for half a millisecond. */
+const ADDED_AT_ONCE = 40;
 
 /** A file or folder that the engine cannot read now, such as one of an earlier visit. */
 export interface Missing {
