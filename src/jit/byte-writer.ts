@@ -1,4 +1,5 @@
 const utf8 = new TextEncoder();
+const KEY_STEP = 4096;
 
 /** Writes WebAssembly's integers, names and vectors into a buffer that grows. */
 export class ByteWriter {
@@ -8,6 +9,18 @@ export class ByteWriter {
   /** Good until the next write. */
   get written(): Uint8Array<ArrayBuffer> {
     return this.buffer.subarray(0, this.length);
+  }
+
+  /** What has been written, as a key for a map. A `TextDecoder` takes longer to call than this takes in all. */
+  toKey(): string {
+    let key = "";
+    for (let at = 0; at < this.length; at += KEY_STEP)
+      key += Reflect.apply(
+        String.fromCharCode,
+        undefined,
+        this.buffer.subarray(at, Math.min(at + KEY_STEP, this.length)),
+      );
+    return key;
   }
 
   byte(value: number): this {
@@ -61,7 +74,8 @@ export class ByteWriter {
   }
 
   name(text: string): this {
-    const bytes = utf8.encode(text);
+    // A call of the encoder costs more than most names do.
+    const bytes = /^[ -~]*$/.test(text) ? Array.from(text, (letter) => letter.charCodeAt(0)) : utf8.encode(text);
     return this.unsigned(bytes.length).raw(bytes);
   }
 

@@ -1,9 +1,8 @@
+import { ByteWriter } from "./byte-writer.ts";
 import { type Callee, type Instruction, type IrFunction, operandsOf, type Statement } from "./ir.ts";
 
 // Every primitive of every query comes through here, so it writes bytes, and makes no string until the end.
-let bytes = new Uint8Array(2 ** 14);
-let length = 0;
-const asText = new TextDecoder();
+const out = new ByteWriter();
 const float = new Float64Array(1);
 const floatHalves = new Uint32Array(float.buffer);
 
@@ -13,23 +12,15 @@ let lastCalleeId = 0;
 
 /** Text that is equal for two functions just when they are. */
 export function fingerprint({ name, params, body }: IrFunction): string {
-  length = 0;
+  out.length = 0;
   writeText(name);
   writeDefinitions(params);
   writeBody(body);
-  return asText.decode(bytes.subarray(0, length));
+  return out.toKey();
 }
 
-/** Six bits at a time, with a seventh that says that more follow, so that every byte is ASCII. */
 function write(natural: number): void {
-  if (length + 8 > bytes.length) {
-    const larger = new Uint8Array(2 * bytes.length);
-    larger.set(bytes);
-    bytes = larger;
-  }
-  let rest = natural >>> 0;
-  for (; rest >= 64; rest >>>= 6) bytes[length++] = 64 | (rest & 63);
-  bytes[length++] = rest;
+  out.unsigned(natural >>> 0);
 }
 
 function writeText(text: string): void {

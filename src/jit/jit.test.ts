@@ -112,6 +112,18 @@ test("every opcode encodes as an independent assembler encodes its text", async 
   }
 });
 
+test("a rare branch has a hint, which an independent reader finds at that branch", async () => {
+  const fn = buildFunction("f", ["ptr"], (b, at) => {
+    b.if(at.load("i32").eq(1), () => at.store(b.i32(2)));
+    b.if(at.load("i32").eq(3).note("rare"), () => at.store(b.i32(4)));
+  });
+  const features = { threads: true, code_metadata: true };
+  const text = (await initWabt()).readWasm(encodeModule([fn], true), features).toText({});
+  expect(text.match(/branch_hint/g)).toHaveLength(1);
+  // The branch skips the rare code, and so is taken.
+  expect(text).toMatch(/i32.const 3\s+i32.ne\s+\(@metadata.code.branch_hint "\\01"\)\s+br_if/);
+});
+
 test("lanes compute what scalars do, in every type and at every width", () => {
   const elements = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"];
   const operations = [

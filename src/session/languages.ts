@@ -1,7 +1,8 @@
+import { recall } from "../jit/module.ts";
 import type { ProgramQuery } from "../lang/dsl/tables/alone.ts";
 import { bindQuery } from "../lang/sql/bind/binder.ts";
 import type { BindContext } from "../lang/sql/context.ts";
-import { parseScript } from "../lang/sql/parse/parser.ts";
+import { parseScript, type ScriptStatement } from "../lang/sql/parse/parser.ts";
 import type { QueryStatement, Statement } from "../lang/sql/statements/ast.ts";
 import type { Query } from "../plan/plan.ts";
 import { QueryError, unsupported } from "../types/diagnostic.ts";
@@ -13,7 +14,7 @@ import { PlanCache } from "./run/prepared.ts";
 export interface ParsedQuery {
   readonly kind: "parsed-query";
   bind(context: BindContext): Promise<ProgramQuery>;
-  /** Set if it has been prepared. */
+  /** Set if it has been prepared, or is among the recent ones. */
   readonly plans?: PlanCache | undefined;
 }
 
@@ -41,17 +42,16 @@ async function bindAlgebra(text: string, context: BindContext): Promise<Query> {
 
 const plans = new WeakMap<Statement, PlanCache>();
 
-export function commandOf(statement: Statement, isPrepared: boolean): Command {
+export function commandOf(statement: Statement, keepsPlan: boolean, hasParameters = true): Command {
   if (statement.kind !== "query") return statement;
-  if (isPrepared && !plans.has(statement)) plans.set(statement, new PlanCache(statement.query));
+  if (keepsPlan && !plans.has(statement)) plans.set(statement, new PlanCache(statement.query, hasParameters));
   return { ...parsedQuery(statement.query, bindQuery), plans: plans.get(statement) };
 }
 
-function parseSql(text: string, isPrepared: boolean): Script {
-  const statements = parseScript(text);
-  const commands = statements.map(({ resolve }) => (catalog: Catalog): Command => {
+function scriptOf(statements: readonly ScriptStatement[], keepsPlans: boolean): Script {
+  const commands = statements.map(({ resolve, parameters }) => (catalog: Catalog): Command => {
     const statement = resolve((name) => (catalog.find("type", name) as EntryOf<"type"> | undefined)?.type);
-    return commandOf(statement, isPrepared);
+    return commandOf(statement, keepsPlans, parameters.length > 0);
   });
   return { commands, parameters: statements.flatMap(({ parameters }) => parameters) };
 }
@@ -63,7 +63,25 @@ export function parseRequest({ text, language = "sql", table }: Request, isPrepa
       code: "invalid-input",
       message: 'The option table takes a name, and needs the language "dsl".',
     });
-  if (language === "sql") return parseSql(text, isPrepared);
+  if (language === "sql") return scriptOf(parseScript(text), isPrepared);
   const query = language === "dsl" ? parsedQuery({ text, table }, bindProgram) : parsedQuery(text, bindAlgebra);
   return { commands: [() => query] };
+}
+
+const RECENT_QUERIES = 64;
+const LONGEST_RECENT_QUERY = 2 ** 14;
+
+/** The latest texts that were one query without parameters. One that comes again is not parsed again, nor mostly planned. */
+export class RecentQueries {
+  private readonly scripts = new Map<string, Script>();
+
+  parse(request: Request): Script {
+    const { text, language = "sql", table } = request;
+    if (language !== "sql" || table !== undefined || text.length > LONGEST_RECENT_QUERY) return parseRequest(request);
+    if (this.scripts.has(text)) return recall(this.scripts, text, () => this.scripts.get(text)!);
+    const statements = parseScript(text);
+    const [first, second] = statements;
+    if (second || first?.kind !== "query" || first.parameters.length > 0) return scriptOf(statements, false);
+    return recall(this.scripts, text, () => scriptOf(statements, true), RECENT_QUERIES);
+  }
 }

@@ -5,7 +5,7 @@ import type { Report } from "../types/report.ts";
 import { encode, type Encoded } from "./encode.ts";
 import type { KeptRows } from "./kept-result.ts";
 import { bindParameters } from "./run/parameters.ts";
-import { type Command, parseRequest } from "./languages.ts";
+import type { Command } from "./languages.ts";
 import { attempt } from "./run/attempt.ts";
 import { handOver } from "./run/hand-over.ts";
 import type { Run } from "./run/run.ts";
@@ -32,7 +32,7 @@ async function perform(run: Run, command: Command): Promise<Output> {
 /** Runs every statement but the last, and returns that. */
 async function reachLast(run: Run): Promise<Command> {
   const { session, request } = run;
-  const script = request.prepared === undefined ? parseRequest(request) : session.scripts.get(request.prepared);
+  const script = request.prepared === undefined ? session.recent.parse(request) : session.scripts.get(request.prepared);
   if (!script) throw new QueryError({ code: "closed", message: "The prepared statement has been released." });
   if (script.parameters) checkSurplus(run.params, script.parameters);
   const [statements, last] = [script.commands.slice(0, -1), script.commands.at(-1)];

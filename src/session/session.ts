@@ -14,7 +14,7 @@ import type { Catalog } from "./catalog.ts";
 import { Files } from "./files/files.ts";
 import { Folders } from "./files/folders.ts";
 import type { KeptResult } from "./kept-result.ts";
-import type { Script } from "./languages.ts";
+import { RecentQueries, type Script } from "./languages.ts";
 import { RemoteAccess } from "./remote/access.ts";
 import type { SavedDatabase } from "./saved/saved-database.ts";
 import { Transactions } from "./transactions.ts";
@@ -29,6 +29,7 @@ export class Session {
   readonly statements = new Map<string, PrepareStatement>();
   /** What the library has prepared. */
   readonly scripts = new Map<number, Script>();
+  readonly recent = new RecentQueries();
   /** What `execute` has kept, by its request. */
   readonly results = new Map<number, KeptResult>();
   functions: DatabaseFunctions | undefined;

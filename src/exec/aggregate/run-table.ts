@@ -131,9 +131,15 @@ export class RunTable implements GroupTable {
     const found: { start: number; count: number }[] = [];
     for (const worker of this.workers.addresses) {
       for (const { start, end } of bumpExtents(heap, worker + Worker.runs)) {
-        for (let run = start; run < end; run += bytes) {
-          if (run > start && morselAt(run) === morselAt(run - bytes)) found.at(-1)!.count++;
-          else found.push({ start: run, count: 1 });
+        for (let first = start; first < end;) {
+          // A morsel's runs lie together, so a search finds their end without this one thread reading them all.
+          let count = 1;
+          for (let step = 2 ** Math.floor(Math.log2((end - first) / bytes)); step >= 1; step /= 2) {
+            const last = first + (count + step - 1) * bytes;
+            if (last < end && morselAt(last) === morselAt(first)) count += step;
+          }
+          found.push({ start: first, count });
+          first += count * bytes;
         }
       }
     }

@@ -2,6 +2,7 @@ import { type LimitPlan, outputOf, type Plan } from "../../plan/plan.ts";
 import { type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { BatchedRun, relay, RELAY_ROWS } from "./batches.ts";
+import { sourceOfParts } from "./scan.ts";
 
 /** Morsels are claimed in order, so once the workers have enough rows, none that come later can be among the first. */
 export function limit(
@@ -10,10 +11,17 @@ export function limit(
   counts: Pick<LimitPlan, "limit" | "offset">,
   fanOut: number,
 ): Pipeline {
+  const end = counts.offset + counts.limit;
+  // Rows that lie in memory, and of which nothing has been computed, are cut to length where they are.
+  const morsels = input.segments[0]!.primitives.length === 0 ? input.untouchedMorsels() : undefined;
+  if (morsels) {
+    input.source = sourceOfParts(input.context, sliceParts(morsels.flat(), counts.offset, end), fanOut);
+    return input;
+  }
+
   const columns = outputOf(plan);
   const layouts = columns.map((column) => input.layoutOf(column));
   const run = new BatchedRun(input, "limit", columns, layouts);
-  const end = counts.offset + counts.limit;
 
   async function* batches(): AsyncGenerator<readonly Part[]> {
     for (let seen = 0; seen < end && counts.limit > 0 && !run.isFinished;) {

@@ -9,6 +9,8 @@ export class Pacer {
   /** Given to other work so far. */
   pausedMs = 0;
   private readonly stop: StopFlag;
+  private alarmAt = Infinity;
+  private onAlarm: (() => void) | undefined;
   private sliceStart = performance.now();
 
   constructor(stop: StopFlag) {
@@ -23,7 +25,14 @@ export class Pacer {
   /** Throws if the query has been stopped, and gives a promise to await when the slice is over. */
   checkpoint(): Promise<void> | undefined {
     this.throwIfStopped();
-    return performance.now() - this.sliceStart > SLICE_MS ? this.pause() : undefined;
+    const now = performance.now();
+    if (now > this.alarmAt) this.onAlarm?.();
+    return now - this.sliceStart > SLICE_MS ? this.pause() : undefined;
+  }
+
+  /** Has each checkpoint call `onAlarm`, once so much time has passed. */
+  setAlarm(afterMs: number, onAlarm: (() => void) | undefined): void {
+    [this.alarmAt, this.onAlarm] = [performance.now() + afterMs, onAlarm];
   }
 
   private async pause(): Promise<void> {

@@ -2,10 +2,22 @@ import { type Remote, transfer, wrap } from "comlink";
 import { createNetworkPort } from "../../io/remote/link.ts";
 import { crashThread, startHelper } from "../../io/threads.ts";
 import type { Heap } from "../../storage/heap.ts";
-import { unwrap } from "../../types/diagnostic.ts";
+import { type Outcome, unwrap } from "../../types/diagnostic.ts";
 import type { Job } from "./job.ts";
 import type { Pacer } from "./pacer.ts";
 import { type Helper, JobWorker, type Results } from "./worker.ts";
+
+/** Calling the other workers, and merging what they have made, takes about this long. */
+const BRIEF_MS = 1;
+const BRIEF_ROWS = 2 ** 17;
+const PLAIN_MORSEL_ROWS = 2 ** 13;
+
+/** Such a job is begun alone. Morsels of few rows are a sign of costly ones, and a profile should show how work divides. */
+function mayBeBrief(job: Job): boolean {
+  if (job.kind !== "pipeline" || job.isLogged || job.source.kind !== "memory") return false;
+  const { rowCount, morselCount } = job.source;
+  return rowCount <= BRIEF_ROWS && rowCount >= morselCount * PLAIN_MORSEL_ROWS;
+}
 
 /** The workers of one database. The calling thread is the first, so one thread and small jobs need no messages. */
 export class Pool {
@@ -31,9 +43,15 @@ export class Pool {
   /** Settles only when every worker has left the job, so that its memory can then be freed. */
   async run(job: Job, workers: number, pacer: Pacer): Promise<Results> {
     if (workers === 1) return unwrap(await this.local.run(job, pacer));
-    this.reserve(workers);
-    const remote = this.helpers.slice(0, workers - 1).map((helper) => helper.run(job));
-    const outcomes = await Promise.all([this.local.run(job, pacer), ...remote]);
+    let remote: Promise<Outcome<Results>>[] | undefined;
+    const summon = (): void => {
+      this.reserve(workers);
+      remote ??= this.helpers.slice(0, workers - 1).map((helper) => helper.run(job));
+    };
+    if (mayBeBrief(job)) pacer.setAlarm(BRIEF_MS, summon);
+    else summon();
+    const own = await this.local.run(job, pacer).finally(() => pacer.setAlarm(Infinity, undefined));
+    const outcomes = [own, ...(await Promise.all(remote ?? []))];
     const cause = outcomes.find((outcome) => "error" in outcome && outcome.error.code !== "cancelled");
     if (cause) unwrap(cause);
     return new Map(outcomes.flatMap((outcome) => [...unwrap(outcome)]));

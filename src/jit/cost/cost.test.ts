@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { Costs } from "../../types/machine.ts";
 import { finishShared } from "../memo.ts";
 import { Builder } from "../builder.ts";
-import { encodeModule } from "../encode.ts";
+import { printWat } from "../print-wat.ts";
 import { buildFunction, defineRoutine } from "../routine.ts";
 import type { Value } from "../value.ts";
 import { estimate } from "./estimate.ts";
@@ -140,14 +140,14 @@ describe("memory", () => {
   });
 });
 
-test("a note changes no code, but keeps equal code with other notes apart", () => {
+test("a note changes no instruction, but keeps equal code with other notes apart", () => {
   const [plain, noted] = [undefined, "rare"].map((note) => {
     const b = new Builder();
     const at = b.param("ptr");
     b.if(at.load("i32").gt(0).note(note), () => invert(at));
     return finishShared(b, "f");
   });
-  expect(encodeModule([noted!], false)).toEqual(encodeModule([plain!], false));
+  expect(printWat(noted!)).toBe(printWat(plain!));
   expect([plain, noted].map((fn) => estimate(fn!, COSTS).estimatedBytesPerRow)).toEqual([12, 4]);
 });
 

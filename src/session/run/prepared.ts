@@ -11,6 +11,7 @@ import { simplify } from "../../plan/simplify.ts";
 import { RangeRelation } from "../../storage/range-relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { typeName } from "../../types/sql-type.ts";
+import type { RunRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 
 type Key = ParameterNode["key"];
@@ -31,17 +32,19 @@ export function checkSurplus({ positional, named }: QueryParameters, keys: reado
 }
 
 /**
- * A prepared query's plan, kept until the catalog or a setting changes. A parameter that is only compared with columns is
+ * The plan of a prepared or recent query, kept until the catalog or a setting changes. A parameter that is only compared with columns is
  * left open in it. The value of any other may decide types or the plan's shape, so a new value has it planned again.
  */
 export class PlanCache {
   private readonly node: QueryNode;
   private readonly keys: readonly Key[];
   private readonly open: ReadonlySet<Key>;
-  private kept: { readonly premises: readonly unknown[]; readonly query: Query } | undefined;
+  private kept:
+    | { readonly premises: readonly unknown[]; readonly query: Query; readonly steps: RunRecord["optimised"] }
+    | undefined;
 
-  constructor(node: QueryNode) {
-    const parts = [...expressionsIn(node)];
+  constructor(node: QueryNode, hasParameters: boolean) {
+    const parts = hasParameters ? [...expressionsIn(node)] : [];
     const readsColumn = (syntax: unknown): boolean => [...expressionsIn(syntax)].some(({ kind }) => kind === "name");
     const compared = new Set(
       parts.flatMap((part) =>
@@ -71,14 +74,16 @@ export class PlanCache {
         { ...run.bindContext, params: hasAttached ? params : { ...params, open: this.open } },
         () => (lasts = false),
       );
-      kept = { premises, query: await run.planner.optimiseWithViews(await bindQuery(this.node, context)) };
+      const query = await run.planner.optimiseWithViews(await bindQuery(this.node, context));
+      kept = { premises, query, steps: run.record.optimised };
       this.kept = lasts ? kept : undefined;
     }
-    return { ...kept.query, plan: filled(kept.query.plan, params, new Map()) };
+    run.record.optimised = kept.steps;
+    return this.open.size === 0 ? kept.query : { ...kept.query, plan: filled(kept.query.plan, params, new Map()) };
   }
 }
 
-/** Tells when a plan comes to depend on the clock, a file or a listing. */
+/** Tells when a plan comes to depend on the clock, a file, a listing or the rows of another query. */
 function watched(context: BindContext, expire: () => void): BindContext {
   return {
     ...context,
@@ -87,6 +92,7 @@ function watched(context: BindContext, expire: () => void): BindContext {
       return context.call(name, args, span);
     },
     openFile: (...call) => (expire(), context.openFile(...call)),
+    rowsOf: (query) => (expire(), context.rowsOf!(query)),
     async tableFunction(...call) {
       const relation = await context.tableFunction(...call);
       if (!(relation instanceof RangeRelation)) expire();

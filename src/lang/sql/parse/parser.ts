@@ -53,6 +53,7 @@ const PARSERS = new Map<string, (cursor: Cursor, start: Span) => Statement>([
 
 /** A statement of a script, which may name types that the statements before it are yet to create. */
 export interface ScriptStatement {
+  readonly kind: Statement["kind"];
   /** The positions and names of its parameters. */
   readonly parameters: readonly (number | string)[];
   resolve(this: void, types: UserTypes): Statement;
@@ -74,7 +75,11 @@ export function parseScript(text: string): ScriptStatement[] {
       second.statement = StatementFacts.at(second, types);
       return parseStatement(second);
     };
-    script.push({ parameters: statement.kind === "prepare" ? [] : [...cursor.statement.parameters], resolve });
+    script.push({
+      kind: statement.kind,
+      parameters: statement.kind === "prepare" ? [] : [...cursor.statement.parameters],
+      resolve,
+    });
   }
   return script;
 }
