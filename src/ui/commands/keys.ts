@@ -6,7 +6,6 @@ export const RUN_KEYS = "Mod+Enter";
 export const RUN_ALL_KEYS = "Mod+Shift+Enter";
 export const FORMAT_KEYS = "Shift+Alt+F";
 export const PALETTE_KEYS = "Mod+K";
-export const RUN_SHORTCUT = keysLabel(RUN_KEYS);
 
 function isMac(): boolean {
   return navigator.userAgent.includes("Mac");

@@ -1,5 +1,5 @@
 import { lazy, type ReactNode, Suspense } from "react";
-import { RUN_SHORTCUT } from "../commands/keys.ts";
+import { keysLabel, RUN_KEYS } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.ts";
 import type { FinishedRun, OpenedRun, OutputTab, Run } from "../store/state.ts";
 import { Notice } from "../widgets/Notice.tsx";
@@ -46,7 +46,9 @@ export function OutputPanel(): ReactNode {
 function RunView({ run, tab }: { run: Run; tab: OutputTab }): ReactNode {
   switch (run.status) {
     case "idle":
-      return <Notice title="Ready to run">Press {RUN_SHORTCUT} to run the query, or add a file of your own.</Notice>;
+      return (
+        <Notice title="Ready to run">Press {keysLabel(RUN_KEYS)} to run the query, or add a file of your own.</Notice>
+      );
     case "running":
       return <RunProgress progress={run.progress} />;
     case "cancelled":

@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { ariaKeys, keysLabel, RUN_ALL_KEYS, RUN_KEYS, RUN_SHORTCUT } from "../commands/keys.ts";
+import { ariaKeys, keysLabel, RUN_ALL_KEYS, RUN_KEYS } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
 import { partToRun } from "../store/statements.ts";
 
@@ -24,7 +24,7 @@ export function RunButtons(): ReactNode {
       <button className="button primary" aria-keyshortcuts={ariaKeys(RUN_KEYS)} onClick={() => void workbench.run()}>
         <Play size={12} fill="currentColor" />
         {LABELS[part]}
-        <kbd aria-hidden>{RUN_SHORTCUT}</kbd>
+        <kbd aria-hidden>{keysLabel(RUN_KEYS)}</kbd>
       </button>
     </>
   );
