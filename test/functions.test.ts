@@ -69,7 +69,7 @@ describe("the reference", () => {
       "This page is generated from the definitions in `src/functions/` by `npx vitest run test/functions.test.ts -u`.",
       "Functions take and give the types that they do in DuckDB 2.0. A NULL argument gives NULL unless the entry says " +
         "otherwise, and a result that does not fit its type is an error. A computed string may be up to " +
-        `${formatBytes(MAX_TEXT_BYTES)} long. TIMESTAMPTZ values are in UTC.`,
+        `${formatBytes(MAX_TEXT_BYTES)} long. The examples are in the time zone UTC.`,
       ...Object.entries(SCALAR_GROUPS).flatMap(([heading, group]) => [`## ${heading}`, group.map(entry).join("\n")]),
       "## Aggregates",
       "Aggregates pass over NULLs. In these examples, `x` is a column of 1, 2, 6 and NULL.",
