@@ -28,4 +28,7 @@ test("a dropped Iceberg table shows without its deleted rows @both-modes", async
   await workbench.expectRows([["2"]]);
   await expect(workbench.text).toContainText("iceberg_scan('orders', allow_moved_paths = true)");
   await expect(workbench.item("id INTEGER")).toBeVisible();
+  await page.getByRole("tab", { name: "Plan" }).click();
+  await page.getByRole("button", { name: /^Scan/ }).click();
+  await expect(page.locator("dt:text('Delete files read') + dd")).toHaveText("2");
 });

@@ -57,7 +57,13 @@ export async function startTrinoMock(tls?) {
     const isLast = page >= pages.length && !isEndless;
     const head = JSON.stringify({
       id: `q${id}`,
-      stats: { state: isLast ? "FINISHED" : "RUNNING", totalSplits: 3, completedSplits: 2, processedRows: 1000 },
+      stats: {
+        state: isLast ? "FINISHED" : "RUNNING",
+        totalSplits: 3,
+        completedSplits: 2,
+        processedRows: 1000,
+        elapsedTimeMillis: 2500,
+      },
       ...(page >= 0 && { columns }),
       ...(isLast ? { error } : { nextUri: `${mock.url}/v1/statement/executing/${id}/${page + 1}` }),
     });

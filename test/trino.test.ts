@@ -186,6 +186,7 @@ describe("the protocol", () => {
       code: "division-by-zero",
       message: expect.stringContaining("Failed (/ by zero)"),
       hint: expect.stringContaining('FROM "hive"."sales"."orders"'),
+      span: { to: expect.any(Number) },
     });
     expect((await db.status()).memoryUsed).toBe(memoryUsed);
   });

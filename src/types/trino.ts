@@ -14,6 +14,8 @@ export interface TrinoStatus {
   id?: string;
   /** From 0 to 1, by the splits that have been scheduled so far. */
   fraction: number;
+  /** By Trino's own clock. */
+  elapsedMs: number;
   /** What the cluster has read. */
   rowsScanned: number;
   rowsReceived: number;
@@ -24,5 +26,5 @@ export interface TrinoStatus {
 export function printTrinoStatus({ state, id, rowsScanned, rowsReceived, bytesReceived }: TrinoStatus): string {
   if (state === undefined) return "not sent";
   const [scanned, received] = [rowsScanned, rowsReceived].map((rows) => formatCount(rows));
-  return `query ${id} ${state.toLowerCase()}: ${scanned} rows scanned, ${received} received in ${formatBytes(bytesReceived)}`;
+  return `${state.toLowerCase()}: ${scanned} rows scanned, ${received} received in ${formatBytes(bytesReceived)} (query ${id})`;
 }

@@ -18,6 +18,7 @@ test("the workbench queries Trino through the command's proxy", async ({ page })
     await workbench.visit(url);
     await workbench.run(attach());
     await workbench.item("tiny").click(SLOWLY);
+    await expect(page.getByRole("region", { name: "Getting started" })).toBeHidden();
     await workbench.sidebar.getByRole("searchbox").fill("nation");
     await workbench.sidebar.locator("[data-kind=schema] + [data-kind=entry]").first().click();
     await expect(workbench.item("n_nationkey BIGINT")).toBeVisible(SLOWLY);
@@ -29,6 +30,7 @@ test("the workbench queries Trino through the command's proxy", async ({ page })
     await expect(sent).toContainText(/finished.*count\(\*\).*GROUP BY/s);
     await page.getByRole("tab", { name: "Plan" }).click();
     await page.getByRole("button", { name: /^Trino/ }).click();
+    await expect(page.getByRole("term").filter({ hasText: "Time on Trino" })).toBeVisible();
     await expect(page.locator("code.detail")).toContainText('FROM "tpch"."tiny"."nation"');
 
     await workbench.run("SELECT 1 // n_regionkey FROM lake.tiny.nation");

@@ -115,6 +115,8 @@ describe("runs on Trino with the local answer", () => {
     "SELECT i FROM t UNION SELECT b FROM t EXCEPT SELECT 7",
     "SELECT id, rank() OVER (ORDER BY f), sum(b) OVER (PARTITION BY i ORDER BY id ROWS 1 PRECEDING), avg(d) OVER () FROM t",
     "WITH g AS MATERIALIZED (SELECT i, count(*) n FROM t GROUP BY i) FROM g WHERE n = (SELECT max(n) FROM g)",
+    `WITH g AS (SELECT i, sum(f) s FROM t WHERE id > 1 GROUP BY i)
+      SELECT id, g.s FROM t JOIN g USING (i) WHERE g.s < (SELECT max(s) FROM g) AND g.i <> 7`,
     "SELECT id, name FROM t JOIN (VALUES (7, 'seven')) v(i, name) USING (i)",
   ])("%s", async (sql) => {
     await expectLocalAnswer(sql);

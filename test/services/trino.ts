@@ -71,7 +71,9 @@ export async function startCluster(place: Place, nodes: string[], more = {}): Pr
     ];
     writeFileSync(join(place.folder, `${node}.properties`), config.join("\n"));
     // The queries are small and each runs once, so the optimising compiler would only take their time.
-    const machine = ["-Xmx1G", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1"];
+    // Without it, Java leaves too little room for the code that Trino generates.
+    const compiler = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M"];
+    const machine = ["-Xmx1G", "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError", ...compiler];
     const properties = [
       "file.encoding=UTF-8",
       "com.amazonaws.sdk.disableEc2Metadata=true",

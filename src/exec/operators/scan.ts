@@ -67,7 +67,7 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
   };
   context.trace.scans.set(node, { report, files });
   const feed = load && feedOf(context, load(bytesAtOnce(context)), source.rowCount, fanOut);
-  const streamed = stream && feedOfStream(context, stream, fanOut);
+  const streamed = stream && feedOfStream(context, stream, fanOut, node.span);
   const pipeline = new Pipeline(context, node, relation.name, streamed ?? feed ?? source);
   if (stream) context.progress.follow(stream.status, relation.rowCount);
   else

@@ -41,6 +41,7 @@ export interface Page {
     readonly totalSplits?: number;
     readonly completedSplits?: number;
     readonly processedRows?: number;
+    readonly elapsedTimeMillis?: number;
   };
   readonly error?: { readonly message: string; readonly errorName: string; readonly failureInfo?: Failure };
 }

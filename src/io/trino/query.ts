@@ -40,7 +40,15 @@ export class TrinoQuery {
 
   constructor(connection: Connection, sql: string) {
     this.connection = connection;
-    this.status = { catalog: connection.name, sql, fraction: 0, rowsScanned: 0, rowsReceived: 0, bytesReceived: 0 };
+    this.status = {
+      catalog: connection.name,
+      sql,
+      fraction: 0,
+      elapsedMs: 0,
+      rowsScanned: 0,
+      rowsReceived: 0,
+      bytesReceived: 0,
+    };
     this.signal = AbortSignal.any([connection.signal, this.closing.signal]);
     this.signal.addEventListener("abort", () => void this.close(), { once: true });
   }
@@ -110,10 +118,10 @@ export class TrinoQuery {
 
   private note({ id, columns, rows, updateCount, stats }: Page): void {
     const { status } = this;
-    const { state, totalSplits = 0, completedSplits = 0, processedRows = 0 } = stats;
+    const { state, totalSplits = 0, completedSplits = 0, processedRows = 0, elapsedTimeMillis = 0 } = stats;
     this.columns ??= columns;
     this.updateCount ??= updateCount;
-    [status.id, status.state, status.rowsScanned] = [id, state, processedRows];
+    Object.assign(status, { id, state, rowsScanned: processedRows, elapsedMs: elapsedTimeMillis });
     status.fraction = this.isFinished ? 1 : Math.max(status.fraction, completedSplits / (totalSplits + 1));
     status.rowsReceived += rows?.count ?? 0;
   }

@@ -2,14 +2,18 @@ import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Diagnostic } from "../../types/diagnostic.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
+import { highlight } from "../widgets/Listing.tsx";
 
 export function DiagnosticView({ diagnostic: { message, hint } }: { diagnostic: Diagnostic }): ReactNode {
+  // The lines after a hint's first are the SQL that failed.
+  const [advice, ...sql] = hint?.split("\n") ?? [];
   return (
     <div className="diagnostic-panel">
       <div role="alert" className="diagnostic">
         <CircleAlert size={16} />
         <strong>{message}</strong>
-        {hint && <p>{hint}</p>}
+        {advice && <p>{advice}</p>}
+        {sql.length > 0 && <pre>{highlight(sql.join("\n"), "sql")}</pre>}
         <MarkerLink />
       </div>
     </div>

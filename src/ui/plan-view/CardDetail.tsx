@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
 import type { PlanReport } from "../../types/report.ts";
 
-/** A card has room for little, so a scan's filter goes before its list of columns. */
+const URL_START = /^\w+:\/\/[^\s?*]*\/(?=\S)/;
+
+/** A card has room for little, so a scan's filter goes before its list of columns, and a URL shows only its end. */
 export function CardDetail({
   node: { operator, detail },
 }: {
@@ -9,9 +11,6 @@ export function CardDetail({
 }): ReactNode {
   const [columns, filter] = [detail.indexOf(" ["), detail.indexOf("] where ") + 1];
   const isFiltered = operator === "Scan" && columns >= 0 && filter > columns;
-  return (
-    <code title={detail}>
-      {isFiltered ? detail.slice(0, columns) + detail.slice(filter) + detail.slice(columns, filter) : detail}
-    </code>
-  );
+  const text = isFiltered ? detail.slice(0, columns) + detail.slice(filter) + detail.slice(columns, filter) : detail;
+  return <code title={detail}>{operator === "Scan" ? text.replace(URL_START, "…/") : text}</code>;
 }

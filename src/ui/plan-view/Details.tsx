@@ -1,5 +1,4 @@
 import { formatCount } from "../../types/counts.ts";
-import { printIcebergReads } from "../../types/iceberg.ts";
 import { X } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import type { PlanReport, PrimitiveReport, Report } from "../../types/report.ts";
@@ -10,6 +9,7 @@ import { formatBytes, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 import { primitivesOf } from "../store/selection.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
+import { highlight } from "../widgets/Listing.tsx";
 import { type Findings, operatorsMs } from "./findings.ts";
 import { PipelineList } from "./PipelineMark.tsx";
 
@@ -66,19 +66,22 @@ interface NodeDetailsProps {
 export function NodeDetails({ report, node, findings, highlighted }: NodeDetailsProps): ReactNode {
   const { tabs } = useWorkbench();
   const { rows, workerMs, memoryBytes, spilledBytes } = node;
-  const trino = node.scan?.trino;
+  const { trino, iceberg } = node.scan ?? {};
   const scan = trino ? undefined : node.scan;
   const { share, misestimate, pipelines } = findings;
   const outOf = (part: number, whole: number): string => `${formatCount(part)} of ${formatCount(whole)}`;
   const measured = {
     Rows: rows !== undefined && formatCount(rows),
-    "Worker time": share !== undefined && `${formatDuration(workerMs!)} · ${formatShare(share)}`,
+    "Time on Trino": trino && formatDuration(trino.elapsedMs),
+    "Worker time": share !== undefined && !trino && `${formatDuration(workerMs!)} · ${formatShare(share)}`,
     "Memory held": memoryBytes ? formatBytes(memoryBytes) : undefined,
     "Spilled to disk": spilledBytes ? formatBytes(spilledBytes) : undefined,
     "Columns read": scan && outOf(scan.columnsRead, scan.columns),
     "Rows skipped": scan && outOf(scan.rowsSkipped, scan.rows),
     "Runtime filters": scan?.runtimeFilters?.map(printRuntimeFilter).join("; "),
-    "Iceberg read": scan?.iceberg && printIcebergReads(scan.iceberg),
+    "Manifests read": iceberg && outOf(iceberg.manifests.read, iceberg.manifests.of),
+    "Data files read": iceberg && outOf(iceberg.dataFiles.read, iceberg.dataFiles.of),
+    "Delete files read": iceberg && formatCount(iceberg.deleteFiles),
     "Row groups skipped": scan && outOf(scan.runsSkipped, scan.runs),
     "Rows scanned on Trino": trino && formatCount(trino.rowsScanned),
     Received: trino && formatBytes(trino.bytesReceived),
@@ -98,7 +101,7 @@ export function NodeDetails({ report, node, findings, highlighted }: NodeDetails
         {node.operator}
         <IconButton label="Deselect" icon={X} onClick={() => tabs.link(undefined)} />
       </h2>
-      <code className="detail">{trino?.sql ?? node.detail}</code>
+      <code className="detail">{trino ? highlight(trino.sql, "sql") : node.detail}</code>
       <Figures title="Measured" figures={measured} />
       <Figures title="Estimated" figures={estimated} />
       <h3>Primitives{primitives.length > 0 && report.time && <span>Measured worker time</span>}</h3>
@@ -146,7 +149,7 @@ function trafficFacts(traffic: Traffic): Record<string, string | undefined> {
   return {
     Requests: formatCount(requests) + (retries > 0 ? ` · ${formatCount(retries)} repeated` : ""),
     Fetched: formatBytes(bytesFetched),
-    "Disk cache hits": `${formatCount(cacheHits)} · ${formatBytes(bytesFromCache)}`,
+    "Disk cache hits": formatCount(cacheHits) + (cacheHits > 0 ? ` · ${formatBytes(bytesFromCache)}` : ""),
     "Downloaded whole": wholeBecause && `as ${wholeBecause}`,
   };
 }

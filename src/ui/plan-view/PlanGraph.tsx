@@ -2,7 +2,7 @@ import { Flame, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { countOf } from "../../types/counts.ts";
 import type { PlanReport, Report, ScanReport } from "../../types/report.ts";
-import { formatBytes, formatCompact, formatShare } from "../format.ts";
+import { formatBytes, formatCompact, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 import { useSelection } from "../store/use-selection.ts";
 import { CardDetail } from "./CardDetail.tsx";
@@ -55,6 +55,7 @@ function Card({
   const held = Object.entries({ held: node.memoryBytes, spilled: node.spilledBytes })
     .flatMap(([how, bytes]) => (bytes ? `${formatBytes(bytes)} ${how}` : []))
     .join(" · ");
+  const trino = node.scan?.trino;
   return (
     <button
       className="plan-card"
@@ -69,9 +70,9 @@ function Card({
           <PipelineMark key={index} index={index} />
         ))}
         {share !== undefined && (
-          <span className="share" title="Measured share of worker time">
+          <span className="share" title={trino ? "Time on Trino" : "Measured share of worker time"}>
             {isHottest && <Flame size={13} aria-label="Hottest" />}
-            {formatShare(share)}
+            {trino ? formatDuration(trino.elapsedMs) : formatShare(share)}
           </span>
         )}
       </span>

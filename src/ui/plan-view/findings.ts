@@ -25,7 +25,8 @@ export function findingsOf({ plan, pipelines, time }: Report): Map<PlanReport, F
   const nodes = nodesOf(plan);
   // The primitives' times are sampled, so they can add up to a little more than the workers' own.
   const total = Math.max(time?.workerMs ?? 0, operatorsMs(plan));
-  const hottest = nodes.reduce((a, b) => ((b.workerMs ?? 0) > (a.workerMs ?? 0) ? b : a));
+  const timeOf = ({ scan, workerMs }: PlanReport): number => scan?.trino?.elapsedMs ?? workerMs ?? 0;
+  const hottest = nodes.reduce((a, b) => (timeOf(b) > timeOf(a) ? b : a));
   const limits = new Set(nodes.filter(({ operator }) => operator === "Limit").map(({ id }) => id));
   // A limit stops its pipeline early, which is no fault of the estimates beneath it.
   const stopped = new Set(
@@ -43,7 +44,7 @@ export function findingsOf({ plan, pipelines, time }: Report): Map<PlanReport, F
   pipelines.forEach(({ nodes: ids }, pipeline) => ids.forEach((id) => visits.get(id)?.push(pipeline)));
   const findings = (node: PlanReport): Findings => ({
     share: node.workerMs !== undefined && total > 0 ? node.workerMs / total : undefined,
-    isHottest: node === hottest && nodes.length > 1 && Boolean(node.workerMs),
+    isHottest: node === hottest && nodes.length > 1 && timeOf(node) > 0,
     misestimate: stopped.has(node.id) ? undefined : misestimateOf(node),
     pipelines: [...new Set(visits.get(node.id))],
     outgoing: visits.get(node.id)!.findLast((pipeline) => pipelines[pipeline]!.nodes.at(-1) !== node.id),

@@ -15,7 +15,9 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const explorer = explorerOf(workbench);
   const search = useStore(explorer.tree.store, (state) => state.search);
   const inspected = useStore(explorer.inspected);
-  const isListed = useWorkbenchState(({ catalog }) => catalog.some(({ kind }) => kind === "file"));
+  const isListed = useWorkbenchState(({ catalog }) =>
+    catalog.some(({ kind, attached }) => kind === "file" || attached),
+  );
   const isGiven = useStore(
     workbench.files.store,
     ({ added, missing, opening }) => added.length + missing.length + opening.length > 0,

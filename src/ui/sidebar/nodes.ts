@@ -1,4 +1,5 @@
 import { countOf } from "../../types/counts.ts";
+import { append } from "../../types/groups.ts";
 import type { CatalogEntry } from "../../types/results.ts";
 import type { Added, FilesState, Missing } from "../store/files.ts";
 import { type Part, partsOf, wholeColumn } from "./columns.ts";
@@ -40,13 +41,13 @@ export function sectionsOf(catalog: readonly CatalogEntry[], files: FilesState):
       .map((entry) => entryNode(entry));
   const sections = {
     [FILES]: fileNodes(catalog, files),
-    Tables: ofKind("table"),
-    Views: ofKind("view"),
-    "Materialised views": ofKind("table", true),
     Trino: attachedNodes(
       catalog.filter(({ attached }) => attached),
       "catalog",
     ),
+    Tables: ofKind("table"),
+    Views: ofKind("view"),
+    "Materialised views": ofKind("table", true),
   };
   return Object.entries(sections).flatMap(([label, nodes]): TreeNode[] => {
     const sorted = byLabel(nodes);
@@ -81,8 +82,7 @@ function fileNodes(catalog: readonly CatalogEntry[], { added, missing, opening }
 
 function attachedNodes(entries: readonly CatalogEntry[], kind: "catalog" | "schema"): TreeNode[] {
   const groups = new Map<string, CatalogEntry[]>();
-  for (const entry of entries)
-    if (!groups.get(entry.attached![kind])?.push(entry)) groups.set(entry.attached![kind], [entry]);
+  for (const entry of entries) append(groups, entry.attached![kind], entry);
   return Array.from(groups, ([label, members]) => ({
     kind,
     id: label,

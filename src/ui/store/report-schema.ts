@@ -44,7 +44,7 @@ const plan: v.GenericSchema<PlanReport> = v.looseObject({
           sql: text,
           state: optional(text),
           id: optional(text),
-          ...v.entriesFromList(["fraction", "rowsScanned", "rowsReceived", "bytesReceived"], amount),
+          ...v.entriesFromList(["fraction", "elapsedMs", "rowsScanned", "rowsReceived", "bytesReceived"], amount),
         }),
       ),
       remote: optional(
