@@ -1,10 +1,14 @@
+import { joined } from "../types/bytes.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import { fs, isNode, path } from "./node.ts";
 
 /** Each Blob costs a message to the browser's own process. */
-const BLOB_PART_BYTES = 2 ** 23;
+const [MIN_BLOB_BYTES, BLOB_PART_BYTES] = [2 ** 16, 2 ** 23];
 
 export type Chunks = AsyncGenerator<Uint8Array, void>;
+
+/** A file where there is no disk. */
+export type Collected = Blob | Uint8Array;
 
 /** Whether the name is that of a pipe or a device, which keeps whatever it has been given. */
 export function isDevice(name: string): boolean {
@@ -12,9 +16,9 @@ export function isDevice(name: string): boolean {
   return found !== undefined && !found.isFile() && !found.isDirectory();
 }
 
-/** Writes a whole file, or nothing if `chunks` fails. Where there is no disk, the file is the Blob that this returns. */
-export async function writeFile(name: string, chunks: Chunks): Promise<Blob | undefined> {
-  if (!isNode) return collectBlob(chunks);
+/** Writes a whole file, or nothing if `chunks` fails. Where there is no disk, the file is what this returns. */
+export async function writeFile(name: string, chunks: Chunks): Promise<Collected | undefined> {
+  if (!isNode) return collect(chunks);
   await naming(name, writeToDisk(name, chunks));
   return undefined;
 }
@@ -23,11 +27,11 @@ export async function writeFile(name: string, chunks: Chunks): Promise<Blob | un
 export async function writeFiles(
   folder: string,
   files: AsyncIterable<[name: string, chunks: Chunks]>,
-): Promise<Map<string, Blob | undefined>> {
+): Promise<Map<string, Collected | undefined>> {
   if (isNode) return new Map((await naming(folder, writeFolder(folder, files))).map((name) => [name, undefined]));
-  const blobs = new Map<string, Blob>();
-  for await (const [name, chunks] of files) blobs.set(name, await collectBlob(chunks));
-  return blobs;
+  const collected = new Map<string, Collected>();
+  for await (const [name, chunks] of files) collected.set(name, await collect(chunks));
+  return collected;
 }
 
 async function naming<T>(name: string, writing: Promise<T>): Promise<T> {
@@ -41,7 +45,7 @@ async function naming<T>(name: string, writing: Promise<T>): Promise<T> {
 }
 
 /** A Blob for every few chunks lets the browser move the bytes out of the page's memory as they come. */
-export async function collectBlob(chunks: Chunks): Promise<Blob> {
+export async function collect(chunks: Chunks): Promise<Collected> {
   const parts: Blob[] = [];
   let [held, heldBytes]: [Uint8Array<ArrayBuffer>[], number] = [[], 0];
   for await (const chunk of chunks) {
@@ -50,7 +54,7 @@ export async function collectBlob(chunks: Chunks): Promise<Blob> {
     parts.push(new Blob(held));
     [held, heldBytes] = [[], 0];
   }
-  return new Blob([...parts, ...held]);
+  return parts.length === 0 && heldBytes < MIN_BLOB_BYTES ? joined(held) : new Blob([...parts, ...held]);
 }
 
 async function writeToDisk(name: string, chunks: Chunks): Promise<void> {

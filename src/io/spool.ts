@@ -1,6 +1,6 @@
 import { QueryError } from "../types/diagnostic.ts";
 import { fs, isNode, openNameless } from "./node.ts";
-import { type Chunks, collectBlob } from "./sink.ts";
+import { type Chunks, collect } from "./sink.ts";
 import { type ByteSource, newIdentity, sharedCopy, sourceOf, sourceOfShared } from "./source.ts";
 
 /** Small sources share a file up to this size, or thousands of them would use up the process's descriptors. */
@@ -69,7 +69,7 @@ async function keepInBrowser(name: string, chunks: Chunks, likelyBytes: number):
   }
   for await (const chunk of chunks) {
     const end = size + chunk.length;
-    if (!fits(end)) return sourceOf(await collectBlob(withEarlier(chunk)), name);
+    if (!fits(end)) return sourceOf(await collect(withEarlier(chunk)), name);
     if (end > room.length) room = sharedCopy(room.subarray(0, size), 2 * end);
     room.set(chunk, size);
     size = end;

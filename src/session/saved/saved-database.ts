@@ -135,7 +135,7 @@ export class SavedDatabase {
   }
 
   /** Keeps and registers the files of a COPY that have no place on a disk. */
-  async saveFiles(files: ReadonlyMap<string, Blob | undefined>, stop: StopFlag): Promise<void> {
+  async saveFiles(files: ReadonlyMap<string, Blob | Uint8Array | undefined>, stop: StopFlag): Promise<void> {
     const save = async (): Promise<void> => {
       const before = this.manifest;
       const written = before.written.filter(({ name }) => !files.get(name));

@@ -118,10 +118,10 @@ export async function copyTo(run: Run, statement: CopyStatement): Promise<number
     ? await writeFiles(folder, rows.files(folder, partitioning))
     : new Map([[name, await writeFile(name, (isDevice(name) ? forDevice : aheadOfReader)(run, rows.bytes()))]]);
   await saved?.saveFiles(written, run.stop);
-  for (const [file, blob] of written) {
+  for (const [file, bytes] of written) {
     // A file that was registered under the name would hide the one on disk.
-    if (!blob) files.unregister(file);
-    else if (!saved) await files.register(file, blob);
+    if (!bytes) files.unregister(file);
+    else if (!saved) await files.register(file, bytes);
     run.filesWritten.add(file);
   }
   return rows.rowCount;
