@@ -67,7 +67,15 @@ const boundLanes: Bounder = (layout, [data, validity, , count], bounds) => {
       if (layout.nullable)
         valid = valid.and(hasValidity(layout) ? validity!.add(row).load("bool", 0, MAX_LANES) : load().ne(0));
       values.set(values.get().add(valid.bitmask().unary("popcnt")));
-      for (const { best, beats } of ends) best.set(b.select(valid.and(beats(load(), best.get())), load(), best.get()));
+      const keepBest = (counts: (wins: Value) => Value): void => {
+        for (const { best, beats } of ends) best.set(b.select(counts(beats(load(), best.get())), load(), best.get()));
+      };
+      // To widen the mask to the values' lanes costs more than to compare them.
+      b.if(
+        valid.bitmask().eq(2 ** MAX_LANES - 1),
+        () => keepBest((wins) => wins),
+        () => keepBest((wins) => valid.and(wins)),
+      );
     },
     MAX_LANES,
   );

@@ -144,6 +144,25 @@ function weightOf({ dialect, width }: Trial): number {
   return dialect.delimiter === "," ? width / 2 : width;
 }
 
+function splits({ width, share }: Trial): number {
+  return Number(width > 1 && share > 0);
+}
+
+/** Each dialect has code of its own, so a delimiter that the head lacks is tried only if no other splits the rows. */
+async function bestTrial(survey: Survey, head: string, rules: RowRules): Promise<Trial> {
+  const dialects = dialectsFor(survey.options, head);
+  const trials = new Map<Dialect, Trial>();
+  const isLikely = ({ delimiter }: Dialect): boolean =>
+    head.includes(delimiter) || survey.options.count("skip") !== undefined;
+  for (const dialect of dialects.filter(isLikely)) trials.set(dialect, await attempt(survey, dialect, rules));
+  if (![...trials.values()].some(splits))
+    for (const dialect of dialects)
+      if (!trials.has(dialect)) trials.set(dialect, await attempt(survey, dialect, rules));
+  return dialects
+    .flatMap((dialect) => trials.get(dialect) ?? [])
+    .sort((x, y) => splits(y) - splits(x) || y.share - x.share || (splits(x) && weightOf(y) - weightOf(x)))[0]!;
+}
+
 export async function outlineOf(survey: Survey): Promise<Outline> {
   const { content, options } = survey;
   const { file } = content;
@@ -156,19 +175,14 @@ export async function outlineOf(survey: Survey): Promise<Outline> {
     ignoresErrors: options.flag("ignore_errors") ?? false,
     maxRecordBytes: Math.min(2 ** 28, Math.max(2 ** 24, options.count("max_line_size") ?? 0)),
   };
-  const trials: Trial[] = [];
-  for (const dialect of dialectsFor(options, head)) trials.push(await attempt(survey, dialect, rules));
-  const splits = ({ width, share }: Trial): number => Number(width > 1 && share > 0);
-  const [best] = trials.sort(
-    (x, y) => splits(y) - splits(x) || y.share - x.share || (splits(x) && weightOf(y) - weightOf(x)),
-  );
-  const { dialect, lines, hasTitle, end, width } = best!;
+  const best = await bestTrial(survey, head, rules);
+  const { dialect, lines, hasTitle, end, width } = best;
   const start = lines[0]?.at ?? end;
   if (width > MAX_COLUMNS)
     throw await errorAt(file, { at: start, code: "limit-exceeded", cause: `has over ${MAX_COLUMNS} fields` });
   // A database writes a row of NULLs as a spreadsheet does an empty row, but leaves none of these marks.
   const isFromSpreadsheet =
-    hasTitle || content.start > 0 || /^[^\n]*\r\n/.test(head) || (await endsInEmptyRows(survey, best!));
+    hasTitle || content.start > 0 || /^[^\n]*\r\n/.test(head) || (await endsInEmptyRows(survey, best));
   const skipsEmptyRows = options.flag("skip_empty_rows") ?? (isFromSpreadsheet && width > 1);
   // A malformed first record is not among the lines, and must not pass for a title.
   if (!hasTitle && !rules.ignoresErrors && options.count("skip") === undefined && start > content.start)

@@ -116,10 +116,26 @@ class RecordScanner {
   private scanFields(): Value {
     const { b, out, at, dialect, delimiter } = this;
     const [from, lastFilled] = [b.variable(out.start.get()), b.variable(out.firstCell.get())];
+    const addField = (length: Value): void => {
+      const cell = out.addCells(1);
+      cell.store(from.get(), Cell.from);
+      cell.store(length, Cell.length);
+      lastFilled.set(b.select(length.eq(0), lastFilled.get(), out.nextCell.get()));
+    };
+    const passDelimiter = (): void => {
+      from.set(at.get().add(delimiter.length));
+      for (const byte of delimiter.slice(1)) if (this.marked.includes(byte)) this.advance();
+    };
     b.loop(({ exit }) => {
       const [length, closed] = [b.variable(b.i32(0)), b.variable(b.i32(NO_QUOTE))];
-      b.loop(({ exit: endField }) => {
+      // Most fields end at the first byte that is marked.
+      b.loop(({ exit: isUnusual }) => {
         this.advance();
+        isUnusual(this.isAtDelimiter().not());
+        addField(at.get().sub(from.get()));
+        passDelimiter();
+      });
+      b.loop(({ exit: endField }) => {
         endField(this.isAtDelimiter().or(isLineEnd(this.byte())).or(this.is(this.byte(), dialect.comment)));
         // A quote amid a field, as in `5" nails`, is text.
         b.if(this.is(this.byte(), dialect.quote).and(closed.get().eq(NO_QUOTE)), () => {
@@ -130,19 +146,16 @@ class RecordScanner {
             closed.set(at.get().add(1));
           });
         });
+        this.advance();
       });
       b.if(
         closed.get().lt(0),
         () => length.set(at.get().sub(from.get())),
         () => b.if(this.areSpaces(closed.get(), at.get()).not(), () => this.fault.set(Fault.afterQuote)),
       );
-      const cell = out.addCells(1);
-      cell.store(from.get(), Cell.from);
-      cell.store(length.get(), Cell.length);
-      lastFilled.set(b.select(length.get().eq(0), lastFilled.get(), out.nextCell.get()));
+      addField(length.get());
       exit(this.isAtDelimiter().not());
-      from.set(at.get().add(delimiter.length));
-      for (const byte of delimiter.slice(1)) if (this.marked.includes(byte)) this.advance();
+      passDelimiter();
     });
     if (dialect.comment)
       b.while(

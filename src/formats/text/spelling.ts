@@ -6,6 +6,7 @@ import { readUsual } from "../../functions/casts/text.ts";
 import type { Reading } from "../../functions/casts/number-readers.ts";
 import { byteAt, code, firstByte, hasByte, oneOf } from "../../functions/text/bytes.ts";
 import type { Exact } from "../../jit/exact.ts";
+import { recall } from "../../jit/module.ts";
 import type { Value } from "../../jit/value.ts";
 import { present, type Staged } from "../../storage/datum.ts";
 import { Text } from "../../storage/text.ts";
@@ -54,16 +55,23 @@ const TRUTHS = new Map([
 /** The year 1000. An earlier one is more likely a short year, or no date at all. */
 const EARLIEST_DAY = -354_285n;
 
+type FormatReader = ReturnType<typeof formatReader>;
+
+/** Every file that is opened is tried with the same hundred or so formats. */
+const formatReaders = new Map<string, FormatReader>();
+
 /** Gives undefined for text that is not a value in this spelling. */
 export function readerOf(spelling: Spelling): (text: string) => SqlValue | undefined {
   const { type, isGuess, format } = spelling;
   if (format) {
-    let read: ReturnType<typeof formatReader> | undefined;
+    const parsed = type.id === "DATE" ? TIMESTAMP : type;
+    const key = `${JSON.stringify(parsed)} ${format}`;
+    let read: FormatReader | undefined;
     // Two digits for each part tell a date with a short year from a version number.
     const shape = !isGuess ? /^/ : format.includes("%Y") ? /\d{4}/ : /^(?!\d\.|\d+\.\d\.).*\d\d$/;
     return (text) => {
       const value = shape.test(text)
-        ? (read ??= formatReader(format, type.id === "DATE" ? TIMESTAMP : type))(text)
+        ? (read ??= recall(formatReaders, key, () => formatReader(format, parsed)))(text)
         : undefined;
       if (value === undefined || type.id !== "DATE") return value;
       return (value < 0n ? value - MICROS_PER_DAY + 1n : value) / MICROS_PER_DAY;
