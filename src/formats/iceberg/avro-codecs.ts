@@ -2,10 +2,10 @@ import { inflated } from "../../io/gzip.ts";
 import type { Heap } from "../../storage/heap.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { crc32 } from "../parquet/checksum.ts";
-import { loadZstd, snappy, zstdContentSize } from "../parquet/codecs.ts";
-import { check, Damage } from "../parquet/errors.ts";
+import { snappy } from "../parquet/codecs.ts";
+import { check, Overflow } from "../parquet/errors.ts";
 import { Workspace } from "../parquet/workspace.ts";
-import { checkUnpackedSize, MAX_METADATA_BYTES, unpacked } from "./store.ts";
+import { checkUnpackedSize, unpacked } from "./store.ts";
 
 type Codec = (block: Uint8Array, heap: Heap) => Uint8Array | Promise<Uint8Array>;
 
@@ -34,17 +34,20 @@ const checkedSnappy: Codec = async (block, heap) => {
 };
 
 /** A frame that was written as a stream does not say its size, so more and more room is tried. */
-const zstandard: Codec = async (block) => {
-  checkUnpackedSize(zstdContentSize(block) ?? 0);
-  const library = await loadZstd();
-  for (let room = 2 ** 18; room <= MAX_METADATA_BYTES; room *= 4) {
+const zstandard: Codec = async (block, heap) => {
+  const { unzstd } = await import("../parquet/zstd/frames.ts");
+  for (let size = 2 ** 18; ; size *= 4) {
+    checkUnpackedSize(size);
+    const arena = heap.createArena();
     try {
-      return library.decompress(block, { defaultHeapSize: room });
-    } catch {
-      continue;
+      const from = heap.allocate(arena, size);
+      return heap.read(from, unzstd(new Workspace(heap, arena), block, { from, to: from + size }) - from);
+    } catch (error) {
+      if (!(error instanceof Overflow)) throw error;
+    } finally {
+      heap.release(arena);
     }
   }
-  throw new Damage("a block cannot be decompressed");
 };
 
 const CODECS = new Map<string, Codec>([

@@ -9,7 +9,7 @@ import { check, Damage, invalidFile, namingFile } from "../parquet/errors.ts";
 import type { ParquetRelation } from "../parquet/relation.ts";
 
 /** Of a metadata file, a manifest list or a manifest, packed or unpacked. */
-export const MAX_METADATA_BYTES = 256 * 2 ** 20;
+const MAX_METADATA_BYTES = 256 * 2 ** 20;
 /** So that the waits for files overlap. */
 const FILES_AT_ONCE = 32;
 

@@ -25,7 +25,7 @@ const answers = new WeakMap<ByteRange, Map<bigint, boolean>>();
 
 /** Of every way in which the leaf can store the value. Undefined if those are too many, or not known. */
 export function hashesOf(leaf: Leaf, value: SqlValue): bigint[] | undefined {
-  return storedForms(leaf, value)?.map(xxhash64);
+  return storedForms(leaf, value)?.map((bytes) => xxhash64(bytes));
 }
 
 function storedForms({ type, physical, width, conversion }: Leaf, value: SqlValue): Uint8Array[] | undefined {

@@ -3,7 +3,7 @@ import type * as Zstd from "@bokuweb/zstd-wasm";
 import { gunzipped } from "../../io/gzip.ts";
 import type { Address } from "../../storage/memory.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { check, Damage } from "./errors.ts";
+import { check, Damage, UNDECODABLE } from "./errors.ts";
 import { MAX_LZ4_RATIO, unlz4 } from "./kernels/lz4.ts";
 import { unsnappy } from "./kernels/snappy.ts";
 import type { Extent, Workspace } from "./workspace.ts";
@@ -19,12 +19,10 @@ export type Decompress = (
 ) => Extent | Promise<Extent>;
 
 const WRONG_SIZE = "a page is not of the size that its header says";
-const UNDECODABLE = "a page cannot be decompressed";
 
 /** No Snappy element gives more than 64 bytes for 3. */
 const MAX_SNAPPY_RATIO = 22;
 const HADOOP_HEADER_BYTES = 8;
-const ZSTD_MAGIC = 0xfd2fb528;
 
 export const uncompressed: Decompress = (space, input, size, allocate) => {
   check(input.length === size, WRONG_SIZE);
@@ -67,50 +65,35 @@ function hadoopBlocks(view: DataView, input: Extent, size: number): (Extent & { 
 
 let zstdLibrary: Promise<typeof Zstd> | undefined;
 
+/** It only compresses. An app's bundler would not see this import in the writer's chunk. */
 export function loadZstd(): Promise<typeof Zstd> {
   return (zstdLibrary ??= import("@bokuweb/zstd-wasm").then(async (library) => (await library.init(), library)));
 }
 
-/** For a codec that decodes outside the heap. The room is taken first, so that the memory limit bounds its work. */
-function copying(decode: (input: Uint8Array, size: number) => Promise<Uint8Array>): Decompress {
-  return async (space, input, size, allocate) => {
-    const from = allocate(size);
-    const output = await decode(input, size);
-    check(output.length === size, WRONG_SIZE);
-    space.heap.write(from, output);
-    return { from, to: from + size };
-  };
-}
+let zstdFrames: Promise<typeof import("./zstd/frames.ts")> | undefined;
 
-export const zstd = copying(async (input, size) => {
-  // The library allocates whatever the frame claims.
-  check((zstdContentSize(input) ?? size) === size, WRONG_SIZE);
-  const library = await loadZstd();
-  try {
-    return library.decompress(input, { defaultHeapSize: size });
-  } catch {
-    throw new Damage(UNDECODABLE);
-  }
-});
+export const zstd: Decompress = async (space, input, size, allocate) => {
+  const { unzstd } = await (zstdFrames ??= import("./zstd/frames.ts"));
+  const from = allocate(size);
+  const room = { from, to: from + size };
+  check(unzstd(space, input, room) === room.to, WRONG_SIZE);
+  return room;
+};
 
-/** Undefined if the frame does not say. */
-export function zstdContentSize(frame: Uint8Array): number | undefined {
-  const descriptor = littleEndian(frame, 4, 1);
-  const [sizeKind, isOneSegment, isReserved] = [descriptor >> 6, (descriptor >> 5) & 1, descriptor & 8];
-  const usesDictionary = descriptor & 3;
-  check(littleEndian(frame, 0, 4) === ZSTD_MAGIC && !isReserved && !usesDictionary, UNDECODABLE);
-  if (sizeKind === 0 && !isOneSegment) return undefined;
-  return littleEndian(frame, isOneSegment ? 5 : 6, 2 ** sizeKind) + (sizeKind === 1 ? 256 : 0);
-}
-
-const brotli = copying(async (input, size) => {
+const brotli: Decompress = async (space, input, size, allocate) => {
+  // The room is taken first, so that the memory limit bounds the library's work.
+  const from = allocate(size);
   const { decompressBrotli } = await import("hyparquet-compressors");
+  let output: Uint8Array;
   try {
-    return decompressBrotli(input, size);
+    output = decompressBrotli(input, size);
   } catch {
     throw new Damage(UNDECODABLE);
   }
-});
+  check(output.length === size, WRONG_SIZE);
+  space.heap.write(from, output);
+  return { from, to: from + size };
+};
 
 const gzip: Decompress = async (space, input, size, allocate) => {
   const from = allocate(size);
@@ -129,10 +112,6 @@ const gzip: Decompress = async (space, input, size, allocate) => {
   check(to === from + size, WRONG_SIZE);
   return { from, to };
 };
-
-function littleEndian(bytes: Uint8Array, at: number, length: number): number {
-  return bytes.subarray(at, at + length).reduceRight((high, byte) => high * 256 + byte, 0);
-}
 
 const CODECS: Partial<Record<(typeof CompressionCodecs)[number], Decompress>> = {
   UNCOMPRESSED: uncompressed,

@@ -1,10 +1,15 @@
 import { QueryError } from "../../types/diagnostic.ts";
 
+export const UNDECODABLE = "a page cannot be decompressed";
+
 /** Something that a file claims cannot be so. Whoever knows the file's name reports it, by `invalidFile`. */
 export class Damage extends Error {}
 
 /** A value does not fit the layout that the scan chose for its column. */
 export class Misfit extends Damage {}
+
+/** Compressed bytes may give more than the room that was made for them. */
+export class Overflow extends Damage {}
 
 export function check(holds: unknown, otherwise: string): asserts holds {
   if (!holds) throw new Damage(otherwise);

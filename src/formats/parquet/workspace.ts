@@ -10,6 +10,8 @@ export interface Extent {
 type Purpose =
   | "input"
   | "page"
+  | "tables"
+  | "literals"
   | "levels"
   | "validity"
   | "dictionary"
