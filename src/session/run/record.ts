@@ -45,11 +45,7 @@ export class RunRecord {
   follow(context: QueryContext, query: Query, fields: readonly Field[] | undefined): void {
     const { trace, settings, mode } = (this.context = context);
     const evidence = { query, trace, settings, mode, prelude: this.prelude, optimised: this.optimised };
-    if (fields)
-      context.onFirstRows = async (batch) => {
-        if ((await context.visits?.areCurrent()) !== false && this.context === context)
-          this.firstRows = { ...batch, fields };
-      };
+    if (fields) context.onFirstRows = (batch) => void this.keepFirstRows(context, { ...batch, fields });
     this.report = async () => (await import("./report.ts")).reportOf(evidence);
   }
 
@@ -65,5 +61,10 @@ export class RunRecord {
       // Temporary files are written and read between jobs, which would otherwise count as compiling.
       this.spent.running += Math.min(elapsed, context.runMs + scratch.busyMs - spillingMs);
     };
+  }
+
+  /** Those of a file's presumed version wait until it has been confirmed. */
+  private async keepFirstRows(context: QueryContext, rows: Rows): Promise<void> {
+    if ((await context.visits?.areCurrent()) !== false && this.context === context) this.firstRows = rows;
   }
 }
