@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { readParquetMorsel } from "../src/formats/parquet/reader.ts";
+import { readParquetMorsel } from "../src/formats/parquet/morsel/reader.ts";
 import { sourceOf } from "../src/io/source.ts";
 import { firstDifference, newReader, scanText, startScan } from "./parquet/scan.ts";
 import { expectAsDuckDb, failure } from "./parquet/checks.ts";

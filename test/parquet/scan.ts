@@ -1,5 +1,5 @@
 import { ParquetFiles } from "../../src/formats/parquet/files.ts";
-import { readParquetMorsel } from "../../src/formats/parquet/reader.ts";
+import { readParquetMorsel } from "../../src/formats/parquet/morsel/reader.ts";
 import { currentSource, sourceOf } from "../../src/io/source.ts";
 import { Heap } from "../../src/storage/heap.ts";
 import { createMemory } from "../../src/storage/memory.ts";

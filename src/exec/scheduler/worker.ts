@@ -5,7 +5,7 @@ import { readJsonMorsel } from "../../formats/json/table.ts";
 import { readArrowMorsel } from "../../formats/arrow/read/format.ts";
 import type * as IcebergReader from "../../formats/iceberg/reader.ts";
 import { fileSetReader } from "../../formats/many/reader.ts";
-import { readParquetMorsel } from "../../formats/parquet/reader.ts";
+import { readParquetMorsel } from "../../formats/parquet/morsel/reader.ts";
 import { useNetworkPort } from "../../io/remote/link.ts";
 import { raiseFlag, Stop } from "../../io/stop-flag.ts";
 import { recall } from "../../jit/module.ts";

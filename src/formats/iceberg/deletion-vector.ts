@@ -1,6 +1,6 @@
 import type { Heap } from "../../storage/heap.ts";
 import type { Address } from "../../storage/memory.ts";
-import { crc32 } from "../parquet/checksum.ts";
+import { crc32 } from "../parquet/compression/checksum.ts";
 import { check } from "../parquet/errors.ts";
 import { CONTAINER_ROWS, markContainer } from "./bitmap.ts";
 import type { RowBitmap } from "./source.ts";

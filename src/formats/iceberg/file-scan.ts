@@ -3,7 +3,7 @@ import type { Scan, ScanRequest, Summary } from "../../storage/relation.ts";
 import { isNested } from "../../types/nested-type.ts";
 import { isInteger, type SqlType } from "../../types/sql-type.ts";
 import type { Feed } from "../many/source.ts";
-import type { ParquetRelation } from "../parquet/relation.ts";
+import type { ParquetRelation } from "../parquet/scan/relation.ts";
 import type { ParquetSource } from "../parquet/source.ts";
 import { needsOwnCode, type Origin, type Projection } from "./projection.ts";
 import type { FieldPath } from "./schema.ts";

@@ -6,8 +6,8 @@ import type { Field, SqlType } from "../../types/sql-type.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { check } from "../parquet/errors.ts";
-import { opaque } from "../parquet/leaf.ts";
-import { MAX_NESTING } from "../parquet/schema.ts";
+import { opaque } from "../parquet/footer/leaf.ts";
+import { MAX_NESTING } from "../parquet/footer/schema.ts";
 import { INT, shaped } from "./json.ts";
 
 export interface TableField extends Field {

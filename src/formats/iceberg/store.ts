@@ -6,7 +6,7 @@ import type { Relation } from "../../storage/relation.ts";
 import { formatBytes, joined } from "../../types/bytes.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { check, Damage, invalidFile, namingFile } from "../parquet/errors.ts";
-import type { ParquetRelation } from "../parquet/relation.ts";
+import type { ParquetRelation } from "../parquet/scan/relation.ts";
 
 /** Of a metadata file, a manifest list or a manifest, packed or unpacked. */
 const MAX_METADATA_BYTES = 256 * 2 ** 20;

@@ -2,8 +2,8 @@ import type { ByteSource } from "../../io/source.ts";
 import type { Layout } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory.ts";
 import { type MorselSource, rowsIn } from "../../storage/morsel.ts";
-import type { Storage } from "./leaf.ts";
-import type { Levels, Shape } from "./schema.ts";
+import type { Storage } from "./footer/leaf.ts";
+import type { Levels, Shape } from "./footer/schema.ts";
 
 interface Scanned {
   readonly name: string;

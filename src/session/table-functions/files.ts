@@ -46,7 +46,7 @@ function glob(call: TableCall): Promise<Relation> {
 }
 
 async function listFooters(call: TableCall): Promise<Relation> {
-  const { listFooter, LISTINGS } = await import("../../formats/parquet/metadata.ts");
+  const { listFooter, LISTINGS } = await import("../../formats/parquet/footer/metadata.ts");
   const [{ files }, kind] = [call, LISTINGS[call.name]!];
   return listed(call, kind.columns, async function* (patterns, remote) {
     for (const file of await files.expand(patterns, remote)) yield listFooter(kind, await files.current(file, remote));

@@ -5,7 +5,7 @@ import { openTable } from "../../formats/iceberg/open.ts";
 import { checkedOptions, namingOf } from "../../formats/iceberg/options.ts";
 import type { Store } from "../../formats/iceberg/store.ts";
 import { PARQUET } from "../../formats/parquet/files.ts";
-import type { ParquetRelation } from "../../formats/parquet/relation.ts";
+import type { ParquetRelation } from "../../formats/parquet/scan/relation.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
 import type { Heap } from "../../storage/heap.ts";
 import type { Relation } from "../../storage/relation.ts";

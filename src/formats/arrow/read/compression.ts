@@ -1,8 +1,8 @@
 import type { Arena, Heap } from "../../../storage/heap.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
-import { type Decompress, uncompressed, zstd } from "../../parquet/codecs.ts";
+import { type Decompress, uncompressed, zstd } from "../../parquet/compression/codecs.ts";
 import { check, Damage } from "../../parquet/errors.ts";
-import { MAX_LZ4_RATIO, unlz4 } from "../../parquet/kernels/lz4.ts";
+import { MAX_LZ4_RATIO, unlz4 } from "../../parquet/compression/lz4.ts";
 import { type Extent, Workspace } from "../../parquet/workspace.ts";
 import type { FlatTable } from "./flatbuffer.ts";
 

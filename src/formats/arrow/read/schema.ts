@@ -6,7 +6,7 @@ import * as types from "../../../types/sql-type.ts";
 import type { Field, SqlType } from "../../../types/sql-type.ts";
 import { uniqueNames } from "../../../types/unique-names.ts";
 import { check } from "../../parquet/errors.ts";
-import { MAX_NESTING } from "../../parquet/schema.ts";
+import { MAX_NESTING } from "../../parquet/footer/schema.ts";
 import type { FlatTable } from "./flatbuffer.ts";
 import { View } from "./views.ts";
 

@@ -7,7 +7,7 @@ import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
 import { MICROS_PER_DAY, type Range, TIMESTAMP_INFINITY } from "../../../types/sql-type.ts";
 import { Misfit } from "../errors.ts";
-import { type Storage, UTC_TIMES, type UtcTime } from "../leaf.ts";
+import { type Storage, UTC_TIMES, type UtcTime } from "../footer/leaf.ts";
 import type { Extent } from "../workspace.ts";
 import { Cursor, forLanes } from "./cursor.ts";
 import { loadBigEndian } from "../../../functions/casts/binary.ts";

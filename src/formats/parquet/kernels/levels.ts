@@ -3,7 +3,7 @@ import type { Value } from "../../../jit/value.ts";
 import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
-import type { Levels } from "../schema.ts";
+import type { Levels } from "../footer/schema.ts";
 import { forLanes } from "./cursor.ts";
 
 /** The levels of a leaf's entries, a byte each. */

@@ -7,7 +7,7 @@ import type { Checkpoint } from "../../../storage/morsel.ts";
 import { joined, lengthOf } from "../../../types/bytes.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { isFloat, type SqlType } from "../../../types/sql-type.ts";
-import { loadZstd } from "../../parquet/codecs.ts";
+import { loadZstd } from "../../parquet/compression/codecs.ts";
 import type { Extent } from "../../parquet/workspace.ts";
 import { inArena } from "../../text/split.ts";
 import { bitWidthOf, runsBytes, writeRuns } from "./runs.ts";

@@ -12,8 +12,8 @@ import {
   type SqlType,
   typeName,
 } from "../../../types/sql-type.ts";
-import { LOGICAL, type Physical } from "../../parquet/leaf.ts";
-import { MAX_NESTING } from "../../parquet/schema.ts";
+import { LOGICAL, type Physical } from "../../parquet/footer/leaf.ts";
+import { MAX_NESTING } from "../../parquet/footer/schema.ts";
 import type { Fields } from "./thrift.ts";
 
 /** One move from a value to a part of it. The first of a leaf's steps leads to the column itself. */

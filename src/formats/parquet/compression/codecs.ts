@@ -1,0 +1,132 @@
+import { CompressionCodecs } from "hyparquet/src/constants.js";
+import type * as Zstd from "@bokuweb/zstd-wasm";
+import { gunzipped } from "../../../io/gzip.ts";
+import type { Address } from "../../../storage/memory.ts";
+import { unsupported } from "../../../types/diagnostic.ts";
+import { check, Damage, UNDECODABLE } from "../errors.ts";
+import { MAX_LZ4_RATIO, unlz4 } from "./lz4.ts";
+import { unsnappy } from "./snappy.ts";
+import type { Extent, Workspace } from "../workspace.ts";
+
+type Allocate = (bytes: number) => Address;
+
+/** Puts exactly `size` bytes where `allocate` says. */
+export type Decompress = (
+  space: Workspace,
+  input: Uint8Array,
+  size: number,
+  allocate: Allocate,
+) => Extent | Promise<Extent>;
+
+const WRONG_SIZE = "a page is not of the size that its header says";
+
+/** No Snappy element gives more than 64 bytes for 3. */
+const MAX_SNAPPY_RATIO = 22;
+const HADOOP_HEADER_BYTES = 8;
+
+export const uncompressed: Decompress = (space, input, size, allocate) => {
+  check(input.length === size, WRONG_SIZE);
+  return space.copyIn(input, allocate);
+};
+
+export const snappy: Decompress = (space, input, size, allocate) => {
+  check(size <= MAX_SNAPPY_RATIO * input.length, WRONG_SIZE);
+  const compressed = space.copyIn(input, (bytes) => space.buffer("input", bytes));
+  const from = allocate(size);
+  check(unsnappy(space.heap, compressed, from, size), UNDECODABLE);
+  return { from, to: from + size };
+};
+
+/** Of the two codecs, the older is one block too in some writers' files, and blocks in Hadoop's frames in others. */
+const lz4: Decompress = (space, input, size, allocate) => {
+  check(size <= MAX_LZ4_RATIO * input.length, WRONG_SIZE);
+  const compressed = space.copyIn(input, (bytes) => space.buffer("input", bytes));
+  const from = allocate(size);
+  let out = from;
+  for (const block of hadoopBlocks(space.heap.view, compressed, size) ?? [{ ...compressed, size }]) {
+    check(unlz4(space.heap, block, { from: out, to: out + block.size }) === out + block.size, UNDECODABLE);
+    out += block.size;
+  }
+  return { from, to: out };
+};
+
+/** Each follows its two sizes. Undefined unless those add up to the page's. */
+function hadoopBlocks(view: DataView, input: Extent, size: number): (Extent & { size: number })[] | undefined {
+  const blocks = [];
+  let [at, left] = [input.from, size];
+  while (at + HADOOP_HEADER_BYTES < input.to) {
+    const from = at + HADOOP_HEADER_BYTES;
+    const block = { from, to: from + view.getUint32(at + 4), size: view.getUint32(at) };
+    blocks.push(block);
+    [at, left] = [block.to, left - block.size];
+  }
+  return at === input.to && left === 0 ? blocks : undefined;
+}
+
+let zstdLibrary: Promise<typeof Zstd> | undefined;
+
+/** It only compresses. An app's bundler would not see this import in the writer's chunk. */
+export function loadZstd(): Promise<typeof Zstd> {
+  return (zstdLibrary ??= import("@bokuweb/zstd-wasm").then(async (library) => (await library.init(), library)));
+}
+
+let zstdFrames: Promise<typeof import("./zstd/frames.ts")> | undefined;
+
+export const zstd: Decompress = async (space, input, size, allocate) => {
+  const { unzstd } = await (zstdFrames ??= import("./zstd/frames.ts"));
+  const from = allocate(size);
+  const room = { from, to: from + size };
+  check(unzstd(space, input, room) === room.to, WRONG_SIZE);
+  return room;
+};
+
+const brotli: Decompress = async (space, input, size, allocate) => {
+  // The room is taken first, so that the memory limit bounds the library's work.
+  const from = allocate(size);
+  const { decompressBrotli } = await import("hyparquet-compressors");
+  let output: Uint8Array;
+  try {
+    output = decompressBrotli(input, size);
+  } catch {
+    throw new Damage(UNDECODABLE);
+  }
+  check(output.length === size, WRONG_SIZE);
+  space.heap.write(from, output);
+  return { from, to: from + size };
+};
+
+const gzip: Decompress = async (space, input, size, allocate) => {
+  const from = allocate(size);
+  let to = from;
+  // A copy, because a browser's streams take no shared memory.
+  const members = [input.slice()];
+  try {
+    for await (const piece of gunzipped(members)) {
+      check(to + piece.length <= from + size, WRONG_SIZE);
+      space.heap.write(to, piece);
+      to += piece.length;
+    }
+  } catch (error) {
+    throw error instanceof Damage ? error : new Damage(UNDECODABLE);
+  }
+  check(to === from + size, WRONG_SIZE);
+  return { from, to };
+};
+
+const CODECS: Partial<Record<(typeof CompressionCodecs)[number], Decompress>> = {
+  UNCOMPRESSED: uncompressed,
+  SNAPPY: snappy,
+  ZSTD: zstd,
+  GZIP: gzip,
+  BROTLI: brotli,
+  LZ4: lz4,
+  LZ4_RAW: lz4,
+};
+
+export function requireCodec(codec: number, file: string): void {
+  if (!decompressorOf(codec)) throw unsupported(`The ${CompressionCodecs[codec]} compression of "${file}"`);
+}
+
+export function decompressorOf(codec: number): Decompress | undefined {
+  return CODECS[CompressionCodecs[codec]!];
+}

@@ -1,0 +1,262 @@
+import type { ByteSource } from "../../../io/source.ts";
+import { type ColumnCache, SLOT_BYTES, SLOT_COUNTER } from "../../../storage/column-cache.ts";
+import type { Heap } from "../../../storage/heap.ts";
+import { type Layout, layoutOfType, unbasedLayout } from "../../../storage/layout.ts";
+import type { Address } from "../../../storage/memory.ts";
+import { rowsIn } from "../../../storage/morsel.ts";
+import type { Relation, Scan, ScanRequest, Summary } from "../../../storage/relation.ts";
+import { unsupported } from "../../../types/diagnostic.ts";
+import { BIGINT, type Field, typeName } from "../../../types/sql-type.ts";
+import { type Choice, chooseRows, type Summaries } from "./choose-rows.ts";
+import { requireCodec } from "../compression/codecs.ts";
+import type { Chunk, Column, LeafColumn } from "../footer/columns.ts";
+import { costOf, fittingRows } from "./costs.ts";
+import { expectedRanges } from "./expected.ts";
+import type { Footer } from "../footer/footer.ts";
+import { promisedLayout, safeLayout, typeLayout } from "./layouts.ts";
+import { pieceCountOf } from "../morsel/pieces.ts";
+import {
+  packChunks,
+  type ParquetSource,
+  planMorsels,
+  type ScannedChunk,
+  type ScannedColumn,
+  type ScannedLeaf,
+  type Stretch,
+} from "../source.ts";
+import { chunkSummary, fileSummary } from "../footer/statistics.ts";
+
+/** What the files of one database share. */
+export interface Shelf {
+  readonly heap: Heap;
+  readonly cache: ColumnCache;
+  /** By a file's identity. It outlasts the footer, or a query over very many files could be run again without end. */
+  readonly distrusted: Map<string, readonly number[]>;
+}
+
+export interface ParquetOptions {
+  readonly binaryAsString: boolean;
+  readonly rowNumbers: boolean;
+}
+
+export const ROW_NUMBER = "file_row_number";
+const ROOM_FOR_HUGE_PAGES = 2 ** 30;
+
+/** One version of one file. */
+export class ParquetRelation implements Relation {
+  readonly name: string;
+  readonly fields: readonly Field[];
+  readonly rowCount: number;
+  readonly isColumnar = true;
+  readonly file: ByteSource;
+  readonly footer: Footer;
+  readonly options: ParquetOptions;
+  /** By position. The gap after the file's own columns is for the rows' numbers, and the fields of structs follow it. */
+  private readonly columns: readonly (Column | undefined)[];
+  private readonly firstRows: readonly number[];
+  /** The number of each chunk's first slot, by column and row group. The first slots hold the columns' flags. */
+  private readonly firstSlots: readonly (readonly number[])[];
+  private readonly slotCount: number;
+  /** Columns whose values belied the footer. */
+  private readonly distrusted: Set<number>;
+  private readonly shelf: Shelf;
+  private readonly fileSummaries: Summary[] = [];
+  private readonly chunkSummaries: Summary[][];
+  private cutsPages = false;
+
+  constructor(shelf: Shelf, file: ByteSource, footer: Footer, options: ParquetOptions) {
+    [this.shelf, this.name, this.file, this.footer, this.options] = [shelf, file.name, file, footer, options];
+    this.distrusted = new Set(shelf.distrusted.get(file.identity));
+    const { columns, topCount, groupRows } = footer;
+    this.fields = [
+      ...columns.slice(0, topCount).map(({ name, type }) => ({ name, type })),
+      ...(options.rowNumbers ? [{ name: ROW_NUMBER, type: BIGINT }] : []),
+    ];
+    this.columns = [...columns.slice(0, topCount), undefined, ...columns.slice(topCount)];
+    this.rowCount = footer.rowCount;
+    let rows = 0;
+    this.firstRows = groupRows.map((count) => (rows += count) - count);
+    this.chunkSummaries = this.columns.map(() => []);
+    let next = this.columns.length;
+    this.firstSlots = this.columns.map((_, position) =>
+      groupRows.map((_rows, group) => {
+        const first = next;
+        next += this.pieceCount(position, group) + 1;
+        return first;
+      }),
+    );
+    this.slotCount = next;
+  }
+
+  fieldOf(position: number, field: number): number | undefined {
+    const first = this.columns[position]?.firstField;
+    return first === undefined ? undefined : first + field + 1;
+  }
+
+  summary(position: number): Summary {
+    if (!this.columns[position]) return rowNumberSummary(0, this.rowCount);
+    const leaf = this.trustedLeaf(position);
+    return leaf ? (this.fileSummaries[position] ??= fileSummary(leaf)) : {};
+  }
+
+  scan(request: ScanRequest): Scan | Promise<Scan> {
+    const summaries: Summaries = {
+      file: this.file,
+      groupRows: this.footer.groupRows,
+      trustedLeaf: (position) => this.trustedLeaf(position),
+      ofGroup: (position, group) => this.groupSummary(position, group),
+    };
+    const choices = chooseRows(summaries, request);
+    return choices instanceof Promise
+      ? choices.then((chosen) => this.scanOf(request, chosen))
+      : this.scanOf(request, choices);
+  }
+
+  private scanOf(request: ScanRequest, choices: readonly Choice[]): Scan {
+    const { columns: positions, morselRows, mostRows = Infinity, useCache, announce, ruledOutBy } = request;
+    const { heap, cache } = this.shelf;
+    const { groupIds } = this.footer;
+    const plans = choices.map((choice, group) =>
+      typeof choice === "string"
+        ? { id: groupIds[group]!, rows: 0, skipped: choice }
+        : { id: groupIds[group]!, rows: rowsIn(choice), skipped: undefined },
+    );
+    const groups = [...plans.keys()].filter((group) => !plans[group]!.skipped);
+    const stored = positions.flatMap((position) => this.columns[position] ?? []);
+    for (const column of stored) this.requireReadable(column, groups);
+    const cutsPages = heap.limit < ROOM_FOR_HUGE_PAGES;
+    // Its pieces would have other rows.
+    if (cutsPages !== this.cutsPages) cache.drop(this);
+    this.cutsPages = cutsPages;
+    const { slots, close } = cache.lease(useCache ? this : undefined, this.slotCount);
+    const columns = positions.map((position) => this.scannedColumn(position, slots));
+    const chunks = groups.map((group) =>
+      positions.map((at) => this.scannedChunks(at, group, plans[group]!.rows, slots)),
+    );
+    const stretches = groups.flatMap((group, i) =>
+      (choices[group] as Stretch[]).map((each) => ({ ...each, group: i })),
+    );
+    const source: ParquetSource = {
+      kind: "parquet",
+      file:
+        announce?.(this.file, () => chunks.map((group) => expectedRanges(heap, group, ruledOutBy !== undefined))) ??
+        this.file,
+      useCache,
+      cutsPages,
+      columns,
+      chunks: packChunks(chunks.flat(2)),
+      groupIds: Uint32Array.from(groups, (group) => groupIds[group]!),
+      ...planMorsels(stretches, morselRows, (group) => Math.min(mostRows, fittingRows(heap, columns, chunks[group]!))),
+    };
+    const leaves = stored.flatMap((column) => column.leaves.map(({ leafIndex }) => leafIndex));
+    return {
+      layouts: columns.map(({ layout }) => layout),
+      source,
+      files: [{ name: this.name, leaves, groups: plans }],
+      costs: positions.map((_, place) =>
+        costOf(
+          heap,
+          chunks.map((group) => group[place]!),
+        ),
+      ),
+      close: () => {
+        const misfits = positions.filter(
+          (_, i) => columns[i]!.misfitFlag && this.shelf.heap.word(columns[i]!.misfitFlag),
+        );
+        close();
+        this.distrust(misfits.filter((position) => !this.distrusted.has(position)));
+      },
+    };
+  }
+
+  /** A file that is caught out twice is trusted in nothing, so that a query runs at most three times over it. */
+  private distrust(positions: readonly number[]): void {
+    if (positions.length === 0) return;
+    for (const position of this.distrusted.size > 0 ? this.columns.keys() : positions) this.distrusted.add(position);
+    this.shelf.distrusted.set(this.file.identity, [...this.distrusted]);
+    // Its entries are in the layouts that have just been given up.
+    this.shelf.cache.drop(this);
+  }
+
+  /** Undefined unless the column is a single leaf. */
+  private leafAt(position: number): LeafColumn | undefined {
+    const column = this.columns[position];
+    return column?.shape.kind === "leaf" ? column.leaves[0] : undefined;
+  }
+
+  private trustedLeaf(position: number): LeafColumn | undefined {
+    return this.distrusted.has(position) ? undefined : this.leafAt(position);
+  }
+
+  private pieceCount(position: number, group: number): number {
+    const leaf = this.leafAt(position);
+    return leaf ? pieceCountOf(leaf.chunks[group]!) : 1;
+  }
+
+  private groupSummary(position: number, group: number): Summary {
+    if (!this.columns[position]) return rowNumberSummary(this.firstRows[group]!, this.footer.groupRows[group]!);
+    const leaf = this.trustedLeaf(position);
+    return leaf ? (this.chunkSummaries[position]![group] ??= chunkSummary(leaf, leaf.chunks[group]!)) : {};
+  }
+
+  private requireReadable({ name, type, leaves }: Column, groups: readonly number[]): void {
+    if (leaves.length === 0) throw unsupported(`Reading the ${typeName(type)} column "${name}" of "${this.name}"`);
+    for (const { chunks } of leaves) for (const group of groups) requireCodec(chunks[group]!.codec, this.name);
+  }
+
+  private scannedColumn(position: number, slots: Address): ScannedColumn {
+    const column = this.columns[position];
+    if (!column) {
+      const layout = unbasedLayout({ min: 0n, max: BigInt(this.rowCount) }, false, 8);
+      return { kind: "row number", name: ROW_NUMBER, layout, misfitFlag: 0 };
+    }
+    const { name, type, shape, leaves } = column;
+    const scanned = ({ leaf, definition, repetition }: LeafColumn, layout: Layout, misfitFlag = 0): ScannedLeaf => {
+      const { physical, width, conversion } = leaf;
+      return { kind: "leaf", name, physical, width, conversion, definition, repetition, layout, misfitFlag };
+    };
+    if (shape.kind !== "leaf") {
+      const layout = layoutOfType(type, shape.definition > 0);
+      const parts = leaves.map((leaf) => scanned(leaf, typeLayout(leaf, true)));
+      return { kind: "nested", name, layout, misfitFlag: 0, shape, leaves: parts };
+    }
+    const leaf = leaves[0]!;
+    if (this.distrusted.has(position)) return scanned(leaf, safeLayout(leaf));
+    return scanned(leaf, promisedLayout(leaf, this.summary(position)), slots + position * SLOT_BYTES + SLOT_COUNTER);
+  }
+
+  private scannedChunks(position: number, group: number, wantedRows: number, slots: Address): ScannedChunk[] {
+    const column = this.columns[position];
+    const own = column ? column.leaves.map(({ chunks }) => chunks[group]!) : [this.rowNumberChunk(group)];
+    const isTrusted = this.trustedLeaf(position) !== undefined;
+    return own.map(({ from, to, rowCount, entryCount, codec, uncompressedBytes, pageCount, ...chunk }) => {
+      const index = this.leafAt(position) && pageCount > 1 ? chunk.offsetIndex : undefined;
+      const testsEntries = isTrusted && chunk.onlyDictionaryPages && 2 * chunk.dictionaryBytes <= to - from;
+      return {
+        from,
+        to,
+        rowCount,
+        entryCount,
+        codec,
+        uncompressedBytes,
+        pageCount,
+        wantedRows,
+        dictionaryBytes: testsEntries ? chunk.dictionaryBytes : 0,
+        indexFrom: index?.from ?? 0,
+        indexTo: index?.to ?? 0,
+        pieceCount: this.pieceCount(position, group),
+        slots: slots + this.firstSlots[position]![group]! * SLOT_BYTES,
+      };
+    });
+  }
+
+  private rowNumberChunk(group: number): Omit<Chunk, "statistics" | "columnIndex" | "bloomFilter"> {
+    const [from, rowCount] = [this.firstRows[group]!, this.footer.groupRows[group]!];
+    const empty = { codec: 0, uncompressedBytes: 0, pageCount: 1, dictionaryBytes: 0, onlyDictionaryPages: false };
+    return { ...empty, from, to: from, rowCount, entryCount: rowCount, offsetIndex: undefined };
+  }
+}
+
+function rowNumberSummary(first: number, count: number): Summary {
+  return { min: BigInt(first), max: BigInt(first + Math.max(0, count - 1)), hasNulls: false, distinct: count };
+}
