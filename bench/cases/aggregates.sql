@@ -61,3 +61,6 @@ SELECT bit_xor(l_partkey), bit_or(l_suppkey), round(fsum(l_tax), 2), round(weigh
 
 -- histogram_bins
 SELECT histogram(l_partkey, [1000, 10000, 50000, 100000, 150000])[50000] FROM lineitem;
+
+-- group_by_labels
+SELECT dayname(o_orderdate), CASE WHEN o_totalprice < 50000 THEN 'small' ELSE 'of a larger size' END, count(*) FROM orders GROUP BY ALL;

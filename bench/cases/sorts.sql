@@ -16,3 +16,7 @@ SELECT sum(o_totalprice), min(o_comment), min(o_clerk), max(o_orderdate) FROM (
 );
 -- sort_lists
 SELECT min(x) FROM (SELECT [o_custkey % 100, o_orderkey] AS x FROM orders ORDER BY x OFFSET 10);
+-- top_latest
+SELECT * FROM orders ORDER BY o_orderkey DESC LIMIT 50;
+-- top_deep_page
+SELECT o_orderkey, o_comment FROM orders ORDER BY o_comment, o_orderkey LIMIT 20 OFFSET 100000;

@@ -70,3 +70,9 @@ SELECT sum(bit_count(o_orderkey::BIT & o_custkey::BIT))::BIGINT FROM orders
 
 -- range-timestamps
 SELECT count(*), max(range) FROM range(TIMESTAMP '2000-01-01', TIMESTAMP '2020-01-01', INTERVAL 1 MINUTE)
+
+-- try-cast-words
+SELECT count(TRY_CAST(o_comment AS INTEGER)), count(TRY_CAST(o_comment AS DOUBLE)) FROM orders WHERE o_orderkey < 1000000
+
+-- strptime-formats
+SELECT max(strptime(strftime(o_orderdate, '%d/%m/%Y'), ['%Y-%m-%d', '%d/%m/%Y'])) FROM orders
