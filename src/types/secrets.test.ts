@@ -40,7 +40,7 @@ test.each([
   expect(withoutSecrets(expected)).toBe(expected);
 });
 
-test.each([...'/?#@: "\\[]%&,;)', "''"])("a password may have %s anywhere", (mark) => {
+test.each([...Array.from('/?#@: "\\[]%&,;)'), "''"])("a password may have %s anywhere", (mark) => {
   for (const user of ["me", "me@example.org", ""])
     for (const password of [`${mark}ZZ`, `ZZ${mark}`, `Z${mark}Z`, `Z${mark}Z/Z`, `Z/Z${mark}Z`])
       for (const rest of ["h/a.csv", "example.org:8443/a@b.csv", "[::1]:80"])

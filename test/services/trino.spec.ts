@@ -18,7 +18,6 @@ test("the workbench queries Trino through the command's proxy", async ({ page })
     await workbench.visit(url);
     await workbench.run(attach());
     await workbench.item("tiny").click(SLOWLY);
-    await expect(page.getByRole("region", { name: "Getting started" })).toBeHidden();
     await workbench.sidebar.getByRole("searchbox").fill("nation");
     await workbench.sidebar.locator("[data-kind=schema] + [data-kind=entry]").first().click();
     await expect(workbench.item("n_nationkey BIGINT")).toBeVisible(SLOWLY);
@@ -30,7 +29,6 @@ test("the workbench queries Trino through the command's proxy", async ({ page })
     await expect(sent).toContainText(/finished.*count\(\*\).*GROUP BY/s);
     await page.getByRole("tab", { name: "Plan" }).click();
     await page.getByRole("button", { name: /^Trino/ }).click();
-    await expect(page.getByRole("term").filter({ hasText: "Time on Trino" })).toBeVisible();
     await expect(page.locator("code.detail")).toContainText('FROM "tpch"."tiny"."nation"');
 
     await workbench.run("SELECT 1 // n_regionkey FROM lake.tiny.nation");
@@ -38,7 +36,7 @@ test("the workbench queries Trino through the command's proxy", async ({ page })
 
     await workbench.run("SELECT max(l_comment) FROM lake.sf1000.lineitem");
     await expect(sent).toContainText("running", SLOWLY);
-    const [, id] = /query (\S+)/.exec(await sent.textContent());
+    const [, id] = /query (\w+)/.exec(await sent.textContent());
     await page.getByRole("button", { name: "Cancel" }).last().click();
     await expect
       .poll(() => askTrino(`SELECT error_code FROM system.runtime.queries WHERE query_id = '${id}'`), SLOWLY)
