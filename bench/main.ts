@@ -2,7 +2,7 @@ import { Argument, InvalidArgumentError, program } from "commander";
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { raceAthena } from "./athena.ts";
-import { openSite } from "./browser.ts";
+import { openSite, type Site } from "./browser.ts";
 import { corpus, inCorpus } from "./corpus.ts";
 import { raceInterfaces, THREADS } from "./interfaces.ts";
 import { SHAPES } from "./interfaces/trials.ts";
@@ -13,15 +13,50 @@ import { hardware, report } from "./report.ts";
 import { checkScaling } from "./scaling.ts";
 import { raceStartup } from "./startup.ts";
 import type { Suite } from "./suite.ts";
+import { checkThreads, LONG_MS } from "./threads.ts";
+
+type Options = RaceOptions & { queries?: string[]; threads?: number };
+
+/** A suite that is not a race of queries, and so has no file in `suites/`. */
+interface Check {
+  readonly title: string;
+  readonly method: string;
+  run(site: Site, options: Options, only: readonly string[] | undefined): Promise<string>;
+}
+
+const CHECKS: Record<string, Check> = {
+  athena: {
+    title: "formulas beside JavaScript loops",
+    method: "Uniform inputs, 1 thread",
+    run: (site, { runs }, only) => raceAthena(site, runs, only),
+  },
+  interfaces: {
+    title: "each way in and out",
+    method: `${SHAPES.description}, ${THREADS} threads`,
+    run: raceInterfaces,
+  },
+  profile: {
+    title: "the profiler and the cost model",
+    method: "Warmed, with the median profile",
+    run: (site, { runs }, only) => checkProfile(site, runs, only),
+  },
+  remote: {
+    title: "Parquet over HTTP",
+    method: `TPC-H at scale factor 1, ${DELAY_MS} ms a request, 1 thread`,
+    run: raceRemote,
+  },
+  scaling: { title: "ten times the data", method: "Generated rows, 2 threads", run: checkScaling },
+  startup: {
+    title: "from opening a database to its first answer",
+    method: "A new process for each run",
+    run: (site, { runs, alone }) => raceStartup(site, runs, alone),
+  },
+  threads: { title: "two threads against one", method: `Queries of at least ${LONG_MS} ms on one`, run: checkThreads },
+};
 
 const SUITES = [
   ...readdirSync(new URL("suites", import.meta.url)).map((file) => basename(file, ".ts")),
-  "athena",
-  "interfaces",
-  "profile",
-  "remote",
-  "scaling",
-  "startup",
+  ...Object.keys(CHECKS),
 ];
 
 function count(text: string): number {
@@ -42,48 +77,16 @@ program
   .option("-p, --primitives", "print each query's primitives, with their measured cycles")
   .parse();
 
-const options = program.opts<RaceOptions & { queries?: string[]; threads?: number }>();
+const options = program.opts<Options>();
 const site = await openSite();
 console.log(hardware());
 console.log("These timings are not comparable with published TPC or ClickBench results.");
 
 for (const name of program.processedArgs[0] as string[]) {
-  if (name === "athena") {
-    console.log(`\n# athena: formulas beside JavaScript loops\nUniform inputs, 1 thread, best of ${options.runs}\n`);
-    console.log(await raceAthena(site, options.runs, options.queries));
-    continue;
-  }
-  if (name === "interfaces") {
-    console.log(
-      `\n# interfaces: each way in and out\n${SHAPES.description}, ${THREADS} threads, best of ${options.runs}\n`,
-    );
-    console.log(await raceInterfaces(site, options, options.queries));
-    continue;
-  }
-  if (name === "profile") {
-    console.log(
-      `\n# profile: the profiler and the cost model\nWarmed; of ${options.runs} runs, the best elapsed time and the median profile\n`,
-    );
-    console.log(await checkProfile(site, options.runs, options.queries));
-    continue;
-  }
-  if (name === "remote") {
-    console.log(
-      `\n# remote: Parquet over HTTP\nTPC-H at scale factor 1, ${DELAY_MS} ms a request, 1 thread, best of ${options.runs}\n`,
-    );
-    console.log(await raceRemote(site, options, options.queries));
-    continue;
-  }
-  if (name === "scaling") {
-    console.log(`\n# scaling: ten times the data\nGenerated rows, 2 threads, best of ${options.runs}\n`);
-    console.log(await checkScaling(site, options, options.queries));
-    continue;
-  }
-  if (name === "startup") {
-    console.log(
-      `\n# startup: from opening a database to its first answer\nA new process for each of ${options.runs} runs\n`,
-    );
-    console.log(await raceStartup(site, options.runs, options.alone));
+  const check = CHECKS[name];
+  if (check) {
+    console.log(`\n# ${name}: ${check.title}\n${check.method}, best of ${options.runs}\n`);
+    console.log(await check.run(site, options, options.queries));
     continue;
   }
   const defined: Suite = (await import(`./suites/${name}.ts`)).default;
