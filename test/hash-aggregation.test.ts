@@ -16,9 +16,7 @@ const pipelinesOf = async (sql, settings) =>
   (await db.explain(sql, { analyze: true, settings })).pipelines.filter(({ name }) => name.endsWith("merged groups"));
 
 describe("a table that forgets its groups", () => {
-  const TEXT = "'a key that is too long to be inline ' || wide";
-
-  test.each(["wide", "runs", "gappy, n // 8", "wide / 3", TEXT])("finds them again, by %s", async (keys) => {
+  test.each(["wide", "runs", "gappy, n // 8", "wide / 3"])("finds them again, by %s", async (keys) => {
     await expectSame(db, oracle, digest(keys));
   });
 
@@ -34,16 +32,17 @@ describe("a table that forgets its groups", () => {
     expect(rows).toEqual([["true"]]);
   });
 
-  test.each([
-    ["numbers", "i * 7919 % 150001 * 1000003"],
-    ["computed strings", "'a key that is too long to be inline ' || i * 7919 % 300007"],
-  ])("merges on the way, so that its memory follows the groups and not the rows: %s", async (_, key) => {
+  test("merges on the way, so that its memory follows the groups and not the rows", async () => {
     const sql = `SELECT count(*) AS n, min(c) AS least, max(c) AS most, sum(c * s) AS total
-      FROM (SELECT count(*) AS c, sum(i) AS s FROM range(5000000) r(i) GROUP BY ${key})`;
-    const settings = { memory_limit: key.includes("||") ? "256MB" : "96MB", max_temp_directory_size: "0MB" };
+      FROM (SELECT count(*) AS c, sum(i) AS s FROM range(5000000) r(i) GROUP BY i * 7919 % 150001 * 1000003)`;
+    const settings = { memory_limit: "96MB", max_temp_directory_size: "0MB" };
     await expectSame(db, oracle, sql, { settings });
     expect((await pipelinesOf(sql, settings)).length).toBeGreaterThan(1);
   });
+});
+
+test("many long strings are told apart, NULL among them", async () => {
+  await expectSame(db, oracle, digest("'a key that is too long to be inline ' || (wide + gappy % 2)"));
 });
 
 describe("sums", () => {

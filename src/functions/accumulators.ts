@@ -102,10 +102,16 @@ export function nullableCell(layout: Layout): Layout {
 }
 
 /** Keeps one of its argument's values, and is NULL for no rows. */
-function keeping(name: string, replaces: (candidate: Staged, kept: Staged) => Value): Accumulator {
+function keeping(name: "min" | "max"): Accumulator {
   const offer = (k: Kernel, cell: Cell, { value, valid }: Datum): void => {
     const kept = cell.get();
-    const isBetter = replaces(value, kept.value);
+    if (value instanceof Exact && value.lanes > 1) {
+      // Lanes have an instruction for it, where a missing value counts as the worst.
+      const worst = (kept.value as Exact).range[name === "min" ? "max" : "min"];
+      const best = Exact.select(valid, value, worst)[name](Exact.select(kept.valid, kept.value as Exact, worst));
+      return cell.set({ value: best, valid: kept.valid.or(valid.shapedAs(kept.valid)) });
+    }
+    const isBetter = compareStaged(name === "min" ? "lt" : "gt", value, kept.value);
     cell.setWhen(valid.and(kept.valid.not().or(isBetter)), present(k.b, value));
   };
   return {
@@ -116,5 +122,5 @@ function keeping(name: string, replaces: (candidate: Staged, kept: Staged) => Va
   };
 }
 
-export const min = keeping("min", (candidate, kept) => compareStaged("lt", candidate, kept));
-export const max = keeping("max", (candidate, kept) => compareStaged("gt", candidate, kept));
+export const min = keeping("min");
+export const max = keeping("max");

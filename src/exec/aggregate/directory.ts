@@ -12,7 +12,7 @@ export const Directory = { slots: 0, capacity: 4, count: 8, arena: 12, bytes: 16
 const SlotField = { hash: 0, item: 4, bytes: 8 } as const;
 
 const MIN_CAPACITY = 4096;
-const SLOTS_PER_ITEM = 4;
+const SLOTS_PER_ITEM = 6;
 /** A directory with more slots than this no longer stays in the nearer caches. */
 const CACHED_SLOTS = 2 ** 16;
 
@@ -73,6 +73,8 @@ export function noteDirectory({ facts }: Stage, key: number, given: () => Usage,
     .set("moved slot", () => ({ bytes: slots() * SlotField.bytes, stride: SLOTS_PER_ITEM * SlotField.bytes }))
     .set("is cached", () => ({ chance: Number(slots() <= CACHED_SLOTS) }))
     .set("forgets", () => ({ chance: Number(given().items > patience), misses: 0 }))
+    .set("finds most", () => ({ chance: Number(usage().newShare < 1 / 8), misses: 0 }))
+    .set("has many", () => ({ chance: Number(usage().items > MIN_CAPACITY / 2), misses: 0 }))
     .set("collides", () => ({ chance: 1 - 1 / probes() }))
     .set("new groups", () => ({ count: usage().newShare * usage().rowsPerVector }))
     .set("slot", () => ({ bytes: slots() * SlotField.bytes, repeats: repeats(), key: `slots ${key}` }))
@@ -87,7 +89,7 @@ export const reserveSlots = defineRoutine("reserve_slots", ["ptr", "i32"], [], (
   ];
   const items = directory.load("i32", Directory.count).add(more);
   // A collision costs a mispredicted branch, so slots are spent freely while they stay in the cache.
-  const needed = items.shl(1).max(items.min(CACHED_SLOTS / SLOTS_PER_ITEM).mul(SLOTS_PER_ITEM));
+  const needed = items.shl(1).max(items.min(Math.floor(CACHED_SLOTS / SLOTS_PER_ITEM)).mul(SLOTS_PER_ITEM));
   b.if(needed.le(oldCapacity).note("has room"), () => b.return());
 
   const growth = b.select(oldCapacity.ge(CACHED_SLOTS).and(oldCapacity.lt(2 ** 20)), b.i32(2), 1);

@@ -10,6 +10,11 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import { Directory, noteDirectory, prefetchSlots, reserveSlots, slotAt, type Usage } from "./directory.ts";
 import { type GroupStore, Partition, partitionOf, Worker } from "./group-store.ts";
 
+/** A branch pays while fewer than one row in this many is new. */
+const RARELY_NEW = 8;
+/** The strings of so many groups may no longer be in the cache. */
+const MANY_STRINGS = 2048;
+
 export interface Lookup {
   readonly keys: readonly Expr[];
   /** Stages the address of the first row's hash. The others follow it, `stride` bytes apart. */
@@ -20,8 +25,8 @@ export interface Lookup {
 
 /**
  * Adds the primitive that finds or makes each row's group, and returns the vector of the groups' addresses. Whether a row
- * is new cannot be predicted, so no loop branches on it: one gives each hash a group, one fills the new groups, and one
- * compares the keys. The rare row that has another key's hash goes round again with the next hash.
+ * is new may be hard to predict, so the work is in three loops: one gives each hash a group, one fills the new groups,
+ * and one compares the keys. The rare row that has another key's hash goes round again with the next hash.
  */
 export function findGroups(pipeline: Pipeline, store: GroupStore, { keys, hashes, stride, usage }: Lookup): Slot {
   const { format } = store;
@@ -41,6 +46,14 @@ export function findGroups(pipeline: Pipeline, store: GroupStore, { keys, hashes
         const strings = partitionOf(worker, hash).add(Partition.strings);
         format.fill(row.item(groups, 4).load("ptr"), hash, format.keysOf(row, keys), strings);
       });
+      if (format.hasTextKeys)
+        b.if(worker.load("i32", Directory.count).ge(MANY_STRINGS).note("has many"), () =>
+          b.for(0, waiting, (i) => {
+            const row = rowAt(pending.gather("i32", i));
+            const group = row.item(groups, 4).load("ptr").note("group");
+            fresh.at(i, 1).store(format.touchStrings(stage, group, format.keysOf(row, keys)));
+          }),
+        );
       left.set(b.i32(0));
       b.for(0, waiting, (i) => {
         const row = rowAt(pending.gather("i32", i));
@@ -86,10 +99,10 @@ const claimGroups = defineRoutine(
       b.if(round.eq(0).note("usual"), () => prefetchSlots(b, worker, hashes, stride, count, groups));
     });
 
-    const [slots, capacity] = [worker.load("ptr", Directory.slots), worker.load("i32", Directory.capacity)];
+    const slots = worker.load("ptr", Directory.slots);
+    const mask = b.select(forgets, patience, worker.load("i32", Directory.capacity)).sub(1);
     const end = b.variable(fresh);
-    const claimEach = (probes: boolean): void => {
-      const mask = (probes ? capacity : patience).sub(1);
+    const claimEach = (branches: boolean): void =>
       b.for(0, count, (i) => {
         const row = pending.gather("i32", i);
         const own = hashes.add(row.mul(stride)).load("i32");
@@ -97,30 +110,39 @@ const claimGroups = defineRoutine(
         const index = b.variable(hash.and(mask));
         const slot = b.variable(slotAt(slots, index.get()).load("u64"));
         const isOther = (): Value => slot.get().to("i32").ne(hash);
-        if (probes)
-          b.while(
-            () => isOther().and(slot.get().ne(0)).note("collides"),
-            () => {
-              index.set(index.get().add(1).and(mask));
-              slot.set(slotAt(slots, index.get()).load("u64"));
-            },
+        b.while(
+          () => isOther().and(slot.get().ne(0)).and(forgets.not()).note("collides"),
+          () => {
+            index.set(index.get().add(1).and(mask));
+            slot.set(slotAt(slots, index.get()).load("u64"));
+          },
+        );
+        const group = b.variable(slot.get().shr(32).to("ptr"));
+        const addIf = (isNew: Value): void => {
+          group.set(
+            b.select(
+              isNew,
+              bumpAllocateIf(partitionOf(worker, own).add(Partition.rows), groupBytes, isNew),
+              group.get(),
+            ),
           );
+          slotAt(slots, index.get()).store(group.get().to("u32").to("u64").shl(32).or(hash.to("u32").to("u64")));
+          end.get().store(row);
+          end.set(end.get().at(isNew, 4));
+        };
         // An empty slot must not pass for one whose hash is zero.
         const isNew = isOther().or(slot.get().eq(0));
-        const room = bumpAllocateIf(partitionOf(worker, own).add(Partition.rows), groupBytes, isNew);
-        const group = b.select(isNew, room, slot.get().shr(32).to("ptr"));
-        slotAt(slots, index.get()).store(group.to("u32").to("u64").shl(32).or(hash.to("u32").to("u64")));
-        groups.at(row, 4).store(group);
-        end.get().store(row);
-        end.set(end.get().at(isNew, 4));
+        if (branches) b.if(isNew.note("rare"), () => addIf(b.bool(true)));
+        else addIf(isNew);
+        groups.at(row, 4).store(group.get());
       });
-    };
     b.if(
-      forgets,
-      () => claimEach(false),
+      worker.load("bool", Worker.findsMost).note("finds most"),
       () => claimEach(true),
+      () => claimEach(false),
     );
     const made = end.get().sub(fresh).shr(2);
+    b.if(round.eq(0), () => worker.store(made.mul(RARELY_NEW).lt(count), Worker.findsMost));
     b.if(
       forgets,
       () => worker.store(b.bool(true), Worker.hasForgotten),

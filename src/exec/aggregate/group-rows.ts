@@ -4,7 +4,8 @@ import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
 import { notDistinct } from "../../storage/compare.ts";
 import { decode, type Packed } from "../../storage/datum.ts";
-import type { Layout } from "../../storage/layout.ts";
+import { INLINE_BYTES, type Layout } from "../../storage/layout.ts";
+import { Text } from "../../storage/text.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
 import type { Row } from "../pipeline/row.ts";
@@ -27,10 +28,10 @@ export class GroupRows extends RowFormat {
     return this.keyLayouts.some(({ kind }) => kind === "text");
   }
 
-  /** Whether some state keeps a string or gathers values. */
-  get hasStatesOutside(): boolean {
-    return this.states.some(
-      ({ accumulator, layouts }) => accumulator.holistic || layouts.some(({ kind }) => kind === "text"),
+  /** Whether a row points at nothing: it has no string, and gathers no values. */
+  get isSelfContained(): boolean {
+    return (
+      !this.layouts.some(({ kind }) => kind === "text") && !this.states.some(({ accumulator }) => accumulator.holistic)
     );
   }
 
@@ -47,6 +48,19 @@ export class GroupRows extends RowFormat {
 
   hasKeys(stage: Stage, group: Value, keys: readonly Packed[]): Value {
     return keys.map((key, i) => notDistinct(key, this.key(stage, group, i))).reduce((x, y) => x.and(y));
+  }
+
+  /** Reads a byte of each string that `hasKeys` will compare. It has no branch, so a loop of it overlaps its cache misses. */
+  touchStrings(stage: Stage, group: Value, keys: readonly Packed[]): Value {
+    const bytes = keys.flatMap(({ value }, i) => {
+      if (!(value instanceof Text)) return [];
+      const kept = this.key(stage, group, i).value as Text;
+      const differs = value.tail.ne(kept.tail);
+      return [value, kept].map(({ length, tail }) =>
+        stage.b.select(differs.and(length.gt(INLINE_BYTES)), tail.to("ptr"), group).load("u8"),
+      );
+    });
+    return bytes.reduce((x, y) => x.xor(y));
   }
 
   /** Makes a new group, whose header is one word. It may write a little past it, so groups are filled in their order. */

@@ -17,10 +17,12 @@ export const Worker = {
   patience: Directory.bytes,
   /** Set once that has begun, as the worker may then have several rows for one group. */
   hasForgotten: Directory.bytes + 4,
-  shift: Directory.bytes + 8,
+  /** Whether few rows of the latest vector were new. */
+  findsMost: Directory.bytes + 8,
+  shift: Directory.bytes + 12,
   /** The one that a merge is working on. */
-  morsel: Directory.bytes + 12,
-  partitions: Directory.bytes + 16,
+  morsel: Directory.bytes + 16,
+  partitions: Directory.bytes + 24,
 } as const;
 /** A bump allocator for a partition's rows, and one for the strings and gathered values that they point at. */
 export const Partition = { rows: 0, strings: BUMP_BYTES, bytes: 2 * BUMP_BYTES } as const;
@@ -38,7 +40,7 @@ export class GroupStore {
   private readonly context: QueryContext;
   private readonly arenas = new Map<Contents, Arena>();
 
-  constructor(context: QueryContext, format: GroupRows, bits: number, patience = Infinity) {
+  constructor(context: QueryContext, format: GroupRows, bits = 0, patience = Infinity) {
     [this.context, this.format, this.bits, this.patience] = [context, format, bits, patience];
     this.workers = context.workerState(Worker.partitions + (Partition.bytes << bits));
     this.start();

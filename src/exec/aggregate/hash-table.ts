@@ -4,7 +4,7 @@ import type { Value } from "../../jit/value.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { hashOf } from "../../storage/compare.ts";
 import { present } from "../../storage/datum.ts";
-import { type Layout, transientLayout } from "../../storage/layout.ts";
+import type { Layout } from "../../storage/layout.ts";
 import type { Part } from "../../storage/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import { internalColumns, scanParts } from "../operators/scan.ts";
@@ -30,12 +30,12 @@ export interface Expected {
 
 /** A directory and the rows of so many groups stay in a core's own cache. */
 const CACHED_GROUPS = 2 ** 13;
-/** Up to here, looking groups up in the next cache costs less than a second pass. So it does for strings, which that must compare. */
+/** Up to here, looking groups up in the next cache costs less than a second pass. */
 const FEW_GROUPS = 2 ** 17;
 /** For a table that one worker fills, and that never forgets. */
 const ONE_PARTITION: Expected = { maxRows: 0, groups: 0 };
 const WIDEST_REPEATED_ROW = 128;
-const MAX_UNMERGED_BYTES = 128 * 2 ** 20;
+const MAX_UNMERGED_BYTES = 256 * 2 ** 20;
 
 /**
  * Groups in a hash table for each worker, which are merged at the end, a partition at a time. A table that outgrows the
@@ -57,9 +57,9 @@ export class HashTable implements GroupTable {
   ) {
     const format = new GroupRows(states, keyLayouts, 4);
     [this.context, this.node] = [context, node];
-    const least = format.hasTextKeys || expected.groups <= FEW_GROUPS / 2 ? FEW_GROUPS : CACHED_GROUPS;
+    const least = expected.groups <= FEW_GROUPS / 2 ? FEW_GROUPS : CACHED_GROUPS;
     const mayForget =
-      !context.spills && context.frugality === 0 && format.bytes <= WIDEST_REPEATED_ROW && !format.hasStatesOutside;
+      !context.spills && context.frugality === 0 && format.bytes <= WIDEST_REPEATED_ROW && format.isSelfContained;
     const patience = mayForget && expected.maxRows > 4 * least ? least : Infinity;
     this.store = new GroupStore(context, format, partitionBits(expected), patience);
   }
@@ -104,7 +104,7 @@ export class HashTable implements GroupTable {
     let { store } = this;
     store.release("directories");
     if (store.mayRepeat || settled) {
-      store = new GroupStore(context, format, 0);
+      store = new GroupStore(context, format);
       await mergeGroups(context, node, { format, partitions: this.partitions(), keys, cells }, store);
       for (const merged of [this.store, settled]) merged?.release("rows");
     }
@@ -126,13 +126,8 @@ export class HashTable implements GroupTable {
     if (!store.hasForgotten) return usual;
     if (store.heldBytes < 0.75 * budget()) return budget() - store.heldBytes;
 
-    // Keys that seem not to last are copied, which lets go of the strings of all the other rows.
-    const unmerged = {
-      format: new GroupRows(format.states, format.keyLayouts.map(transientLayout), 4),
-      partitions: this.partitions(),
-      keys: internalColumns("key", keyExprs),
-      cells: newCells(format.states),
-    };
+    const [keys, cells] = [internalColumns("key", keyExprs), newCells(format.states)];
+    const unmerged = { format, partitions: this.partitions(), keys, cells };
     this.settled = new GroupStore(context, format, store.bits);
     await mergeGroups(context, this.node, unmerged, this.settled);
     settled?.release("rows", "strings");
