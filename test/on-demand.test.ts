@@ -38,3 +38,11 @@ test("so is one that calls Athena, and a statement may be the first to need both
   const [view] = await (await openSaved(folder)).catalog();
   expect(view.columns.map(({ type }) => type)).toEqual(["BIGINT", "BOOLEAN"]);
 });
+
+test("a saved constraint that calls Athena is enforced by the first change", async () => {
+  const folder = newFolder();
+  await (await openSaved(folder)).query("CREATE TABLE t (n INT CHECK (athena('n > 0;') = 1))");
+  const db = await openSaved(folder);
+  await expect(db.query("INSERT INTO t VALUES (0)")).rejects.toMatchObject({ code: "constraint" });
+  expect(await db.rows("INSERT INTO t VALUES (1); FROM t")).toEqual([["1"]]);
+});

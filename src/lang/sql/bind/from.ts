@@ -1,27 +1,23 @@
 import { newColumn } from "../../../expr/expr.ts";
-import { formatOfFunction } from "../../../formats/registry.ts";
 import type { Origin, Plan, Query } from "../../../plan/plan.ts";
 import type { Relation } from "../../../storage/relation.ts";
 import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
 import { didYouMean } from "../../../types/nearest-name.ts";
 import { withoutQuery } from "../../../types/urls.ts";
-import type { Alias, Expression, FunctionTable, NamedTable, TableNode } from "../ast.ts";
+import type { Alias, NamedTable, TableNode } from "../ast.ts";
 import type { CatalogObject, QueryParameters } from "../context.ts";
-import { text } from "../nodes.ts";
 import { hasFileExtension } from "../parse/from.ts";
-import { expandTableMacro } from "../rewrite/macros.ts";
 import { bindPivot } from "../rewrite/pivot.ts";
-import { TABLE_QUERIES } from "../rewrite/table-queries.ts";
 import { bindUnpivot } from "../rewrite/unpivot.ts";
-import { mapExpressions, relocate } from "../syntax.ts";
-import { bindConstantIn, bindQueryIn } from "./binder.ts";
+import { relocate } from "../syntax.ts";
+import { bindQueryIn } from "./binder.ts";
 import { findCommonTable } from "./common-tables.ts";
 import { type Environment, invalidQuery, within } from "./environment.ts";
 import { withFilename } from "./filename.ts";
 import { joinSources } from "./join.ts";
 import { sampled } from "./sample.ts";
 import { renamed, sameName, Scope } from "./scope.ts";
-import { bindUnnestTable } from "./unnest.ts";
+import { bindTableFunction } from "./table-function.ts";
 
 export interface Source {
   readonly plan: Plan;
@@ -30,9 +26,6 @@ export interface Source {
 
 /** A name for a row's id that no column hides, as one may hide `rowid`. */
 export const ROW_ID = "#rowid";
-
-/** DuckDB's table functions of a table, which are refused before their arguments are read as constants. */
-const TAKES_TABLE = new Set(["histogram", "histogram_values", "summary"]);
 
 const NO_PARAMETERS: QueryParameters = { positional: [], named: new Map() };
 
@@ -167,38 +160,4 @@ function expandView(
     commonTables: undefined,
     outer: [],
   });
-}
-
-async function scanFunction(node: FunctionTable, environment: Environment): Promise<Query> {
-  const { name, span } = node;
-  if (TAKES_TABLE.has(name)) throw unsupported(`The table function ${name}`, span);
-  if (node.hasOrdinality) throw unsupported(`WITH ORDINALITY on ${name}`, span);
-  const args = node.args.map((arg) => bindConstantIn(arg, environment));
-  // In an option a bare word is a string, as in `hive_types = {'day': DATE}`.
-  const quoted = (value: Expression): Expression =>
-    mapExpressions(value, (part) => (part.kind === "name" ? text(part.parts.join("."), part.span) : undefined));
-  const named = new Map(
-    node.named.map((arg) => [
-      arg.name,
-      bindConstantIn(formatOfFunction(name) ? quoted(arg.value) : arg.value, environment),
-    ]),
-  );
-  const relation = await environment.context.tableFunction(name, args, named, span);
-  return scan(relation, { kind: "function", name, args, named }, span);
-}
-
-async function bindTableFunction(node: FunctionTable, environment: Environment): Promise<Source> {
-  const { name, alias } = node;
-  const expansion = expandTableMacro(node, environment) ?? TABLE_QUERIES.get(name)?.(node, environment);
-  if (expansion) return sourceOf(await bindQueryIn(expansion, environment), alias ?? name);
-  const query = (await bindUnnestTable(node, environment)) ?? (await scanFunction(node, environment));
-  const named = await withFilename(node, query, alias ?? name, environment.context);
-  if (named) return named;
-  const [only, ...others] = query.columns;
-  if (!alias || alias.columns.length > 0 || only?.name !== name || others.length > 0)
-    return sourceOf(query, alias ?? name);
-  // In `range(3) AS i` the column takes the table's alias, and still answers to `range`.
-  const entries = [{ table: alias.text, column: { ...only, name: alias.text } }];
-  const original = sameName(alias.text, name) ? [] : [{ table: alias.text, column: only, reach: "named" as const }];
-  return { plan: query.plan, scope: new Scope([...entries, ...original]) };
 }
