@@ -1,5 +1,6 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Slot } from "../../expr/frame.ts";
+import type { Stage } from "../../expr/stage.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { BUMP_BYTES, bumpAllocate, bumpExtents, initialiseBump } from "../../storage/bump.ts";
@@ -73,6 +74,12 @@ abstract class Collector {
         from: heap.word(piece + Piece.from),
         to: heap.word(piece + Piece.to),
       }));
+  }
+
+  /** Where the current vector has gone, for a primitive that follows the collector's own. */
+  placeOfVector(pipeline: Pipeline, stage: Stage): { block: Value; first: Value } {
+    const state = stage.pointer(pipeline.stateSlot(this.state));
+    return { block: state.load("ptr", State.block), first: state.load("i32", State.first) };
   }
 
   protected abstract chunksOf(block: Address, capacity: number): ColumnChunk[];

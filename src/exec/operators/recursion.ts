@@ -4,7 +4,7 @@ import { isRowByRow, outputOf, type Plan, type RecursivePlan, type SharedPlan } 
 import { readersOf } from "../../plan/shared.ts";
 import type { Arena } from "../../storage/heap.ts";
 import { lastingLayout, type Layout, layoutOfType } from "../../storage/layout.ts";
-import { memorySource, type MorselSource, type Part, rowsIn } from "../../storage/morsel.ts";
+import { memorySource, type MorselSource, type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
 import type { State } from "../aggregate/cells.ts";
 import { HashTable } from "../aggregate/hash-table.ts";
@@ -12,6 +12,7 @@ import type { QueryContext } from "../context.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";
 import { MAX_ROWS, type Open, Pipeline, SUPPLIED } from "../pipeline/pipeline.ts";
 import { PipelineRun } from "../pipeline/run.ts";
+import { ColumnSlots, PartSlots } from "../scheduler/job.ts";
 import { ColumnCollector } from "./collector.ts";
 import { scanParts, sourceOfParts } from "./scan.ts";
 import { defineReader } from "./shared.ts";
@@ -23,7 +24,7 @@ interface Round {
 }
 
 /** Small rounds are handed on together, until they have this many rows. */
-const BATCH_ROWS = 1024;
+const BATCH_ROWS = 16384;
 
 /** Under a LIMIT each round is handed on before the next is computed, which may never be needed, and might fail. */
 export async function recurse(
@@ -99,7 +100,7 @@ function readRound(
 
 async function compiledOnce(
   context: QueryContext,
-  { table, inputs: [, step], columns }: RecursivePlan,
+  { table, inputs: [, step], columns, distinct }: RecursivePlan,
   layouts: readonly Layout[],
   open: Open,
 ): Promise<Round> {
@@ -111,7 +112,46 @@ async function compiledOnce(
   context.spills = false;
   const pipeline = await open(context, step);
   context.spills = spills;
-  return collecting(pipeline, outputOf(step), layouts, (rows) => sourceOfParts(context, rows, 1));
+  return distinct
+    ? collecting(pipeline, outputOf(step), layouts, (rows) => sourceOfParts(context, rows, 1))
+    : feedingItself(pipeline, outputOf(step), layouts);
+}
+
+/**
+ * Small rounds follow one another without leaving generated code: rows that land right after the last of the source's
+ * become more of the source. So a run may give several rounds, of which it has itself read all but the last few rows.
+ */
+function feedingItself(pipeline: Pipeline, columns: readonly ColumnRef[], layouts: readonly Layout[]): Round {
+  const { context, frame, columnSlots } = pipeline;
+  const collector = new ColumnCollector(context, layouts.map(lastingLayout));
+  collector.attach(pipeline, columns, true);
+  const rowsRead = context.allocateZeroed(4);
+  const [rowsReadSlot, isAlone] = [frame.argument(rowsRead), frame.reserve(4)];
+  pipeline.add("feed_next_round", {}, ({ stage, b, count }) => {
+    const { block, first } = collector.placeOfVector(pipeline, stage);
+    const follows = block
+      .eq(stage.pointer(columnSlots[0]! + ColumnSlots.data))
+      .and(first.eq(stage.base.load("i32", PartSlots.end)));
+    b.if(follows.and(stage.i32(isAlone).ne(0)), () => {
+      stage.base.store(first.add(count), PartSlots.end);
+      stage.pointer(rowsReadSlot).store(stage.pointer(rowsReadSlot).load("i32").add(count));
+    });
+  });
+  const run = new PipelineRun(pipeline, "next round");
+  let current: Arena | undefined;
+  return {
+    async run(rows, arena) {
+      if (arena !== current) collector.restart((current = arena));
+      const earlier = collector.parts().length;
+      const source = sourceOfParts(context, sliceParts(rows, context.heap.word(rowsRead), Infinity), 1);
+      context.heap.setWord(rowsRead, 0);
+      run.supply(source);
+      run.rewind(new Map([[isAlone, Number(source.morselCount === 1)]]));
+      await run.advance();
+      return collector.parts().slice(earlier);
+    },
+    close: () => run.close(),
+  };
 }
 
 /** A step that sorts, groups or builds a table of the last round's rows is run as a query of its own in each round. */

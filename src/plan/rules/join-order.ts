@@ -2,7 +2,7 @@ import { withCheaperBuild } from "../join-order/cost.ts";
 import { JoinGraph } from "../join-order/graph.ts";
 import { isReorderable, Region } from "../join-order/region.ts";
 import { cheapestTree } from "../join-order/search.ts";
-import { outputOf, type Plan, type Query, type SharedTable } from "../plan.ts";
+import { outputOf, type Plan, type SharedTable } from "../plan.ts";
 import { mapInputs } from "../rewrite.ts";
 import { type QueryRule, queryRule } from "../rule.ts";
 

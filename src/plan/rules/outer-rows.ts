@@ -1,5 +1,4 @@
 import { conjuncts } from "../../expr/expr.ts";
-import type { Plan } from "../plan.ts";
 import { filtered, outputIds, usesOnly } from "../rewrite.ts";
 import { type Rule, rule } from "../rule.ts";
 import { route } from "./pushdown.ts";

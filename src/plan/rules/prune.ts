@@ -1,5 +1,5 @@
 import { type ColumnId, type ColumnRef, columnsOf } from "../../expr/expr.ts";
-import { outputOf, type Plan, type Query } from "../plan.ts";
+import { outputOf, type Plan } from "../plan.ts";
 import { exprsOf, mapInputs, passOn } from "../rewrite.ts";
 import { type QueryRule, queryRule } from "../rule.ts";
 import { readersOf } from "../shared.ts";

@@ -9,7 +9,6 @@ import {
   isRowByRow,
   outputOf,
   type Plan,
-  type Query,
   type SharedTable,
 } from "../plan.ts";
 import { exprsOf, mapInputs, nodesOf } from "../rewrite.ts";

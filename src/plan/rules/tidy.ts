@@ -1,5 +1,4 @@
 import { allOf, argsOf, conjuncts, exprKey } from "../../expr/expr.ts";
-import type { Plan } from "../plan.ts";
 import { isCallOf } from "../predicates.ts";
 import { exprsOf, isPassedOn, mapExprs, termsOf } from "../rewrite.ts";
 import { type Rule, rule } from "../rule.ts";
