@@ -119,6 +119,7 @@ define(MISC, 10, "memory: copy", "ptr ptr i32 -> void", { effect: "writes", byte
 define(MISC, 11, "memory: fill", "ptr i32 i32 -> void", { effect: "writes", bytes: [MISC, 11, 0] });
 define(ATOMIC, 0x1e, "i32: atomic.rmw.add", "ptr i32 -> i32", { ...STORE, alignment: 2 });
 define(ATOMIC, 0x33, "i32: atomic.rmw.or", "ptr i32 -> i32", { ...STORE, alignment: 2 });
+define(ATOMIC, 0x49, "i64: atomic.rmw.cmpxchg", "ptr i64 i64 -> i64", { ...STORE, alignment: 3 });
 define(ATOMIC, 0x41, "i32: atomic.rmw.xchg", "ptr i32 -> i32", { ...STORE, alignment: 2 });
 
 const UNARY = "v128 -> v128";

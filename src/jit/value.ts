@@ -266,6 +266,12 @@ export class Value {
     return this.withParts([this.b.emit("ptr.atomic.rmw.xchg", [this.parts[0]!, pointer.parts[0]!], 0)]);
   }
 
+  /** Atomically stores 64 bits at this pointer if there are only zeros there, and gives whether it did. */
+  claim(bits: Value): Value {
+    const operands = [this.parts[0]!, bits.like(0).parts[0]!, bits.parts[0]!];
+    return bits.withParts([this.b.emit("i64.atomic.rmw.cmpxchg", operands, 0)]).eq(0);
+  }
+
   /** Atomically adds to the `i32` at this pointer, and gives what was there. */
   increase(amount: Value): Value {
     return amount.withParts([this.b.emit("i32.atomic.rmw.add", [this.parts[0]!, amount.parts[0]!], 0)]);

@@ -5,12 +5,11 @@ import type { JoinKey } from "../../plan/plan.ts";
 import type { Datum } from "../../storage/datum.ts";
 import type { Address } from "../../storage/memory.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
-import type { Row } from "../pipeline/row.ts";
 import type { BuildSide } from "./build-side.ts";
 import { type KeyBitmap, rankOf, reachByKey } from "./key-bitmap.ts";
 import { keysMet, selectByBitmap } from "./membership.ts";
-import { pushOnChain, visitRows } from "./stored-rows.ts";
-import type { JoinTable } from "./table.ts";
+import { pushOnChain, type Visit, visitRows } from "./stored-rows.ts";
+import type { HeadOf, JoinTable } from "./table.ts";
 
 /** A key's offset is its entry if that makes the directory no larger than this, or than this many entries a key. */
 const SMALL_DIRECTORY = 2 ** 16;
@@ -23,7 +22,6 @@ const ENTRIES_PER_KEY = 2;
 export class ArrayTable implements JoinTable {
   readonly kind = "array";
   readonly link = 0;
-  readonly strangersInChain = 0;
   readonly side: BuildSide;
   readonly keys: readonly [JoinKey];
   readonly bitmap: KeyBitmap;
@@ -38,19 +36,16 @@ export class ArrayTable implements JoinTable {
     this.bytes = 4 * (1 + (this.isRanked ? count : bitmap.span));
   }
 
-  get isUnique(): boolean {
-    return this.side.context.mode !== "compile" && this.bitmap.count === this.bitmap.rowCount;
+  get followers(): number {
+    return this.bitmap.rowCount - this.bitmap.count;
   }
 
-  get meanChainLength(): number {
-    return this.bitmap.rowCount / this.bitmap.count || 1;
+  dropMisses(pipeline: Pipeline, key: Expr): void {
+    if (!keysMet(pipeline).has(this.keys[0])) selectByBitmap(pipeline, key, this.bitmap);
   }
 
-  dropMisses(pipeline: Pipeline, [key]: readonly Expr[]): void {
-    if (!keysMet(pipeline).has(this.keys[0])) selectByBitmap(pipeline, key!, this.bitmap);
-  }
-
-  async heads(pipeline: Pipeline, [key]: readonly Expr[]): Promise<(row: Row) => Value> {
+  async heads(pipeline: Pipeline, [key]: readonly Expr[], dropsMisses: boolean): Promise<HeadOf> {
+    if (dropsMisses) this.dropMisses(pipeline, key!);
     const { bitmap, isRanked, bytes } = this;
     const directory = await (this.directory ??= this.fill());
     const offsetOf = bitmap.offsets(pipeline, key!);
@@ -69,21 +64,25 @@ export class ArrayTable implements JoinTable {
   }
 
   private async fill(): Promise<Address> {
-    const { side, bitmap, isRanked, isUnique, bytes } = this;
+    const { side, bitmap, isRanked, followers, bytes } = this;
     const directory = side.context.allocateZeroed(side.context.mode === "compile" ? 0 : bytes);
+    const args = { directory, min: bitmap.range.min, bits: bitmap.bits, ranks: bitmap.ranks };
+    const entryOf = ({ b, fields, argument }: Visit<keyof typeof args>): Value => {
+      const { value, valid } = fields[0] as Datum<Exact>;
+      const offset = b.select(valid, value.to("u32").sub(argument("min", "u32")), 0);
+      const place = isRanked ? rankOf(argument("bits", "ptr"), argument("ranks", "ptr"), offset) : offset;
+      return argument("directory", "ptr").at(place, 4).note("target");
+    };
     await visitRows(side, {
       name: isRanked ? "insert_ranked" : "insert_array",
       fields: [this.keys[0].right],
-      args: { directory, min: bitmap.range.min, bits: bitmap.bits, ranks: bitmap.ranks },
+      args,
       target: { bytes, isIndexedByKey: true },
-      visit({ b, row, fields, argument, isShared }) {
-        const { value, valid } = fields[0] as Datum<Exact>;
-        b.if(valid, () => {
-          const offset = value.to("u32").sub(argument("min", "u32"));
-          const place = isRanked ? rankOf(argument("bits", "ptr"), argument("ranks", "ptr"), offset) : offset;
-          pushOnChain(argument("directory", "ptr").at(place, 4).note("target"), row, 0, isShared && !isUnique);
-        });
-        return valid;
+      touches: followers > 0 ? entryOf : undefined,
+      visit(visit) {
+        const { b, row, fields, isShared } = visit;
+        b.if(fields[0]!.valid, () => pushOnChain(entryOf(visit), row, 0, isShared && followers > 0));
+        return b.bool(false);
       },
     });
     return directory;

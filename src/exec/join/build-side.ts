@@ -24,6 +24,8 @@ import { findIntegerKeys, type IntegerKeys } from "./key-bitmap.ts";
 /** A row starts with a link for each table that chains it: the address of the next row of its chain. */
 export const LINK_BYTES = 4;
 
+const CACHED_BYTES = 2 ** 20;
+
 /** A field that starts as FALSE, and that a join which keeps or tests its right rows sets on a match. */
 export const MATCHED: Expr = literal(false, BOOLEAN);
 
@@ -75,6 +77,11 @@ export class BuildSide {
 
   get reach(): Reach {
     return { bytes: this.rowCount * this.format.bytes, key: `joined rows ${this.nullRow}` };
+  }
+
+  /** The rows are few enough to stay in the cache. */
+  get isCached(): boolean {
+    return this.reach.bytes <= CACHED_BYTES;
   }
 
   /** The place among the fields of an expression that was collected. */

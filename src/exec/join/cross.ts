@@ -11,9 +11,8 @@ import type { JoinTable } from "./table.ts";
 export async function crossProduct(pipeline: Pipeline, table: JoinTable): Promise<void> {
   const { side, link } = table;
   const { expansion } = pipeline.expand(Math.max(1, side.rowCount));
-  const headOf = await table.heads(pipeline, []);
+  const headOf = await table.heads(pipeline, [], false);
   const current = pipeline.frame.reserve(4);
-  pipeline.isEmpty ||= side.rowCount === 0;
   pipeline.add("cross_next_row", {}, ({ stage, b }) => {
     const { base } = stage;
     const first = headOf(new Row(stage, pipeline.columns, pipeline.rows, b.i32(0)));

@@ -1,156 +1,234 @@
 import type { Expr } from "../../expr/expr.ts";
-import type { Builder } from "../../jit/builder.ts";
 import type { Value } from "../../jit/value.ts";
 import type { JoinKey } from "../../plan/plan.ts";
-import { hashOf } from "../../storage/compare.ts";
-import type { Datum } from "../../storage/datum.ts";
+import { compareStaged, hashOf, notDistinct } from "../../storage/compare.ts";
+import { type Coded, type Datum, present } from "../../storage/datum.ts";
 import type { Address } from "../../storage/memory.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
-import { select } from "../pipeline/select.ts";
+import { selectWhileUseful } from "../pipeline/select-while-useful.ts";
 import type { BuildSide } from "./build-side.ts";
 import { keysMet } from "./membership.ts";
-import { pushOnChain, setBits, visitRows } from "./stored-rows.ts";
-import type { JoinTable } from "./table.ts";
+import { type Chaining, isChained, pushOnChain, setBits, type Visit, visitRows } from "./stored-rows.ts";
+import type { HeadOf, JoinTable } from "./table.ts";
 
-/** Up to this many rows get a roomy directory, which stays in the cache and turns most misses away by itself. */
+/** An entry has the first row of a key's chain, and the key's hash. It is zeros while it is free. */
+const Entry = { head: 0, hash: 4, bytes: 8 } as const;
+
+/** Up to this many rows get a roomy directory, which stays in the cache. */
 const FEW_ROWS = 2 ** 13;
-const ROOMY_ENTRIES_PER_ROW = 8;
+const ROOMY_ENTRIES_PER_ROW = 4;
 /** More rows get a tight one, behind a bitmap that their hashes index. */
 const ENTRIES_PER_ROW = 1.5;
 const BITS_PER_ROW = 16;
+/** A dictionary's entries are looked up once each, if there are this many rows for each. */
+const ROWS_PER_CODE = 4;
 
-/** For a second table over the same rows. */
-interface Chaining {
-  readonly link?: number;
-  /** Only the rows in which one of these is NULL are in the table. */
-  readonly withNullIn?: readonly Expr[] | undefined;
-}
-
-/** A table for any keys. Without keys it has one chain, in the order of the rows. */
+/** A table for any keys, with linear probing. Each entry is of one key, so a chain has no other key's rows. */
 export class HashTable implements JoinTable {
   readonly kind = "hash";
   readonly side: BuildSide;
   readonly keys: readonly JoinKey[];
   readonly link: number;
-  /** How many rows were put in a chain that already had one. */
-  private followers = 0;
+  followers = 0;
   /** How many of a hash's high bits index the directory, and the bitmap if there is one. */
   private readonly entryBits: number;
   private readonly bitmapBits: number;
   private readonly directory: Address;
   private readonly bitmap: Address;
 
-  static async over(side: BuildSide, keys: readonly JoinKey[], chaining: Chaining = {}): Promise<HashTable> {
-    const table = new HashTable(side, keys, chaining.link ?? 0);
-    table.followers = await table.insert(chaining.withNullIn ?? []);
+  static async over(side: BuildSide, keys: readonly JoinKey[], { link, withNullIn }: Chaining): Promise<HashTable> {
+    const table = new HashTable(side, keys, link);
+    table.followers = await table.insert(withNullIn);
     return table;
   }
 
   private constructor(side: BuildSide, keys: readonly JoinKey[], link: number) {
     [this.side, this.keys, this.link] = [side, keys, link];
-    const { context } = side;
-    const rows = keys.length > 0 ? side.rowCount : 0;
-    const bitsFor = (perRow: number): number => Math.min(28, Math.ceil(Math.log2(Math.max(perRow * rows, 32))));
-    this.entryBits = bitsFor(rows > FEW_ROWS ? ENTRIES_PER_ROW : ROOMY_ENTRIES_PER_ROW);
-    this.bitmapBits = rows > FEW_ROWS ? bitsFor(BITS_PER_ROW) : 0;
+    const { context, rowCount } = side;
+    const bitsFor = (perRow: number): number => Math.min(31, Math.ceil(Math.log2(Math.max(perRow * rowCount, 32))));
+    this.entryBits = bitsFor(rowCount > FEW_ROWS ? ENTRIES_PER_ROW : ROOMY_ENTRIES_PER_ROW);
+    this.bitmapBits = rowCount > FEW_ROWS ? bitsFor(BITS_PER_ROW) : 0;
     const allocate = (bytes: number): Address => context.allocateZeroed(context.mode === "compile" ? 0 : bytes);
-    this.directory = allocate(4 * 2 ** this.entryBits);
-    this.bitmap = allocate((2 ** this.bitmapBits) >> 3);
+    this.directory = allocate(this.bytes);
+    this.bitmap = allocate(Math.floor(2 ** this.bitmapBits / 8));
   }
 
-  get isUnique(): boolean {
-    return this.side.context.mode !== "compile" && this.followers === 0;
+  private get bytes(): number {
+    return Entry.bytes * 2 ** this.entryBits;
   }
 
-  get meanChainLength(): number {
-    return this.side.rowCount / Math.max(1, this.side.rowCount - this.followers);
+  async heads(pipeline: Pipeline, keys: readonly Expr[], dropsMisses: boolean): Promise<HeadOf> {
+    const { side } = this;
+    const [directory, shift] = [this.directory, 32 - this.entryBits].map((value) => pipeline.frame.argument(value));
+    const valuesOf = (row: Row): Datum[] => {
+      row.stage.b.requireScalar(row.lanes, "a table lookup");
+      return keys.map((key) => row.datum(key));
+    };
+    const layout = pipeline.layoutOf(keys[0]!);
+    const codes = (keys.length === 1 && layout.kind === "dictionary" && layout.shared?.size) || Infinity;
+    const isByCode = ROWS_PER_CODE * codes <= pipeline.maxRows;
+    let hashIn = (row: Row): Value => this.hashOf(valuesOf(row));
+    if (this.bitmapBits > 0 && !isByCode) hashIn = this.lookAhead(pipeline, keys, hashIn, dropsMisses);
+
+    const headOf: HeadOf = (row) => {
+      const { stage } = row;
+      const values = valuesOf(row);
+      const head = stage.b.variable(stage.b.constant("ptr", 0));
+      const keysOf = (other: Value): Datum[] => this.keys.map(({ right }) => side.read(stage, other, right));
+      stage.facts.set("target", () => ({ bytes: this.bytes, key: `directory ${this.directory}` }));
+      stage.b.if(this.canMatch(values), () =>
+        this.search(stage.pointer(directory!), stage.i32(shift!), hashIn(row), values, keysOf, {
+          found: (_, first) => head.set(first),
+        }),
+      );
+      return head.get();
+    };
+    return isByCode ? onceForEachCode(pipeline, keys[0]!, codes, headOf) : headOf;
   }
 
-  get strangersInChain(): number {
-    return this.side.rowCount / 2 ** this.entryBits;
-  }
-
-  dropMisses(pipeline: Pipeline, keys: readonly Expr[]): void {
+  /**
+   * Hashes a vector's keys, and brings their entries and rows into the cache. These are separate loops, as Wasm has no
+   * prefetch, and short loops let the processor overlap their cache misses. Returns how a row's hash is read.
+   */
+  private lookAhead(pipeline: Pipeline, keys: readonly Expr[], hashIn: HeadOf, dropsMisses: boolean): HeadOf {
+    const { frame, rows } = pipeline;
+    const hashes = pipeline.vector(4);
+    const stored = (row: Row): Value => row.item(hashes, 4, rows).loadInvariant("u32");
+    pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) => row.item(hashes, 4).store(hashIn(row)));
     // Few misses are left once the scan has tested a key.
-    if (this.bitmapBits === 0 || this.keys.some((key) => keysMet(pipeline).has(key))) return;
-    const placeOf = this.places(pipeline, keys, this.bitmapBits);
-    const bitmap = pipeline.frame.argument(this.bitmap);
-    select(pipeline, primitiveName("select_bitmap", keys), undefined, (row) => {
-      const bit = placeOf(row);
-      const word = row.stage.pointer(bitmap).at(bit.shr(5), 4);
-      row.stage.note(word, "bitmap", () => ({ bytes: 2 ** this.bitmapBits / 8 }));
-      return { passes: word.load("u32").shr(bit).and(1).asBool() };
+    if (dropsMisses && !this.keys.some((key) => keysMet(pipeline).has(key))) {
+      const [bitmap, shift] = [frame.argument(this.bitmap), frame.argument(32 - this.bitmapBits)];
+      selectWhileUseful(pipeline, primitiveName("select_bitmap", keys), undefined, (row) => {
+        const bit = stored(row).shr(row.stage.i32(shift));
+        const word = row.stage.pointer(bitmap).at(bit.shr(5), 4);
+        row.stage.note(word, "bitmap", () => ({ bytes: 2 ** this.bitmapBits / 8 }));
+        return word.load("u32").shr(bit).and(1).asBool();
+      });
+    }
+    if (this.side.isCached) return stored;
+    const [directory, shift, touched] = [
+      frame.argument(this.directory),
+      frame.argument(32 - this.entryBits),
+      pipeline.vector(4),
+    ];
+    pipeline.add("prefetch_entries", {}, ({ stage, b, eachRow }) => {
+      eachRow((row) => {
+        const entry = stage.pointer(directory).at(stored(row).shr(stage.i32(shift)), Entry.bytes);
+        stage.note(entry, "directory", () => ({ bytes: this.bytes, key: `directory ${this.directory}` }));
+        const isHome = entry.load("u32", Entry.hash).eq(stored(row));
+        row.item(touched, 4).store(b.select(isHome, entry.load("ptr"), 0));
+      });
+      eachRow((row) =>
+        row.item(touched, 4).store(this.side.noteRow(stage, row.item(touched, 4).load("ptr")).load("ptr")),
+      );
+    });
+    return stored;
+  }
+
+  /** Goes from a hash's own entry to that of its key, or to a free one. If `free` gives false, the entry has been taken. */
+  private search(
+    directory: Value,
+    shift: Value,
+    hash: Value,
+    values: readonly Datum[],
+    keysOf: (row: Value) => readonly Datum[],
+    on: { found(entry: Value, first: Value): void; free?(entry: Value): Value },
+  ): void {
+    const { b } = directory;
+    const place = b.variable(hash.shr(shift));
+    b.loop(({ exit, repeat }) => {
+      const entry = directory.at(place.get(), Entry.bytes).note("target");
+      const both = entry.load("u64");
+      const first = both.to("u32").to("ptr");
+      b.if(first.eq(0), () => {
+        exit(on.free?.(entry));
+        if (on.free) repeat();
+      });
+      b.if(both.shr(32).to("u32").eq(hash).note("usual"), () => {
+        const isEqual = keysOf(first).map((theirs, i) =>
+          this.keys[i]!.nullsEqual
+            ? notDistinct(values[i]!, theirs)
+            : compareStaged("eq", values[i]!.value, theirs.value),
+        );
+        b.if(isEqual.reduce((x, y) => x.and(y)).note("usual"), () => {
+          on.found(entry, first);
+          exit();
+        });
+      });
+      place.set(place.get().add(1).and(b.constant("u32", -1).shr(shift)));
     });
   }
 
-  async heads(pipeline: Pipeline, keys: readonly Expr[]): Promise<(row: Row) => Value> {
-    const placeOf = this.places(pipeline, keys, this.entryBits);
-    const directory = pipeline.frame.argument(this.directory);
-    return (row) => {
-      const { stage } = row;
-      const entry = stage.pointer(directory).at(placeOf(row), 4);
-      stage.note(entry, "directory", () => ({ bytes: 4 * 2 ** this.entryBits }));
-      const values = keys.map((key) => row.datum(key));
-      return stage.b.select(this.canMatch(stage.b, values), entry.load("ptr"), 0);
-    };
-  }
-
-  private places(pipeline: Pipeline, keys: readonly Expr[], bits: number): (row: Row) => Value {
-    const shift = pipeline.frame.argument(64 - bits);
-    return (row) => {
-      const { b } = row.stage;
-      b.requireScalar(row.lanes, "a table lookup");
-      const values = keys.map((key) => row.datum(key));
-      return keys.length > 0 ? this.hashOf(b, values).shr(row.stage.i32(shift)).to("i32") : b.i32(0);
-    };
-  }
-
-  private hashOf(b: Builder, values: readonly Datum[]): Value {
-    return hashOf(
-      this.keys.map(({ nullsEqual }, i) => (nullsEqual ? values[i]! : { ...values[i]!, valid: b.bool(true) })),
+  private hashOf(values: readonly Datum[]): Value {
+    const hashed = this.keys.map(({ nullsEqual }, i) =>
+      nullsEqual ? values[i]! : present(values[i]!.valid.b, values[i]!.value),
     );
+    return hashOf(hashed).shr(32).to("u32");
   }
 
-  private canMatch(b: Builder, values: readonly Datum[]): Value {
-    return this.keys.reduce((all, { nullsEqual }, i) => (nullsEqual ? all : all.and(values[i]!.valid)), b.bool(true));
+  private canMatch(values: readonly Datum[]): Value {
+    const needed = values.filter((_, i) => this.keys[i] && !this.keys[i].nullsEqual);
+    return needed.reduce((all, { valid }) => all.and(valid), values[0]!.valid.b.bool(true));
   }
 
   /** Gives the number of followers. */
   private async insert(withNullIn: readonly Expr[]): Promise<number> {
     const { keys, link, directory, bitmap, entryBits, bitmapBits } = this;
+    const args = { directory, bitmap, entryShift: 32 - entryBits, bitShift: 32 - bitmapBits };
+    type Argument = keyof typeof args;
     const { count } = await visitRows(this.side, {
       name: "insert_hash",
       variant: [link, bitmapBits > 0, keys.map(({ nullsEqual }) => Number(nullsEqual === true)).join("")].join("_"),
       fields: [...keys.map(({ right }) => right), ...withNullIn],
-      args: { directory, bitmap, entryShift: 64 - entryBits, bitShift: 64 - bitmapBits, lastLink: directory },
-      serial: keys.length === 0,
-      target: { bytes: 4 * 2 ** entryBits, isIndexedByKey: false },
-      visit: ({ b, row, fields, argument, cell, isShared }) => {
+      args,
+      target: { bytes: this.bytes, isIndexedByKey: false },
+      touches: ({ fields, argument }: Visit<Argument>) =>
+        argument("directory", "ptr").at(this.hashOf(fields).shr(argument("entryShift", "i32")), Entry.bytes),
+      visit: ({ b, row, fields, fieldsOf, argument, isShared }) => {
         const follows = b.variable(b.bool(false));
-        const append = (): void => {
-          const lastLink = cell("lastLink").load("ptr");
-          lastLink.store(row);
-          row.store(b.constant("ptr", 0), link);
-          cell("lastLink").store(row.add(link));
-          follows.set(lastLink.ne(argument("directory", "ptr")));
-        };
-        const push = (): void => {
-          const hash = this.hashOf(b, fields);
-          const entry = argument("directory", "ptr").at(hash.shr(argument("entryShift", "i32")), 4);
-          follows.set(pushOnChain(entry.note("target"), row, link, isShared));
-          if (bitmapBits === 0) return;
-          const bit = hash.shr(argument("bitShift", "i32")).to("i32");
-          setBits(argument("bitmap", "ptr").at(bit.shr(5), 4), b.i32(1).shl(bit), isShared);
-        };
-        const isWanted = fields
-          .slice(keys.length)
-          .reduce((any, { valid }) => any.or(valid.not()), b.bool(withNullIn.length === 0));
-        b.if(this.canMatch(b, fields).and(isWanted).note("usual"), keys.length > 0 ? push : append);
+        b.if(
+          this.canMatch(fields)
+            .and(isChained(b, fields.slice(keys.length)))
+            .note("usual"),
+          () => {
+            const hash = this.hashOf(fields);
+            row.store(b.constant("ptr", 0), link);
+            const keysOf = (other: Value): Datum[] => fieldsOf(other).slice(0, keys.length);
+            this.search(argument("directory", "ptr"), argument("entryShift", "i32"), hash, fields, keysOf, {
+              found: (entry) => follows.set(pushOnChain(entry, row, link, isShared)),
+              free(entry) {
+                const both = hash.to("u64").shl(32).or(row.to("u64"));
+                if (isShared) return entry.claim(both);
+                entry.store(both);
+                return b.bool(true);
+              },
+            });
+            if (bitmapBits === 0) return;
+            const bit = hash.shr(argument("bitShift", "i32"));
+            setBits(argument("bitmap", "ptr").at(bit.shr(5), 4), b.i32(1).shl(bit), isShared);
+          },
+        );
         return follows.get();
       },
     });
     return count;
   }
+}
+
+/** Workers share what they have found for each code: its head plus one, or zero as yet. They would all find the same. */
+function onceForEachCode(pipeline: Pipeline, key: Expr, codes: number, headOf: HeadOf): HeadOf {
+  const known = pipeline.frame.argument(pipeline.context.allocateZeroed(4 * codes));
+  return (row) => {
+    const { stage } = row;
+    stage.b.requireScalar(row.lanes, "a table lookup");
+    const place = stage.pointer(known).at((row.packed(key).value as Coded).code.to("u32"), 4);
+    const head = stage.b.variable(place.load("ptr"));
+    stage.b.if(head.get().eq(0).note("rare"), () => {
+      head.set(headOf(row).add(1));
+      place.store(head.get());
+    });
+    return head.get().add(-1);
+  };
 }

@@ -1,26 +1,23 @@
 import { canFail } from "../../expr/can-fail.ts";
-import { allOf, type Expr, isVolatile, literal } from "../../expr/expr.ts";
+import { type Expr, isVolatile, literal } from "../../expr/expr.ts";
 import { estimateRows } from "../../plan/estimate.ts";
 import { type Inequality, inequalityFinder, keepsUnmatched, takesEveryMatch } from "../../plan/join-types.ts";
 import { type JoinKey, type JoinPlan, notesMatches, type Plan } from "../../plan/plan.ts";
 import { conditionOf, outputIds, termsOf, usesOnly } from "../../plan/rewrite.ts";
 import { callOf } from "../../plan/subqueries/build.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
-import { filter } from "../operators/filter.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import { publishRuntimeFilters } from "../runtime-filter/publish.ts";
-import { ArrayTable } from "./array-table.ts";
 import { BuildSide, MATCHED } from "./build-side.ts";
-import { crossProduct, withOnlyRow } from "./cross.ts";
 import { hasPartner, LINKS_OF_TEST, markUnknown, operandsOfTest, withTestAsCondition } from "./mark.ts";
-import { membership, selectByBitmap } from "./membership.ts";
-import { dropMisses, lookUp, probe, probingKeys } from "./probe.ts";
+import { probe } from "./probe.ts";
 import { noteMatches, scanRightRows, withUnmatchedRight } from "./right-rows.ts";
 import { search } from "./search.ts";
+import { takeShortcut } from "./shortcuts.ts";
 import { pairsByPosition, sideBySide } from "./side-by-side.ts";
 import { SortedIndex } from "./sorted-index.ts";
-import { type JoinTable, tableOf } from "./table.ts";
+import { isUnique, type JoinTable, meanChainLength, tableOf } from "./table.ts";
 import type { Partners, Walk } from "./walk.ts";
 
 /** To search a sorted index, or to sort a row into it, takes about as long as this many steps along a chain. */
@@ -52,46 +49,15 @@ export async function join(plan: JoinPlan, open: OpenInput, fanOut: number): Pro
   const isSorted = bounds.length > 0 && isWorthSorting(plan, table);
   const index = isSorted ? await SortedIndex.over(side, keys, bounds) : undefined;
   const pipeline = await open(plan.left, (notesMatches(plan) ? 1 : fanOut) * matchesPerRow(plan, table, isSorted));
+  pipeline.isEmpty ||= side.rowCount === 0 && !keepsUnmatched(plan, "left");
   const unindexed = keys.filter((key) => !table.keys.includes(key)).map((key) => equalityOf(side, key));
   const terms = [...unindexed, ...termsOf(condition)];
-  if (!index && (await joinWithoutWalk(pipeline, table, terms))) return pipeline;
+  if (!index && (await takeShortcut(pipeline, table, terms))) return pipeline;
   return joinByWalk(pipeline, table, index, terms, fanOut);
 }
 
 function equalityOf(side: BuildSide, { left, right, nullsEqual }: JoinKey): Expr {
   return callOf(nullsEqual ? "is_not_distinct_from" : "=", left, side.columnOf(right));
-}
-
-/** The common joins that need few primitives or none. False if this is not one of them. */
-async function joinWithoutWalk(pipeline: Pipeline, table: JoinTable, terms: readonly Expr[]): Promise<boolean> {
-  const { side, keys } = table;
-  const { type, mark, test, left } = side.plan;
-  const array = table instanceof ArrayTable ? table : undefined;
-  if (type === "inner") {
-    if (array?.isUnique) await lookUp(pipeline, table, false);
-    else if (keys.length > 0 || (side.rowCount > 1 && estimateRows(left) < side.rowCount)) return false;
-    else if (side.rowCount === 1) withOnlyRow(pipeline, side);
-    else await crossProduct(pipeline, table);
-    if (terms.length > 0) filter(pipeline, allOf(terms));
-    return true;
-  }
-  if (terms.length > 0) return false;
-  if (type === "left" || type === "single") {
-    if (array?.isUnique) await lookUp(pipeline, table, true);
-    else if (keys.length === 0 && side.rowCount <= 1) withOnlyRow(pipeline, side);
-    else return false;
-    if (mark) pipeline.define(mark, { expr: literal(false, BOOLEAN) });
-    return true;
-  }
-  if (!array || notesMatches(side.plan)) return false;
-  const [key] = probingKeys(pipeline, table);
-  if (type === "semi") dropMisses(pipeline, table);
-  else if (type === "anti") selectByBitmap(pipeline, key!, array.bitmap, false);
-  else {
-    const found = membership(pipeline, key!, array.bitmap);
-    pipeline.define(mark!, { expr: test ? await markUnknown(pipeline, side, found, []) : found });
-  }
-  return true;
 }
 
 /** Each row walks along its chain in the table, or its run in the index if there is one. */
@@ -129,7 +95,7 @@ async function joinByWalk(
     case "single": {
       const first = await match("first");
       if (!mark) return pipeline;
-      const second = table.isUnique ? undefined : await match("first", first);
+      const second = isUnique(table) ? undefined : await match("first", first);
       side.define(pipeline, (row) => row.pointerIn(first.vector, first.rows));
       pipeline.define(mark, { expr: second ? hasPartner(pipeline, side, second) : literal(false, BOOLEAN) });
       return pipeline;
@@ -164,11 +130,12 @@ function boundsOf(plan: JoinPlan, condition: Expr | undefined): Inequality[] {
   return found.flatMap((bound, i) => (bound && !(isGuarded(i) && canFail(bound.term)) ? bound : []));
 }
 
-function isWorthSorting(plan: JoinPlan, { side, meanChainLength }: JoinTable): boolean {
-  const stepsSaved = estimateRows(plan.left) * (meanChainLength - STEPS_PER_SEARCH);
+function isWorthSorting(plan: JoinPlan, table: JoinTable): boolean {
+  const { side } = table;
+  const stepsSaved = estimateRows(plan.left) * (meanChainLength(table) - STEPS_PER_SEARCH);
   return plan.keys.length === 0 ? side.rowCount > STEPS_PER_SEARCH : stepsSaved > side.rowCount * STEPS_PER_SEARCH;
 }
 
 function matchesPerRow(plan: JoinPlan, table: JoinTable, isSorted: boolean): number {
-  return takesEveryMatch(plan) ? Math.min(table.meanChainLength, isSorted ? MATCHES_IN_RANGE : Infinity) : 1;
+  return takesEveryMatch(plan) ? Math.min(meanChainLength(table), isSorted ? MATCHES_IN_RANGE : Infinity) : 1;
 }

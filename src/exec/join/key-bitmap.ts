@@ -20,6 +20,9 @@ const MOST_BITS = 2 ** 30;
 /** Many rows that fill their column's range this well are not worth a pass to narrow it. */
 const DENSE_BITS_PER_ROW = 8;
 
+/** Setting a bit atomically takes this many times as long. */
+const ATOMIC_SLOWDOWN = 6;
+
 /** What is known of an integer key of a build side. Keys that are too far apart have no bitmap. */
 export interface IntegerKeys {
   readonly range: Range;
@@ -86,6 +89,7 @@ export class KeyBitmap {
       name: "set_bits",
       fields: [key],
       args: { bits, min: range.min },
+      isSerial: side.context.settings.threads < ATOMIC_SLOWDOWN,
       target: { bytes: span / 8, isIndexedByKey: true },
       visit({ b, fields, argument, isShared }) {
         const { value, valid } = fields[0] as Datum<Exact>;

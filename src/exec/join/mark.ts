@@ -8,8 +8,9 @@ import { anyOf, callOf } from "../../plan/subqueries/build.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { type BuildSide, LINK_BYTES } from "./build-side.ts";
-import { HashTable } from "./hash-table.ts";
 import { probe } from "./probe.ts";
+import { visitRows } from "./stored-rows.ts";
+import { chainedBy } from "./table.ts";
 import type { Partners } from "./walk.ts";
 
 /** A test's rows are chained three times: by all keys, and for `markUnknown`. */
@@ -56,8 +57,8 @@ export async function markUnknown(
   const compared = operandsOfTest(plan);
   const condition = allOf([...termsOf(plan.condition), callOf("is_null", plan.test!)]);
   const unknown: Expr[] = [];
-  const search = async (when: readonly Expr[], withNullIn?: readonly Expr[]): Promise<void> => {
-    const table = await HashTable.over(side, plan.keys, { link: (1 + unknown.length) * LINK_BYTES, withNullIn });
+  const search = async (when: readonly Expr[], withNullIn: readonly Expr[] = []): Promise<void> => {
+    const table = await chainedBy(side, plan.keys, { link: (1 + unknown.length) * LINK_BYTES, withNullIn });
     const undecided = allOf([callOf("not", anyOf([found, ...unknown])), ...gate, ...when]);
     const partners = await probe(pipeline, table, {
       name: "match_null",
@@ -68,7 +69,12 @@ export async function markUnknown(
     });
     unknown.push(hasPartner(pipeline, side, partners));
   };
-  if (compared) {
+  if (compared?.length === 1 && plan.keys.length === 0 && !plan.condition) {
+    // Every row meets every stored row, so it is known beforehand what a search would find.
+    const [{ left, right }] = compared as [Operands];
+    if (await hasNull(side, right)) unknown.push(literal(true, BOOLEAN));
+    else if (side.rowCount > 0 && pipeline.layoutOf(left).nullable) unknown.push(callOf("is_null", left));
+  } else if (compared) {
     const anyNull = (operands: readonly Expr[]): Expr => anyOf(operands.map((operand) => callOf("is_null", operand)));
     const ours = compared.map(({ left }) => left).filter((left) => pipeline.layoutOf(left).nullable);
     const theirs = compared.map(({ right }) => right).filter((right) => side.layoutOf(right).nullable);
@@ -78,4 +84,15 @@ export async function markUnknown(
   if (unknown.length === 0) return found;
   const [yes, maybe, no] = [true, null, false].map((truth) => literal(truth, BOOLEAN));
   return { kind: "case", args: [found, yes!, anyOf(unknown), maybe!, no!], type: BOOLEAN };
+}
+
+async function hasNull(side: BuildSide, expr: Expr): Promise<boolean> {
+  if (!side.layoutOf(expr).nullable) return false;
+  const nulls = await visitRows(side, {
+    name: "count_nulls",
+    fields: [expr],
+    args: {},
+    visit: ({ fields }) => fields[0]!.valid.not(),
+  });
+  return nulls.count > 0;
 }

@@ -1,44 +1,38 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Slot } from "../../expr/frame.ts";
 import { defineRoutine } from "../../jit/routine.ts";
-import { compareStaged, notDistinct } from "../../storage/compare.ts";
 import { filter } from "../operators/filter.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { materialise } from "../pipeline/prepare.ts";
 import type { Row } from "../pipeline/row.ts";
 import { select, type Verdict } from "../pipeline/select.ts";
-import type { JoinTable } from "./table.ts";
+import { isUnique, type JoinTable } from "./table.ts";
 import { type Candidates, type Partners, type Walk, walk } from "./walk.ts";
 
-/** The rows of a larger table are prefetched, up to this many steps along each chain. */
-const CACHED_BYTES = 2 ** 20;
+/** The rows of a table that outgrows the cache are prefetched, up to this many steps along each chain. */
 const PREFETCHED_STEPS = 24;
 
-/**
- * Streams the pipeline's rows past a table. The steps are separate loops, as Wasm has no prefetch, and short loops let
- * the processor overlap their cache misses. The table's columns are then read through a pointer, where they are used.
- */
+/** Streams the pipeline's rows past a table. Its columns are then read through a pointer, where they are used. */
 export async function probe(pipeline: Pipeline, table: JoinTable, wanted: Walk): Promise<Partners> {
   const { side, kind } = table;
-  const { pads, when, condition } = wanted;
-  const takes = table.isUnique && wanted.takes !== "none" ? "first" : wanted.takes;
+  const { pads, when, condition, except } = wanted;
+  const takes = isUnique(table) && wanted.takes !== "none" ? "first" : wanted.takes;
   // Where no match stands in another's way, and none is the same as no row, the pairs can be filtered afterwards.
-  const filtersAfter = !pads && (wanted.takes === "every" || table.isUnique);
+  const filtersAfter = !pads && (wanted.takes === "every" || isUnique(table));
   const inWalk = filtersAfter ? undefined : condition;
-  const walks = kind === "hash" || takes !== "first" || inWalk !== undefined;
+  const walks = takes !== "first" || inWalk !== undefined || except !== undefined;
   const keys = probingKeys(pipeline, table);
-  const headOf = await table.heads(pipeline, keys);
-  if (!pads) dropMisses(pipeline, table);
+  const headOf = await table.heads(pipeline, keys, !pads);
 
   let vector: Slot;
-  if (pads || kind === "array") {
+  if (pads || kind !== "hash") {
     const nullRow = pipeline.frame.address(side.nullRow);
     vector = pipeline.vector(4);
     pipeline.addLoop(primitiveName(`lookup_${kind}`, keys), {}, (row) => {
       const { b } = row.stage;
       const head = when ? b.select(row.isTrue(when), headOf(row), 0) : headOf(row);
-      row.item(vector, 4).store(walks || !pads ? head : b.select(head.eq(0), row.stage.pointer(nullRow), head));
+      row.item(vector, 4).store(walks ? head : b.select(head.eq(0), row.stage.pointer(nullRow), head));
     });
   } else {
     const hasChain = (row: Row): Verdict => {
@@ -51,8 +45,8 @@ export async function probe(pipeline: Pipeline, table: JoinTable, wanted: Walk):
   let partners: Partners = { vector, rows: pipeline.rows };
   if (walks) {
     const candidates = chains(pipeline, table, vector);
-    const inStep = kind === "array" && pipeline.ascends(keys[0]!) && side.ascends(table.keys[0]!.right);
-    if (side.reach.bytes > CACHED_BYTES && keys.length > 0 && !inStep) prefetch(pipeline, table, candidates);
+    const isInStep = kind === "array" && pipeline.ascends(keys[0]!) && side.ascends(table.keys[0]!.right);
+    if (!side.isCached && kind !== "list" && !isInStep) prefetch(pipeline, table, candidates);
     const name = primitiveName(wanted.name, keys);
     partners = walk(pipeline, candidates, { ...wanted, name, takes, condition: inWalk });
   } else side.define(pipeline, (row) => row.pointerIn(vector, partners.rows));
@@ -60,59 +54,16 @@ export async function probe(pipeline: Pipeline, table: JoinTable, wanted: Walk):
   return partners;
 }
 
-/**
- * The same for an array with at most one row a key, and no condition. If its rows stay in the cache, they are looked up
- * by the primitives that read them, and the join has at most one of its own.
- */
-export async function lookUp(pipeline: Pipeline, table: JoinTable, pads: boolean): Promise<void> {
-  const { side } = table;
-  const keys = probingKeys(pipeline, table);
-  if (!pads && side.fields.length === 1) {
-    dropMisses(pipeline, table);
-    pipeline.define(side.fields[0]!, { expr: keys[0]! });
-  } else if (side.reach.bytes > CACHED_BYTES) await probe(pipeline, table, { name: "match", takes: "first", pads });
-  else {
-    const headOf = await table.heads(pipeline, keys);
-    const nullRow = pipeline.frame.address(side.nullRow);
-    if (!pads) dropMisses(pipeline, table);
-    side.define(pipeline, (row) => {
-      const head = headOf(row);
-      return pads ? row.stage.b.select(head.eq(0), row.stage.pointer(nullRow), head) : head;
-    });
-  }
-}
-
-export function dropMisses(pipeline: Pipeline, table: JoinTable): void {
-  pipeline.isEmpty ||= table.side.rowCount === 0;
-  table.dropMisses(pipeline, probingKeys(pipeline, table));
-}
-
 export function probingKeys(pipeline: Pipeline, table: JoinTable): Expr[] {
   return table.keys.map(({ left }) => materialise(pipeline, left));
 }
 
-function chains(pipeline: Pipeline, table: JoinTable, cursors: Slot): Candidates {
-  const { side } = table;
-  const { census, rows } = pipeline;
-  const keys = probingKeys(pipeline, table);
+function chains({ census, rows }: Pipeline, { side, link }: JoinTable, cursors: Slot): Candidates {
   return {
     side,
     cursors,
-    // A walk visits the rows that match, and in a hash table those that share their entry.
-    length: () => Math.max(1, census.ofNode(side.plan) / census.of(rows)) + table.strangersInChain,
-    stepper(row) {
-      const { stage } = row;
-      const ours = table.kind === "array" ? [] : keys.map((key) => row.datum(key));
-      return (partner) => {
-        const equal = ours.map((key, i) => {
-          const { right, nullsEqual } = table.keys[i]!;
-          const theirs = side.read(stage, partner, right);
-          return nullsEqual ? notDistinct(key, theirs) : compareStaged("eq", key.value, theirs.value);
-        });
-        const fits = equal.reduce((x, y) => x.and(y), stage.b.bool(true));
-        return { partner, fits, next: partner.load("ptr", table.link) };
-      };
-    },
+    length: () => Math.max(1, census.ofNode(side.plan) / census.of(rows)),
+    stepper: (row) => (partner) => ({ partner, fits: row.stage.b.bool(true), next: partner.load("ptr", link) }),
   };
 }
 

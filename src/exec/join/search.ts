@@ -18,7 +18,6 @@ export function search(pipeline: Pipeline, index: SortedIndex, wanted: Walk): Pa
   const met = new Set(index.bounds.map(({ term }) => term));
   const condition = conditionOf(termsOf(wanted.condition).filter((term) => !met.has(term)));
   const filtersAfter = !wanted.pads && wanted.takes === "every";
-  pipeline.isEmpty ||= !wanted.pads && index.count === 0;
   const partners = walk(pipeline, new Runs(pipeline, index).candidates(wanted.when), {
     ...wanted,
     name: `${wanted.name}_range`,

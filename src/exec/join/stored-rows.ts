@@ -10,6 +10,7 @@ import type { Address } from "../../storage/memory.ts";
 import { intoMorsels, memorySource } from "../../storage/morsel.ts";
 import { kernel } from "../../storage/runtime.ts";
 import { rangeContains } from "../../types/sql-type.ts";
+import type { WorkerState } from "../context.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";
@@ -26,6 +27,7 @@ export interface Visit<Name extends string> {
   readonly b: Builder;
   readonly row: Value;
   readonly fields: readonly Datum[];
+  readonly fieldsOf: (other: Value) => readonly Datum[];
   /** Other workers are visiting rows too. */
   readonly isShared: boolean;
   readonly argument: (name: Name, element: Element) => Value;
@@ -33,16 +35,18 @@ export interface Visit<Name extends string> {
   readonly cell: (name: Name) => Value;
 }
 
-/** Work on each row of a build side. The order of the rows is kept only if it is `serial`. */
+/** Work on each row of a build side. The order of the rows is kept only if it `isSerial`. */
 export interface Pass<Name extends string> {
   /** With `variant`, it tells apart everything that `visit` is specialised to, but for the fields' layouts. */
   readonly name: string;
   readonly variant?: string;
   readonly fields: readonly Expr[];
   readonly args: Readonly<Record<Name, number | bigint>>;
-  readonly serial?: boolean;
+  readonly isSerial?: boolean;
   /** For the cost model: the memory behind the addresses that are noted as `target`, and whether the key indexes it. */
   readonly target?: { readonly bytes: number; readonly isIndexedByKey: boolean };
+  /** An address that `visit` changes atomically. That waits for the cache alone, so a loop of plain loads goes first. */
+  readonly touches?: ((visit: Visit<Name>) => Value) | undefined;
   /** Gives a `bool`, for the rows to be counted. */
   visit(visit: Visit<Name>): Value;
 }
@@ -68,20 +72,25 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
     cells.forEach((value, i) => heap.view.setBigInt64(address + i * CELL_BYTES, BigInt(value), true));
   const offsetOf = (name: Name): number => (1 + names.indexOf(name)) * CELL_BYTES;
 
-  const stageLoop: StageLoop = (own, isShared, eachRow) => {
+  const stageLoop: StageLoop = (own, isShared, fieldsOf, eachRow) => {
     const { b } = own;
-    const count = b.variable(own.load("i32"));
     const argument = (name: Name, element: Element): Value => own.loadInvariant(element, offsetOf(name));
     const cell = (name: Name): Value => own.add(offsetOf(name));
-    eachRow((row, fields) => {
-      const counts = pass.visit({ b, row, fields, isShared, argument, cell });
-      count.set(count.get().add(counts.to("i32")));
-    });
-    own.store(count.get());
+    const sumAt = (offset: number, term: (visit: Visit<Name>) => Value): void => {
+      const sum = b.variable(own.load("i32", offset));
+      eachRow((row) => {
+        const addend = term({ b, row, fields: fieldsOf(row), fieldsOf, isShared, argument, cell });
+        sum.set(sum.get().add(addend.to("i32")));
+      });
+      own.store(sum.get(), offset);
+    };
+    // Loads whose values go nowhere would be dropped.
+    if (isShared && pass.touches) sumAt(4, (visit) => pass.touches!(visit).load("i32"));
+    sumAt(0, (visit) => pass.visit(visit));
   };
   if (side.rowCount < (mode === "run" ? MIN_PARALLEL_ROWS : MIN_REPORTED_ROWS))
     inKernel(side, pass, state.addresses[0]!, 1 + names.length, stageLoop);
-  else await inPipeline(side, pass, (pipeline) => pipeline.stateSlot(state), stageLoop);
+  else await inPipeline(side, pass, state, stageLoop);
   return {
     count: state.addresses.reduce((sum, address) => sum + heap.word(address), 0),
     valuesOf: (name) => state.addresses.map((address) => heap.view.getBigInt64(address + offsetOf(name), true)),
@@ -91,7 +100,8 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
 type StageLoop = (
   cells: Value,
   isShared: boolean,
-  eachRow: (body: (row: Value, fields: readonly Datum[]) => void) => void,
+  fieldsOf: (row: Value) => readonly Datum[],
+  eachRow: (body: (row: Value) => void) => void,
 ) => void;
 
 /** Three numbers a field: the offsets of its value and its validity, and its base or the address of its dictionary. */
@@ -117,15 +127,13 @@ function inKernel(side: BuildSide, pass: Pass<string>, cells: Address, firstPlac
       const { value, valid } = decode(loadDatum(layout, { data, validity, entries: place(2, "ptr") }));
       return { value: fitsI64(stored[i]!) ? Exact.of((value as Exact).to("i64").add(place(2, "i64"))) : value, valid };
     };
-    stageLoop(own, false, (body) => {
+    const fieldsOf = (row: Value): Datum[] => layouts.map((layout, i) => read(row, layout, i));
+    stageLoop(own, false, fieldsOf, (body) => {
       const row = b.variable(first);
       b.while(
         () => row.get().lt(end),
         () => {
-          body(
-            row.get(),
-            layouts.map((layout, i) => read(row.get(), layout, i)),
-          );
+          body(row.get());
           row.set(row.get().add(stride));
         },
       );
@@ -138,29 +146,24 @@ function inKernel(side: BuildSide, pass: Pass<string>, cells: Address, firstPlac
 
 async function inPipeline(
   side: BuildSide,
-  { name, fields, serial, target }: Pass<string>,
-  slotOfCells: (pipeline: Pipeline) => number,
+  { name, fields, isSerial, target }: Pass<string>,
+  state: WorkerState,
   stageLoop: StageLoop,
 ): Promise<void> {
   const { context, rowCount } = side;
-  const morselRows = rowCount < MIN_PARALLEL_ROWS || serial ? Infinity : context.morselRows(rowCount);
+  const morselRows = rowCount < MIN_PARALLEL_ROWS || isSerial ? Infinity : context.morselRows(rowCount);
   const source = memorySource(intoMorsels(side.parts, morselRows));
   const pipeline = new Pipeline(context, side.plan, "join rows", source);
   const addressOf = side.format.defineSource(pipeline, side.fields);
   const columns = fields.map((expr) => side.columnOf(expr));
-  const cells = slotOfCells(pipeline);
+  const cells = pipeline.stateSlot(state);
   pipeline.add(primitiveName(name, columns), {}, ({ stage, eachRow }) => {
     // Keys that come in order sweep once across whatever they index.
     const sweeps = target?.isIndexedByKey && side.ascends(fields[0]!);
     if (target) stage.facts.set("target", () => ({ ...target, stride: sweeps ? target.bytes / rowCount : Infinity }));
-    stageLoop(stage.pointer(cells), context.workersFor(source.morselCount) > 1, (body) =>
-      eachRow((row) =>
-        body(
-          addressOf(row),
-          columns.map((column) => row.datum(column)),
-        ),
-      ),
-    );
+    const fieldsOf = (row: Value): Datum[] => fields.map((expr) => side.read(stage, row, expr));
+    const isShared = context.workersFor(source.morselCount) > 1;
+    stageLoop(stage.pointer(cells), isShared, fieldsOf, (body) => eachRow((row) => body(addressOf(row))));
   });
   await runPipeline(pipeline, "join table");
 }
@@ -169,6 +172,18 @@ async function inPipeline(
 export function setBits(word: Value, mask: Value, isShared: boolean): void {
   if (isShared) word.b.if(word.load("i32").and(mask).ne(mask), () => word.setBits(mask));
   else word.store(word.load("i32").or(mask));
+}
+
+/** How a table chains a side's rows, which several tables may do. */
+export interface Chaining {
+  /** Where in a row the address of the next row of its chain is. */
+  readonly link: number;
+  /** If there are any, only the rows in which one of these is NULL are chained. */
+  readonly withNullIn: readonly Expr[];
+}
+
+export function isChained(b: Builder, withNullIn: readonly Datum[]): Value {
+  return withNullIn.reduce((any, { valid }) => any.or(valid.not()), b.bool(withNullIn.length === 0));
 }
 
 /** Makes a row the first of the chain that starts at `entry`, and gives whether the chain already had one. */

@@ -7,30 +7,39 @@ import type { Row } from "../pipeline/row.ts";
 import { ArrayTable } from "./array-table.ts";
 import type { BuildSide } from "./build-side.ts";
 import { HashTable } from "./hash-table.ts";
+import { ListTable } from "./list-table.ts";
+import type { Chaining } from "./stored-rows.ts";
 
 /** A key whose column is thought to have this many values for each stored row is worth a pass to see if it is unique. */
 const LIKELY_UNIQUE = 0.8;
 
-/** The rows of a build side, chained from a directory. */
+/** Stages the address of the first row that has a row's keys, or zero. */
+export type HeadOf = (row: Row) => Value;
+
+/** The rows of a build side, in a chain for each value of some keys. */
 export interface JoinTable {
-  readonly kind: "array" | "hash";
+  readonly kind: "array" | "hash" | "list";
   readonly side: BuildSide;
   /** Those that it is indexed by. */
   readonly keys: readonly JoinKey[];
   /** Where in a row the address of the next row of its chain is. */
   readonly link: number;
-  /** No chain has two rows. */
-  readonly isUnique: boolean;
-  readonly meanChainLength: number;
-  /** How many rows of other keys a chain has on average. In an array it has none, so its keys need no comparing. */
-  readonly strangersInChain: number;
-  /** Drops rows that have no match without looking at the directory: all of them, for an array. */
-  dropMisses(pipeline: Pipeline, keys: readonly Expr[]): void;
-  /** Returns how the primitives of a pipeline find the first row of a row's chain, or zero. */
-  heads(pipeline: Pipeline, keys: readonly Expr[]): Promise<(row: Row) => Value>;
+  /** How many rows are not the first of their chain. */
+  readonly followers: number;
+  /** Readies a pipeline to find its rows' chains. With `dropsMisses` it may drop rows that have none: an array drops all. */
+  heads(pipeline: Pipeline, keys: readonly Expr[], dropsMisses: boolean): Promise<HeadOf>;
 }
 
-/** An array if the only key is an integer with a bitmap, or one of several is that and unique. Otherwise a hash table. */
+/** No chain has two rows. A query that is only compiled has no rows to tell by. */
+export function isUnique({ side, followers }: JoinTable): boolean {
+  return side.context.mode !== "compile" && followers === 0;
+}
+
+export function meanChainLength({ side, followers }: JoinTable): number {
+  return side.rowCount / Math.max(1, side.rowCount - followers);
+}
+
+/** An array if the only key is an integer with a bitmap, or one of several is that and unique.  */
 export async function tableOf(side: BuildSide, keys: readonly JoinKey[]): Promise<JoinTable> {
   const mayBeUnique = ({ right }: JoinKey): boolean =>
     (statisticsIn(side.plan.right)(right)?.domain ?? Infinity) >= LIKELY_UNIQUE * side.rowCount;
@@ -38,7 +47,11 @@ export async function tableOf(side: BuildSide, keys: readonly JoinKey[]): Promis
     const bitmap = (await side.integerKeys(key.right))?.bitmap;
     if (!bitmap || (key.nullsEqual && bitmap.rowCount < side.rowCount)) continue;
     const table = new ArrayTable(side, key, bitmap);
-    if (keys.length === 1 || table.isUnique) return table;
+    if (keys.length === 1 || isUnique(table)) return table;
   }
-  return HashTable.over(side, keys);
+  return chainedBy(side, keys, { link: 0, withNullIn: [] });
+}
+
+export async function chainedBy(side: BuildSide, keys: readonly JoinKey[], chaining: Chaining): Promise<JoinTable> {
+  return keys.length > 0 ? HashTable.over(side, keys, chaining) : new ListTable(side, chaining);
 }
