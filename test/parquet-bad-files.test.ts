@@ -57,6 +57,21 @@ describe("a bad file", () => {
     await expect(readAll(bytes)).rejects.toMatchObject(failure(code, message));
   });
 
+  test.each([
+    [[0x61, 0xc3, 0xa9], [1, 2], /^a,é$/],
+    [[0xc3, 0xa9, 0x80], [2, 0], /^é,$/],
+    [[0x61, 0xc3, 0xa9], [2, 1], /not valid UTF-8/],
+    [[0x61, 0x62, 0xc3], [1, 2], /not valid UTF-8/],
+    [[0x61, 0x62, 0x63], [1, 3], /impossible lengths/],
+    [[0x61, 0x62, 0x63], [3, -1], /impossible lengths/],
+  ])("is told from a sound one, where the bytes %j follow the lengths %j", async (bytes, [first, second], outcome) => {
+    const zigzag = (value) => (value << 1) ^ (value >> 31);
+    const lengths = [0x80, 1, 4, 2, zigzag(first), zigzag(second - first), 0, 0, 0, 0];
+    const page = dataPage(2, Buffer.from([...lengths, ...bytes]), { encoding: ENCODINGS.DELTA_LENGTH_BYTE_ARRAY });
+    const reading = readAll(parquetFile([{ ...TEXT, required: true, pages: [page] }]));
+    expect(await reading.then(String, ({ message }) => message)).toMatch(outcome);
+  });
+
   test("with invalid UTF-8 is refused exactly where TextDecoder refuses it", async () => {
     const { heap, open } = newReader();
     const strict = new TextDecoder("utf-8", { fatal: true });

@@ -3,7 +3,7 @@
 export const TYPES = { BOOLEAN: 0, INT32: 1, INT64: 2, INT96: 3, FLOAT: 4, DOUBLE: 5, BYTE_ARRAY: 6, FIXED: 7 };
 export const CONVERTED = { UTF8: 0, DECIMAL: 5, TIMESTAMP_MILLIS: 9, UINT_32: 13, INT_8: 15 };
 export const TEXT = { type: TYPES.BYTE_ARRAY, element: { 6: CONVERTED.UTF8 } };
-export const ENCODINGS = { PLAIN: 0, RLE: 3, RLE_DICTIONARY: 8, ALP: 10 };
+export const ENCODINGS = { PLAIN: 0, RLE: 3, DELTA_LENGTH_BYTE_ARRAY: 6, RLE_DICTIONARY: 8, ALP: 10 };
 
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 

@@ -7,12 +7,14 @@ import { decodeDeltas } from "../kernels/delta.ts";
 import { convertExact } from "../kernels/exact.ts";
 import { convertHalves, convertIntervals, interleaveStreams } from "../kernels/fixed.ts";
 import { decodeRuns, unpackBooleans } from "../kernels/runs.ts";
-import { isUtf8, joinedSize, joinStrings, makeViews, type StringParts } from "../kernels/text.ts";
+import { isUtf8, joinedSize, joinStrings, makeViews, type StringParts, viewSuffixes } from "../kernels/text.ts";
 import type { Encoding } from "./pages.ts";
 import type { ScannedLeaf } from "../source.ts";
 import type { Extent, Workspace } from "../workspace.ts";
 
 const TOO_FEW = "a page holds fewer values than its header says";
+const BAD_LENGTHS = "a page's strings have impossible lengths";
+const NOT_UTF8 = "a string is not valid UTF-8";
 
 function isText({ layout }: ScannedLeaf): boolean {
   return layout.kind === "text" || layout.kind === "dictionary";
@@ -20,7 +22,7 @@ function isText({ layout }: ScannedLeaf): boolean {
 
 /** Whether the decoded values are views into the page, which must then last as long as they do. */
 export function pointsIntoPage(column: ScannedLeaf, encoding: Encoding): boolean {
-  return isText(column) && column.physical === "BYTE_ARRAY" && encoding === "PLAIN";
+  return isText(column) && column.physical === "BYTE_ARRAY" && ["PLAIN", "DELTA_LENGTH_BYTE_ARRAY"].includes(encoding);
 }
 
 /** The bytes that follow a four-byte length. */
@@ -42,6 +44,7 @@ export function decodeValues(
   const { heap } = space;
   const { physical, layout, width, conversion } = column;
   if (physical === "BOOLEAN" && encoding === "RLE") return decodeRuns(heap, 1, afterLength(heap, input), count, out);
+  if (encoding !== "PLAIN" && pointsIntoPage(column, encoding)) return viewInPlace(space, column, input, count, out);
   const plain = encoding === "PLAIN" ? input : toPlain(space, column, encoding, input, count);
   check((physical === "BOOLEAN" ? count / 8 : count * width) <= plain.to - plain.from, TOO_FEW);
   if (isText(column)) decodeText(space, column, plain, count, out);
@@ -68,7 +71,21 @@ function decodeText(
   }
   const end = makeViews(heap, strings, count, out);
   check(end, "a string runs past the end of its page");
-  check(conversion !== "utf8" || isUtf8(heap, { from: strings.from, to: end }), "a string is not valid UTF-8");
+  check(conversion !== "utf8" || isUtf8(heap, { from: strings.from, to: end }), NOT_UTF8);
+}
+
+/** DELTA_LENGTH_BYTE_ARRAY has all the lengths, and then all the bytes. */
+function viewInPlace(space: Workspace, { conversion }: ScannedLeaf, input: Extent, count: number, out: Address): void {
+  const { heap } = space;
+  const parts = partsOf(space, input, count, false);
+  const bytes = joinedSize(heap, parts);
+  check(bytes >= 0, BAD_LENGTHS);
+  const splitsNoCharacter = viewSuffixes(heap, parts, out);
+  if (conversion !== "utf8") return;
+  // The lengths take four bytes or more, and are done with.
+  const text = { from: parts.suffixes.from - 4, to: parts.suffixes.from + bytes };
+  fillBytes(heap, text.from, 0, 4);
+  check(splitsNoCharacter && isUtf8(heap, text), NOT_UTF8);
 }
 
 /** Rewrites values as PLAIN, so that each type is converted in one place. */
@@ -87,11 +104,15 @@ function toPlain(space: Workspace, column: ScannedLeaf, encoding: Encoding, inpu
   if (!physical.endsWith("BYTE_ARRAY") || !(sharesPrefixes || encoding === "DELTA_LENGTH_BYTE_ARRAY")) {
     throw unsupported(`Parquet's ${encoding} encoding of the ${physical} column "${column.name}"`);
   }
+  return join(space, partsOf(space, input, count, sharesPrefixes), width, isText(column) && !width);
+}
+
+function partsOf(space: Workspace, input: Extent, count: number, sharesPrefixes: boolean): StringParts {
   const [prefixes, lengths] = [noPrefixes(space, count), space.buffer("lengths", 4 * count)];
   let { from } = input;
-  if (sharesPrefixes) from = decodeDeltas(heap, 4, input, count, prefixes);
-  from = decodeDeltas(heap, 4, { from, to: input.to }, count, lengths);
-  return join(space, { prefixes, lengths, suffixes: { from, to: input.to }, count }, width, isText(column) && !width);
+  if (sharesPrefixes) from = decodeDeltas(space.heap, 4, input, count, prefixes);
+  from = decodeDeltas(space.heap, 4, { from, to: input.to }, count, lengths);
+  return { prefixes, lengths, suffixes: { from, to: input.to }, count };
 }
 
 function noPrefixes(space: Workspace, count: number): Address {
@@ -103,7 +124,7 @@ function noPrefixes(space: Workspace, count: number): Address {
 /** PLAIN strings: each after its length, unless they have a fixed `width`. */
 function join(space: Workspace, parts: StringParts, width: number, lasts: boolean): Extent {
   const bytes = joinedSize(space.heap, parts);
-  check(bytes >= 0 && (!width || bytes === width * parts.count), "a page's strings have impossible lengths");
+  check(bytes >= 0 && (!width || bytes === width * parts.count), BAD_LENGTHS);
   const size = width ? bytes : bytes + 4 * parts.count;
   const from = lasts ? space.lasting(size) : space.buffer("plain", size);
   joinStrings(space.heap, parts, !width, from);

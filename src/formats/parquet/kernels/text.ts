@@ -29,6 +29,21 @@ export function makeViews(heap: Heap, input: Extent, count: number, out: Address
   return run(input.from, input.to, count, out) >>> 0;
 }
 
+/** Writes a view of each string that has no prefix, where it lies. False if one starts amid a UTF-8 character. */
+export function viewSuffixes(heap: Heap, { lengths, suffixes, count }: StringParts, out: Address): boolean {
+  const run = kernel(heap, "view_suffixes", ["ptr", "ptr", "i32", "ptr"], (b, sizes, from, total, views) => {
+    const [data, splits] = [b.variable(from), b.variable(b.bool(false))];
+    b.for(0, total, (index) => {
+      const length = sizes.gather("u32", index);
+      Text.of(data.get(), length).store(views.at(index, VIEW_BYTES));
+      splits.set(splits.get().or(data.get().load("i8").lt(-0x40).and(length.ne(0))));
+      data.set(data.get().add(length));
+    });
+    return [splits.get().not()];
+  });
+  return run(lengths, suffixes.from, count, out) !== 0;
+}
+
 /** The text starts with four zeros. Bytes after its end are overwritten. */
 export function isUtf8(heap: Heap, text: Extent): boolean {
   const run = kernel(heap, "is_utf8", ["ptr", "ptr"], (b, from, to) => {
