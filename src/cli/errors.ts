@@ -2,11 +2,6 @@ import { QueryError, type Span } from "../types/diagnostic.ts";
 import { withoutSecrets } from "../types/secrets.ts";
 import { displayWidth, printable, printableLines } from "./terminal.ts";
 
-export const EXIT_FAILURE = 1;
-export const EXIT_USAGE = 2;
-/** With the signal's number added, as a shell reports it. */
-export const EXIT_SIGNALLED = 128;
-
 /** Characters of a long line to show before the error, and from its start onwards. */
 const CONTEXT = 70;
 

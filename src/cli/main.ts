@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
 import { parseBytes } from "../types/bytes.ts";
-import { describeError, EXIT_FAILURE, EXIT_SIGNALLED, EXIT_USAGE } from "./errors.ts";
+import { EXIT_FAILURE, EXIT_SIGNALLED, EXIT_USAGE } from "./exit-codes.ts";
 import { DEFAULT_PORT, VERSION } from "./package.ts";
 import { FORMATS, runQuery, type QueryFlags } from "./query.ts";
 
@@ -73,6 +73,6 @@ program
 try {
   await program.parseAsync();
 } catch (error) {
-  process.stderr.write(describeError(error));
+  process.stderr.write((await import("./errors.ts")).describeError(error));
   process.exitCode = EXIT_FAILURE;
 }

@@ -4,9 +4,8 @@ import { constants } from "node:os";
 import { text as readText } from "node:stream/consumers";
 import { open, type Database, type QueryOptions } from "../client/index.ts";
 import { cancelled } from "../types/diagnostic.ts";
-import { describeError, EXIT_FAILURE, EXIT_SIGNALLED } from "./errors.ts";
+import { EXIT_FAILURE, EXIT_SIGNALLED } from "./exit-codes.ts";
 import { asArray } from "./formats/json.ts";
-import { writeTable } from "./formats/table.ts";
 import { ProgressLine } from "./progress.ts";
 import { registerStdin, howStdinIsNamed } from "./stdin.ts";
 
@@ -14,7 +13,9 @@ type Chunks = AsyncIterable<string | Uint8Array>;
 type Format = (db: Database, text: string, options: QueryOptions) => Chunks;
 
 export const FORMATS = {
-  table: (db, text, options) => writeTable(db.streamText(text, options)),
+  async *table(db, text, options) {
+    yield* (await import("./formats/table.ts")).writeTable(db.streamText(text, options));
+  },
   csv: (db, text, options) => db.streamBytes(text, { format: "csv" }, options),
   json: (db, text, options) => asArray(db.streamBytes(text, { format: "json", strict: true }, options)),
   jsonl: (db, text, options) => db.streamBytes(text, { format: "json", strict: true }, options),
@@ -37,7 +38,8 @@ export async function runQuery(argument: string | undefined, flags: QueryFlags):
   // Node's readText drops a byte order mark.
   const text = argument ?? (await readText(file === undefined ? process.stdin : createReadStream(file)));
   const stdin = (argument ?? file) === undefined ? undefined : howStdinIsNamed(text, table);
-  const db = await open({ threads, memoryLimit });
+  // What measures text for a terminal is slow to load, so it does while the engine starts.
+  const [db, { describeError }] = await Promise.all([open({ threads, memoryLimit }), import("./errors.ts")]);
 
   // The query is cancelled first, which removes what it was writing. A second signal ends the process at once.
   const stop = new AbortController();

@@ -6,6 +6,9 @@ const SAMPLE_ROWS = 10_000;
 /** So that one huge value does not pad every other row to its size. */
 const MAX_PADDED_WIDTH = 200;
 
+/** One line of ASCII, as most values are, needs neither escapes nor measuring. */
+const PLAIN = /^[ -~]*$/;
+
 type Row = readonly (string | null)[];
 
 interface ColumnLayout {
@@ -44,10 +47,15 @@ async function* withLargeFirstBatch(batches: AsyncIterable<TextResult>): AsyncIt
 
 function measure(columns: readonly ColumnInfo[], rows: readonly Row[]): ColumnLayout[] {
   return columns.map((column, index) => {
-    const lines = rows.flatMap((row) => linesOf(row[index] ?? null));
-    const widest = lines.reduce((width, line) => Math.max(width, displayWidth(line)), 0);
+    const widest = rows.reduce((width, row) => Math.max(width, widthOf(row[index] ?? "NULL")), 0);
     return { width: Math.min(widest, MAX_PADDED_WIDTH), alignRight: isNumberColumn(column) };
   });
+}
+
+function widthOf(value: string): number {
+  return PLAIN.test(value)
+    ? value.length
+    : linesOf(value).reduce((width, line) => Math.max(width, displayWidth(line)), 0);
 }
 
 /** A value with line breaks, such as the text of EXPLAIN, takes several lines of its cell. */
@@ -58,13 +66,22 @@ function linesOf(value: string | null): string[] {
 function drawRows(layout: readonly ColumnLayout[], rows: readonly Row[]): string {
   let text = "";
   for (const row of rows) {
+    if (row.every((value) => value === null || PLAIN.test(value))) {
+      text += lineOf(
+        layout.map(({ width, alignRight }, i) => (row[i] ?? "NULL")[alignRight ? "padStart" : "padEnd"](width)),
+      );
+      continue;
+    }
     const cells = row.map(linesOf);
     const height = Math.max(...cells.map((lines) => lines.length));
-    for (let line = 0; line < height; line++) {
-      text += `│ ${layout.map((column, index) => pad(cells[index]?.[line] ?? "", column)).join(" │ ")} │\n`;
-    }
+    for (let line = 0; line < height; line++)
+      text += lineOf(layout.map((column, index) => pad(cells[index]?.[line] ?? "", column)));
   }
   return text;
+}
+
+function lineOf(cells: readonly string[]): string {
+  return `│ ${cells.join(" │ ")} │\n`;
 }
 
 function pad(text: string, { width, alignRight }: ColumnLayout): string {

@@ -24,34 +24,49 @@ export class Pool {
   private readonly heap: Heap;
   private readonly local: JobWorker;
   private readonly helpers: Remote<Helper>[] = [];
+  /** Those that are still loading, each with when it has done so. */
+  private readonly loading = new Map<Remote<Helper>, Promise<void>>();
 
   constructor(heap: Heap) {
     this.heap = heap;
     this.local = new JobWorker(heap, 0);
   }
 
-  /** Starts workers until there are this many. A job waits in the queue of one that is loading. They end with this thread. */
+  /** Starts workers until there are this many.  They end with this thread. */
   reserve(workers: number): void {
     while (this.helpers.length + 1 < workers) {
       const helper = wrap<Helper>(startHelper("execution"));
       const port = createNetworkPort();
       void helper.connect(transfer(port, [port]));
-      helper.start(this.heap.wasm, this.helpers.push(helper)).catch(crashThread);
+      const starting = helper.start(this.heap.wasm, this.helpers.push(helper));
+      this.loading.set(
+        helper,
+        starting.then(() => void this.loading.delete(helper), crashThread),
+      );
     }
   }
 
   /** Settles only when every worker has left the job, so that its memory can then be freed. */
   async run(job: Job, workers: number, pacer: Pacer): Promise<Results> {
     if (workers === 1) return unwrap(await this.local.run(job, pacer));
-    let remote: Promise<Outcome<Results>>[] | undefined;
+    const remote: Promise<Outcome<Results>>[] = [];
+    let isOver = false;
     const summon = (): void => {
+      pacer.setAlarm(Infinity, undefined);
       this.reserve(workers);
-      remote ??= this.helpers.slice(0, workers - 1).map((helper) => helper.run(job));
+      for (const helper of this.helpers.slice(0, workers - 1)) {
+        const join = (): unknown => isOver || remote.push(helper.run(job));
+        // Loading takes longer than most jobs do, so only a profile waits for it.
+        const loaded = job.kind === "pipeline" && job.isLogged ? undefined : this.loading.get(helper);
+        if (loaded) void loaded.then(join);
+        else join();
+      }
     };
     if (mayBeBrief(job)) pacer.setAlarm(BRIEF_MS, summon);
     else summon();
     const own = await this.local.run(job, pacer).finally(() => pacer.setAlarm(Infinity, undefined));
-    const outcomes = [own, ...(await Promise.all(remote ?? []))];
+    isOver = true;
+    const outcomes = [own, ...(await Promise.all(remote))];
     const cause = outcomes.find((outcome) => "error" in outcome && outcome.error.code !== "cancelled");
     if (cause) unwrap(cause);
     return new Map(outcomes.flatMap((outcome) => [...unwrap(outcome)]));

@@ -63,6 +63,8 @@ class RecordScanner {
   private readonly block: Variable;
   /** Of the block's bytes that have not been visited. */
   private readonly marks: Variable;
+  /** Of the block after it, so that the processor need not wait for them. */
+  private readonly nextMarks: Variable;
   /** The byte that is being visited. */
   private readonly at: Variable;
   private readonly fault: Variable;
@@ -72,6 +74,7 @@ class RecordScanner {
     this.delimiter = [...new TextEncoder().encode(dialect.delimiter)];
     this.block = b.variable(b.i32(-BLOCK_BYTES));
     this.marks = b.variable(b.constant("u64", 0));
+    this.nextMarks = b.variable(this.marksOf(b.i32(0)));
     this.at = b.variable(b.i32(0));
     this.fault = b.variable(b.i32(0));
   }
@@ -204,20 +207,26 @@ class RecordScanner {
 
   /** The line feed after the bytes ends the search. */
   private advance(): void {
-    const { b, block, marks } = this;
+    const { b, block, marks, nextMarks } = this;
     b.while(
       () => marks.get().eq(0),
       () => {
         block.set(block.get().add(BLOCK_BYTES));
-        for (let offset = 0; offset < BLOCK_BYTES; offset += 16) {
-          const bytes = this.out.data.add(block.get()).load("u8", offset, 16);
-          const isMarked = this.marked.map((byte) => bytes.eq(byte)).reduce((any, each) => any.or(each));
-          marks.set(marks.get().or(isMarked.bitmask().to("u32").to("u64").shl(offset)));
-        }
+        marks.set(nextMarks.get());
+        nextMarks.set(this.marksOf(block.get().add(BLOCK_BYTES)));
       },
     );
     this.at.set(block.get().add(marks.get().unary("ctz").to("i32")));
     marks.set(marks.get().and(marks.get().sub(1)));
+  }
+
+  private marksOf(block: Value): Value {
+    const quarters = [0, 16, 32, 48].map((offset) => {
+      const bytes = this.out.data.add(block).load("u8", offset, 16);
+      const isMarked = this.marked.map((byte) => bytes.eq(byte)).reduce((any, each) => any.or(each));
+      return isMarked.bitmask().to("u32").to("u64").shl(offset);
+    });
+    return quarters.reduce((all, each) => all.or(each));
   }
 
   private byte(at = this.at.get()): Value {

@@ -22,6 +22,9 @@ export const Stop = { done: 0, needsRoom: 1, needsBytes: 2, fault: 3 } as const;
 /** How far past its slice a record is expected to reach. */
 export const OVERHANG_BYTES = 2 ** 16;
 
+/** Beside the slack that every block has. */
+const LOOK_AHEAD_BYTES = 128;
+
 /** The staged side of an index, and of the bytes that it is made of. A line feed follows them. */
 export class IndexWriter {
   readonly data: Value;
@@ -129,7 +132,7 @@ export class Split {
       return [b.i32(Stop.done)];
     });
     // Shared memory is written a word at a time only between addresses that are aligned alike.
-    const data = heap.allocate(arena, bytes.length + 8) + (bytes.byteOffset % 8);
+    const data = heap.allocate(arena, bytes.length + LOOK_AHEAD_BYTES) + (bytes.byteOffset % 8);
     const argument = splitter.prepare(heap, arena, bytes.length);
     const isLast = Number(start! + bytes.length === size);
     let [index, room] = [0, 8 * Math.ceil(bytes.length / 8) + 1024];
