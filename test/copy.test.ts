@@ -133,6 +133,9 @@ test.each([
   "(FORCE_QUOTE *, SEP ';', HEADER 1)",
   "(DATEFORMAT '%d.%m.%Y', TIMESTAMPFORMAT '%H:%M, %Y')",
   "WITH DELIMITER AS '|' CSV HEADER",
+  "(DELIMITER '-')",
+  "(DELIMITER '.')",
+  "(DELIMITER ':', NULL '0')",
 ])("takes the CSV options %s", async (options) => {
   const source = `(SELECT unnest(['', NULL, 'NA', 'a|b', 'x\\"y', 'it''s;']) AS s, DATE '2020-03-04' AS d, TIMESTAMP '2021-01-02 03:04:05' AS t)`;
   await expectSameText(source, "txt", options);
