@@ -5,7 +5,7 @@ import { argsOf, type Expr } from "../../expr/expr.ts";
 import { BLOCK_ROWS, blockDraw, DRAWS, randomDraw } from "../../functions/scalar/draws.ts";
 import type { SortPlan } from "../../plan/plan.ts";
 import { isCallOf } from "../../plan/predicates.ts";
-import { memorySource, type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";
+import { intoMorsels, memorySource, type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 
 /** To visit one row by itself takes about as long as to draw for this many. */
@@ -31,13 +31,11 @@ export function keepDrawnBlocks(pipeline: Pipeline, predicate: Expr): boolean {
   const random = randomNumbers(pipeline);
   // The blocks between two that are drawn have a geometric distribution.
   const gap = (): number => BLOCK_ROWS * Math.floor(Math.log1p(-random()) / Math.log1p(-Number(bound.value) / DRAWS));
-  const kept = morsels.map((parts) => {
-    const blocks: Part[] = [];
+  const blocks: Part[] = [];
+  for (const parts of morsels)
     for (let at = gap(); at < rowsIn(parts); at += BLOCK_ROWS + gap())
       blocks.push(...sliceParts(parts, at, at + BLOCK_ROWS));
-    return blocks;
-  });
-  pipeline.source = memorySource(kept);
+  pipeline.source = memorySource(intoMorsels(blocks, rowsIn(morsels[0] ?? []) || BLOCK_ROWS));
   return true;
 }
 
