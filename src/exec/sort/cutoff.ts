@@ -39,6 +39,7 @@ export async function findCutoff(context: QueryContext, plan: SortPlan, open: Op
     scan.columns.length - needed.size >= MIN_SPARED_COLUMNS;
   if (!scan.relation.isColumnar || !isWorthIt || isNested(column.type) || terms.some(isVolatile)) return;
 
+  context.progress.expect(scan.relation.rowCount);
   const narrow: Plan = { ...scan, columns: scan.columns.filter((each) => needed.has(each.column.id)) };
   const best: Plan = { ...plan, input: narrow, keys: [{ ...key!, expr: column }] };
   const { layouts, parts } = await collectColumns(await open(context, best), [column], "cutoff");

@@ -1,4 +1,5 @@
 import type { Expr } from "../../expr/expr.ts";
+import type { Slot } from "../../expr/frame.ts";
 import type { Stage } from "../../expr/stage.ts";
 import { MAX_LANES, rangeOfElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
@@ -52,22 +53,7 @@ export async function bestRows(
   ];
   const rowBefore = rowComparator(frame, format, order);
 
-  // Lanes turn most rows away by their first key.
-  const { field: leadField, descending, nullsFirst } = keys[0]!;
-  const lead = exprs[leadField]!;
-  if (pipeline.context.settings.simd && pipeline.traitsOf(lead, MAX_LANES)) {
-    select(pipeline, primitiveName("select_top", [lead]), lead.span, (row) => {
-      const { stage } = row;
-      const state = stage.pointer(stateSlot);
-      const isFull = state.loadInvariant("i32", State.size).eq(stage.i32(topSlot));
-      // Until the heap is full this reads the start of memory, and what it finds is ignored.
-      const worstRow = stage.b.select(isFull, state.loadInvariant("ptr", State.heap).loadInvariant("ptr"), 0);
-      const [own, worst] = [row.datum(lead), fieldsOf(stage, format, worstRow)(leadField)];
-      const isPast = worst.valid.and(own.valid).and(compareStaged(descending ? "lt" : "gt", own.value, worst.value));
-      const isPastByNull = nullsFirst ? own.valid.and(worst.valid.not()) : worst.valid.and(own.valid.not());
-      return { passes: isFull.and(isPast.or(isPastByNull)).not() };
-    });
-  }
+  selectContenders(pipeline, exprs[keys[0]!.field]!, keys[0]!, { format, stateSlot, topSlot });
 
   // Rows mostly lie in rising order, as of time. Met in that order, each would beat the greatest so far.
   const isBackwards = keys.some((key) => key.descending);
@@ -127,6 +113,27 @@ export async function bestRows(
     to: heap.word(state + State.size),
   }));
   return { format, order, parts };
+}
+
+/** Lanes turn most rows away by their first key, where it sorts after the worst row's. */
+function selectContenders(
+  pipeline: Pipeline,
+  lead: Expr,
+  { field, descending, nullsFirst }: FieldOrder,
+  { format, stateSlot, topSlot }: { format: RowFormat; stateSlot: Slot; topSlot: Slot },
+): void {
+  if (!pipeline.context.settings.simd || !pipeline.traitsOf(lead, MAX_LANES)) return;
+  select(pipeline, primitiveName("select_top", [lead]), lead.span, (row) => {
+    const { stage } = row;
+    const state = stage.pointer(stateSlot);
+    const isFull = state.loadInvariant("i32", State.size).eq(stage.i32(topSlot));
+    // Until the heap is full this reads the start of memory, and what it finds is ignored.
+    const worstRow = stage.b.select(isFull, state.loadInvariant("ptr", State.heap).loadInvariant("ptr"), 0);
+    const [own, worst] = [row.datum(lead), fieldsOf(stage, format, worstRow)(field)];
+    const isPast = worst.valid.and(own.valid).and(compareStaged(descending ? "lt" : "gt", own.value, worst.value));
+    const isPastByNull = nullsFirst ? own.valid.and(worst.valid.not()) : worst.valid.and(own.valid.not());
+    return { passes: isFull.and(isPast.or(isPastByNull)).not() };
+  });
 }
 
 type RowBefore = ReturnType<typeof rowComparator>;

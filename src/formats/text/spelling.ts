@@ -1,6 +1,6 @@
 import { castFunction } from "../../functions/casts/cast.ts";
 import { defineHost, type Kernel } from "../../functions/kernel.ts";
-import { readFormatted } from "../../functions/casts/moment-readers.ts";
+import { readFormatted } from "../../functions/casts/format-readers.ts";
 import { withSlowPath } from "../../functions/overload.ts";
 import { readUsual } from "../../functions/casts/text.ts";
 import type { Reading } from "../../functions/casts/number-readers.ts";

@@ -8,7 +8,7 @@ import { invalidInput } from "../overload.ts";
 import { MAX_TEXT_BYTES, TEXT_TOO_LONG } from "../text/writer.ts";
 import { regexpOfGlob } from "./glob.ts";
 import { re2 } from "./library.ts";
-import { MAX_GROUP } from "./matcher.ts";
+import { MAX_GROUP } from "./walks.ts";
 import type { Replacement } from "./replace.ts";
 
 /** How many patterns that are not constants stay compiled, for each call and worker. */

@@ -9,9 +9,10 @@ import { constantText, invalidInput, strict, withSlowPath } from "../overload.ts
 import { automatonOf } from "./automaton.ts";
 import * as hosts from "./host.ts";
 import { re2 } from "./library.ts";
-import { isTooLong, MAX_GROUP } from "./matcher.ts";
+import { isTooLong } from "./matcher.ts";
 import { programOf } from "./program.ts";
 import { type Table, tableOf } from "./table.ts";
+import { MAX_GROUP } from "./walks.ts";
 
 /** Past this, or the limits of an automaton and of its matcher, the host does the work. */
 export const MAX_INSTRUCTIONS = 2000;

@@ -8,7 +8,7 @@ import type { Argument, ScalarDefinition } from "../definition.ts";
 import { defineHost } from "../kernel.ts";
 import { formattedMoment } from "../casts/moment-text.ts";
 import { constantText, invalidInput, strict, withSlowPath } from "../overload.ts";
-import { readInFormats } from "../casts/moment-readers.ts";
+import { readInFormats } from "../casts/format-readers.ts";
 
 /** Stands in for a format that is NULL or missing, where any will do. */
 const ANY_FORMAT = "%Y";

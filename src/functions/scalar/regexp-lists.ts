@@ -9,7 +9,8 @@ import type { Kernel } from "../kernel.ts";
 import { nullAware } from "../overload.ts";
 import * as hosts from "../regexp/host.ts";
 import { listMatches, splitAtMatches, TEXTS } from "../regexp/lists.ts";
-import { Matcher, MAX_GROUP } from "../regexp/matcher.ts";
+import { Matcher } from "../regexp/matcher.ts";
+import { MAX_GROUP } from "../regexp/walks.ts";
 import { type RegexpFunction, unless, withOptions } from "../regexp/overloads.ts";
 import { onlyPart } from "./text-splits.ts";
 
