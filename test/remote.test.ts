@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { open } from "../src/client/index.ts";
 import { remoteSetup, trafficOf } from "./remote-support.ts";
+import { startTrinoMock } from "./trino-mock.ts";
 
 const { db, oracle, server, folder, cache, written, rows, failure } = await remoteSetup();
 
@@ -248,6 +249,31 @@ describe("the disk cache", () => {
       await vi.waitFor(() => expect(server.log.map(({ method }) => method)).toEqual(["HEAD", "HEAD"]), 5000);
       cancel.abort();
       expect(await outcome).toBe("cancelled");
+    });
+
+    /** A cached object has changed, and its server is slow to say so. */
+    async function outdated() {
+      const name = `outdated-${++copies}.parquet`;
+      const url = server.put(name, await pair(1));
+      await rows(`FROM '${url}'`, settings);
+      server.put(name, await pair(2));
+      server.reset({ delayMs: 100 });
+      return `'${url}'`;
+    }
+
+    test.each(["nextval('s')", "n"])("takes a number from a sequence once: SELECT %s", async (number) => {
+      await db.query("CREATE OR REPLACE SEQUENCE s");
+      const first = number === "n" ? "(SELECT nextval('s') AS n), " : "";
+      expect(await rows(`SELECT ${number}, x FROM ${first}${await outdated()}`, settings)).toEqual([["1", "2"]]);
+    });
+
+    test("sends a change to Trino once", async () => {
+      const mock = await startTrinoMock();
+      onTestFinished(async () => (await db.query("DETACH lake"), mock.close()));
+      await db.query(`ATTACH '${mock.url}/hive' AS lake (TYPE trino)`);
+      const sql = `SELECT x FROM ${await outdated()}, trino_query('lake', 'DELETE FROM t')`;
+      expect(await rows(sql, settings)).toEqual([["2"]]);
+      expect(mock.requests.filter((request) => request.sql === "DELETE FROM t")).toHaveLength(1);
     });
 
     test("gives no rows or error of a version that has gone", async () => {

@@ -1,4 +1,4 @@
-import { cancelled, unwrap } from "../../types/diagnostic.ts";
+import { cancelled, QueryError, unwrap } from "../../types/diagnostic.ts";
 import { noTraffic } from "../../types/traffic.ts";
 import type { ByteSource } from "../source.ts";
 import { network } from "./link.ts";
@@ -68,6 +68,13 @@ export class Visits {
           () => false,
         ),
       );
+  }
+
+  /** For a query that turns out to change something, which cannot be discarded. It starts again if it may have presumed. */
+  stopPresuming(): void {
+    if (this.mayPresume && this.opened.size + this.checks.size > 0)
+      throw new QueryError({ code: "stale-plan", message: "The versions of the files must be confirmed first." });
+    this.mayPresume = false;
   }
 
   /** Whether every version that was presumed has been confirmed. */

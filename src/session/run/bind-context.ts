@@ -44,7 +44,7 @@ export function bindContextOf(
     hasMacros: catalog.all("macro").length > 0,
     macro: (kind, text, path) =>
       (catalog.find(kind, { text, path }, home) as EntryOf<typeof kind> | undefined)?.overloads,
-    call: (name, args, span) => callSessionFunction(name, args, span, catalog),
+    call: (name, args, span) => callSessionFunction(name, args, span, catalog, visits),
     openFile: (name, span, options) =>
       locating(span, () => files.open([name], settings.TimeZone, undefined, options, visits)),
     tableFunction: (name, args, options, span) =>

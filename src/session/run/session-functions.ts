@@ -1,5 +1,6 @@
 import { type Expr, literal } from "../../expr/expr.ts";
 import { sequenceFunction } from "../../functions/scalar/sequence.ts";
+import type { Visits } from "../../io/remote/visit.ts";
 import { apply, type Operand } from "../../lang/sql/bind/expressions/operand.ts";
 import { QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
 import { listType } from "../../types/nested-type.ts";
@@ -13,6 +14,7 @@ export function callSessionFunction(
   args: readonly Operand[],
   span: Span,
   catalog: Catalog,
+  visits: Visits | undefined,
 ): Expr | undefined {
   const { searchPath, variables, used } = catalog.preferences;
   const constant = (type: "VARCHAR" | "BOOLEAN" | undefined): string | boolean | null => {
@@ -52,6 +54,7 @@ export function callSessionFunction(
     case "currval": {
       const text = constant("VARCHAR") as string | null;
       if (text === null) return literal(null, BIGINT, span);
+      if (name === "nextval") visits?.stopPresuming();
       return apply(
         sequenceFunction(name, catalog.require("sequence", { ...splitName(text), span }).sequence),
         [],

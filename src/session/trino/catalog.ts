@@ -117,6 +117,7 @@ export class TrinoCatalog implements Attachment {
         code: "invalid-query",
         message: `Only a query can be sent to "${this.name}" here, as it may run many times.`,
       });
+    if (!isQuery(sql)) visits.stopPresuming();
     const { connection, texts } = this.useBy(visits, zone);
     if (!texts.has(sql))
       texts.set(
