@@ -17,3 +17,13 @@ test("reads that are asked for together each get their own bytes", async () => {
   });
   expect(await Promise.all(reads)).toEqual(sizes.map(() => true));
 });
+
+test("a Blob that comes short fails alone, and no other gets its neighbour's bytes", async () => {
+  const blobs = [10, 20, 30].map((size) => new Blob([bytesOf(size, size)]));
+  Object.defineProperty(blobs[0], "size", { value: 12 });
+  const [short, ...others] = await Promise.allSettled(
+    blobs.map((blob) => readBlobRanges(blob, "f", [{ from: 0, to: blob.size }])),
+  );
+  expect(short).toMatchObject({ reason: { code: "io" } });
+  expect(others).toMatchObject([{ value: [bytesOf(20, 20)] }, { value: [bytesOf(30, 30)] }]);
+});

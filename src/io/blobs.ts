@@ -1,3 +1,4 @@
+import { sumOf } from "../types/collections.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import type { ByteRange } from "./disk.ts";
 
@@ -51,7 +52,7 @@ export async function requireUnchanged(file: File, name: string): Promise<void> 
 async function readBlob(blob: Blob, name: string): Promise<Uint8Array> {
   try {
     // The batch may have failed for another's sake.
-    return await readInBatch(blob).catch(async () => new Uint8Array(await blob.arrayBuffer()));
+    return await readInBatch(blob).catch(async () => new Uint8Array(await bytesOf([blob])));
   } catch (error) {
     throw new QueryError({
       code: "io",
@@ -67,7 +68,7 @@ async function readInBatch(blob: Blob): Promise<Uint8Array> {
     const blobs: Blob[] = [];
     const read = (): Promise<ArrayBuffer> => {
       openBatch = undefined;
-      return (blobs.length > 1 ? new Blob(blobs) : blobs[0]!).arrayBuffer();
+      return bytesOf(blobs);
     };
     openBatch = { blobs, bytes: Promise.resolve().then(read), size: 0 };
   }
@@ -75,4 +76,11 @@ async function readInBatch(blob: Blob): Promise<Uint8Array> {
   blobs.push(blob);
   openBatch.size += blob.size;
   return new Uint8Array(await bytes, from, blob.size);
+}
+
+/** One that came short would shift the bytes of those after it. */
+async function bytesOf(blobs: Blob[]): Promise<ArrayBuffer> {
+  const bytes = await (blobs.length > 1 ? new Blob(blobs) : blobs[0]!).arrayBuffer();
+  if (bytes.byteLength !== sumOf(blobs, ({ size }) => size)) throw new RangeError();
+  return bytes;
 }
