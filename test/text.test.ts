@@ -46,6 +46,7 @@ const FAMILIES = {
     bar(x, -1, 50, n + 7.5)`,
   "lists of matches": `regexp_extract_all(s, 'a+b?'), regexp_extract_all(s, '(a)|(b)', 2), regexp_extract_all(s, 'a*'),
     regexp_extract_all(s, 'A.', 0, 'i'), regexp_extract_all(s, regexp_escape(c) || 'b*'), regexp_extract_all(s, '(a)(b)?', n % 3),
+    regexp_extract_all(s, '$'), regexp_extract_all(s, 'b*$'), regexp_extract_all(s, regexp_escape(c) || '|$'),
     regexp_extract(s, '(a+)(b)?', ['p', 'q']), regexp_extract_all(s, '(a+)(b)?', ['p', 'q']),
     regexp_extract(s, '(.)(.)(.)(.)(.)(.)(.)(.)(.)(.)', ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j']),
     string_split_regex(s, '[, ]+'), string_split_regex(s, 'b*'), string_split_regex(s, '^a'), string_split_regex(s, regexp_escape(c))`,

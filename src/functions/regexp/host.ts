@@ -136,7 +136,7 @@ function listMatches(regexp: RE2JS, text: string, describe: (matcher: Matcher) =
   const [matcher, list] = [regexp.matcher(text), [] as SqlValue[]];
   for (let from = 0; from <= text.length && matcher.find(from);) {
     list.push(describe(matcher));
-    from = matcher.end() === from ? pastCharacter(text, from) : matcher.end();
+    from = matcher.end() === matcher.start() ? pastCharacter(text, matcher.end()) : matcher.end();
   }
   return list;
 }

@@ -28,9 +28,9 @@ export function listMatches(
   b.loop(({ exit }) => {
     exit(matcher.find(from.get()).not());
     list.append(describe(matcher));
-    const { end } = matcher.group(0);
+    const { start, end } = matcher.group(0);
     matcher.resumeAt(end);
-    from.set(b.select(end.eq(from.get()), pastCharacter(text, end), end));
+    from.set(b.select(end.eq(start), pastCharacter(text, end), end));
     exit(from.get().gt(text.length));
   });
   return list.finish();
