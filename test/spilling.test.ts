@@ -73,6 +73,9 @@ describe("sorts", () => {
     numbered("FROM t ORDER BY text DESC NULLS FIRST, id"),
     numbered("FROM t ORDER BY list[2], price * 2 DESC, list"),
     numbered("FROM t ORDER BY holey, id LIMIT 100000 OFFSET 777"),
+    numbered(
+      "SELECT *, CASE WHEN k < 9000 THEN 'a label that is long' WHEN few > 1 THEN 'b' END AS s FROM t ORDER BY s, id",
+    ),
   ]);
 
   test("rows with equal keys keep their order", async () => {
