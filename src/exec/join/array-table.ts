@@ -8,7 +8,7 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { BuildSide } from "./build-side.ts";
 import { type KeyBitmap, rankOf, reachByKey } from "./key-bitmap.ts";
 import { keysMet, selectByBitmap } from "./membership.ts";
-import { pushOnChain, type Visit, visitRows } from "./stored-rows.ts";
+import { pushOnChain, type Visit, visitRows } from "./row-passes.ts";
 import type { HeadOf, JoinTable } from "./table.ts";
 
 /** A key's offset is its entry if that makes the directory no larger than this, or than this many entries a key. */

@@ -1,17 +1,18 @@
 import type { Expr } from "../../expr/expr.ts";
+import { integerElement } from "../../jit/element.ts";
+import type { Heap } from "../../storage/heap.ts";
 import { hasValidity, type Layout, widthOf } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory.ts";
 import { type Part, rowsIn } from "../../storage/morsel.ts";
-import { kernel } from "../../storage/runtime.ts";
+import { type HeapKernel, kernel } from "../../storage/runtime.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { RowFormat } from "../pipeline/row-format.ts";
 
 /** More rows are copied sooner by a pipeline, which writes each row once and runs on all workers. */
 const MOST_ROWS = 2 ** 16;
-const WORDS = { 1: "u8", 2: "u16", 4: "u32", 8: "u64" } as const;
 
 /**
- * Makes rows of a few that lie in memory as columns, with no code to generate. Undefined unless the pipeline has nothing
+ * Copies a small table into rows, with no code to generate. Undefined unless the pipeline has nothing
  * else to do, and each field is a column of its source or, where it is undefined, FALSE.
  */
 export function copyRows(
@@ -35,17 +36,8 @@ export function copyRows(
   heap.bytes[one] = 1;
   let first = rows;
   for (const { columns: chunks, from, to } of parts) {
-    const copy = (array: Address, step: number, offset: number, bytes: number): unknown =>
-      kernel(
-        heap,
-        `copy_to_rows_${bytes}`,
-        ["ptr", "i32", "ptr", "i32", "i32"],
-        (b, values, gap, places, stride, length) =>
-          b.for(0, length, (i) => {
-            const value = values.add(i.mul(gap));
-            places.add(i.mul(stride)).store(bytes === 16 ? value.load("u8", 0, 16) : value.load(WORDS[bytes as 1]));
-          }),
-      )(array + from * step, step, first + offset, format.bytes, to - from);
+    const copy = (array: Address, step: number, offset: number, bytes: number): void =>
+      void copier(heap, bytes)(array + from * step, step, first + offset, format.bytes, to - from);
     columns.forEach((column, field) => {
       const chunk = column && chunks[columnSlots.indexOf(column.source!)]!;
       if (chunk) copy(chunk.data, widthOf(column.layout), format.offsets[field]!, widthOf(column.layout));
@@ -57,6 +49,18 @@ export function copyRows(
     first += (to - from) * format.bytes;
   }
   return count > 0 ? [{ columns: [{ data: rows, validity: 0 }], from: 0, to: count }] : [];
+}
+
+const COPY_PARAMS = ["ptr", "i32", "ptr", "i32", "i32"] as const;
+
+/** Copies values of so many bytes, from one step apart to another. */
+function copier(heap: Heap, bytes: number): HeapKernel<typeof COPY_PARAMS> {
+  return kernel(heap, `copy_to_rows_${bytes}`, COPY_PARAMS, (b, from, fromStep, to, toStep, count) =>
+    b.for(0, count, (i) => {
+      const value = from.add(i.mul(fromStep));
+      to.add(i.mul(toStep)).store(bytes === 16 ? value.load("u8", 0, 16) : value.load(integerElement(bytes, false)));
+    }),
+  );
 }
 
 function lasts(layout: Layout): boolean {

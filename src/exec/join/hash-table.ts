@@ -10,7 +10,7 @@ import type { Row } from "../pipeline/row.ts";
 import { selectWhileUseful } from "../pipeline/select-while-useful.ts";
 import type { BuildSide } from "./build-side.ts";
 import { keysMet } from "./membership.ts";
-import { type Chaining, isChained, pushOnChain, setBits, type Visit, visitRows } from "./stored-rows.ts";
+import { type Chaining, isChained, pushOnChain, setBits, type Visit, visitRows } from "./row-passes.ts";
 import type { HeadOf, JoinTable } from "./table.ts";
 
 /** An entry has the first row of a key's chain, and the key's hash. It is zeros while it is free. */

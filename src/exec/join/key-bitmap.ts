@@ -11,7 +11,7 @@ import { type Range, rangeUnion } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
 import type { BuildSide } from "./build-side.ts";
-import { fitsI64, MIN_PARALLEL_ROWS, setBits, visitRows } from "./stored-rows.ts";
+import { fitsI64, MIN_PARALLEL_ROWS, setBits, visitRows } from "./row-passes.ts";
 
 /** A bitmap is made if it is this small, or has at most this many bits for each row. */
 const SMALL_BITMAP = 2 ** 23;

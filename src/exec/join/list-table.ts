@@ -1,7 +1,7 @@
 import type { Address } from "../../storage/memory.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { BuildSide } from "./build-side.ts";
-import { type Chaining, isChained, visitRows } from "./stored-rows.ts";
+import { type Chaining, isChained, visitRows } from "./row-passes.ts";
 import type { HeadOf, JoinTable } from "./table.ts";
 
 /** The table of a join without keys: one chain, in the order of the rows, which is made once something asks for it. */

@@ -9,7 +9,7 @@ import { BOOLEAN } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { type BuildSide, LINK_BYTES } from "./build-side.ts";
 import { probe } from "./probe.ts";
-import { visitRows } from "./stored-rows.ts";
+import { visitRows } from "./row-passes.ts";
 import { chainedBy } from "./table.ts";
 import type { Partners } from "./walk.ts";
 

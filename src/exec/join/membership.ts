@@ -49,21 +49,25 @@ export function isTestedOnLanes(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap
 }
 
 function testOf(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap): (row: Row) => Value {
-  if (bitmap.isFull || !isTestedOnLanes(pipeline, key, bitmap)) return bitmap.test(pipeline, key);
+  const isOnLanes = !bitmap.isFull && isTestedOnLanes(pipeline, key, bitmap);
+  return isOnLanes ? testOnLanes(pipeline, key, bitmap) : bitmap.test(pipeline, key);
+}
+
+/** Adds a primitive that tests a whole vector, and returns how a row's result is read. */
+function testOnLanes(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap): (row: Row) => Value {
   const { frame, rows } = pipeline;
   const { layout, source } = pipeline.stored(key)!;
   const { stored, base } = layout as { stored: IntegerElement; base: bigint };
   const flags = pipeline.vector(1);
   const bits = frame.argument(bitmap.bits);
-  const [least, span] = [Number(BigInt.asUintN(32, bitmap.range.min - base)), bitmap.span].map((n) =>
-    frame.argument(n),
-  );
+  const least = frame.argument(Number(BigInt.asUintN(32, bitmap.range.min - base)));
+  const span = frame.argument(bitmap.span);
   pipeline.add(primitiveName("map_bitmap", [key]), { lanes: MAX_LANES }, ({ stage, b, count }) => {
     const first = new Row(stage, pipeline.columns, rows, b.i32(0), MAX_LANES);
     const keys = pipeline.sourceItem(first, source! + ColumnSlots.data, bytesOf(stored));
     stage.facts.set("scattered", () => ({ chance: Number(!pipeline.ascends(key) && bitmap.span > WINDOW_BITS) }));
     stage.note(stage.pointer(bits), "bitmap", reachByKey(pipeline, first, key, bitmap.bits, bitmap.span / 8));
-    testBits(stored)(b, keys, count, stage.pointer(flags), stage.pointer(bits), stage.i32(least!), stage.i32(span!));
+    testBits(stored)(b, keys, count, stage.pointer(flags), stage.pointer(bits), stage.i32(least), stage.i32(span));
   });
   return (row) => row.item(flags, 1, rows).load("bool", 0, row.lanes).and(row.packed(key).valid);
 }

@@ -8,7 +8,7 @@ import { ArrayTable } from "./array-table.ts";
 import type { BuildSide } from "./build-side.ts";
 import { HashTable } from "./hash-table.ts";
 import { ListTable } from "./list-table.ts";
-import type { Chaining } from "./stored-rows.ts";
+import type { Chaining } from "./row-passes.ts";
 
 /** A key whose column is thought to have this many values for each stored row is worth a pass to see if it is unique. */
 const LIKELY_UNIQUE = 0.8;

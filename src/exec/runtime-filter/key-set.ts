@@ -8,7 +8,7 @@ import type { Range } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { BuildSide } from "../join/build-side.ts";
 import type { KeyBitmap } from "../join/key-bitmap.ts";
-import { setBits, visitRows } from "../join/stored-rows.ts";
+import { setBits, visitRows } from "../join/row-passes.ts";
 
 /** The values that a join has stored for one key, in the form that is cheapest to test. `count` may be approximate. */
 export type KeySet = { readonly count: number; readonly range?: Range | undefined } & (

@@ -54,7 +54,7 @@ export interface Pass<Name extends string> {
 export interface PassResult<Name extends string> {
   readonly count: number;
   /** As each worker left it. */
-  valuesOf(name: Name): bigint[];
+  readonly valuesOf: (name: Name) => bigint[];
 }
 
 export function fitsI64(layout: Layout): layout is ExactLayout {
