@@ -37,7 +37,7 @@ function encode(text: string): number {
   return bits < ASCII_END ? text.length : encoder.encodeInto(text, encoded).written;
 }
 
-function quoteText(heap: Heap, slot: Address, text: string, bump: Address): void {
+function writeString(heap: Heap, slot: Address, text: string, bump: Address): void {
   const length = encode(text);
   const start = length > INLINE_BYTES ? takeFromBump(heap, bump, length) : slot + 4;
   const { view, bytes } = heap;
@@ -61,7 +61,7 @@ export function valueWriter(heap: Heap, type: SqlType): ValueWriter {
   const layout = layoutOfType(type, false);
   return (slot, value, bump) => {
     // A UTF-16 unit takes at most three bytes.
-    if (typeof value === "string" && 3 * value.length <= encoded.length) quoteText(heap, slot, value, bump);
+    if (typeof value === "string" && 3 * value.length <= encoded.length) writeString(heap, slot, value, bump);
     else if (typeof value === "number" && type.id === "DOUBLE") heap.view.setFloat64(slot, value, true);
     else writeValue(heap, layout, { data: slot, validity: 0 }, 0, value, (bytes) => takeFromBump(heap, bump, bytes));
   };
