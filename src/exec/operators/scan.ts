@@ -33,6 +33,7 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
   const plan = context.narrowedScans.get(node) ?? node;
   const { relation, columns } = plan;
   const fromJoins = context.runtimeFilters.get(node) ?? [];
+  context.narrowedScans.delete(node);
   context.runtimeFilters.delete(node);
   const ruledOutBy = context.settings.skipping ? skippingTest(context, plan, fromJoins) : undefined;
   await relation.prepare?.(ruledOutBy, () => context.pacer.checkpoint());
