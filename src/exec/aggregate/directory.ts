@@ -136,27 +136,23 @@ export function clearSlots(directory: Value): void {
   directory.store(b.i32(0), Directory.count);
 }
 
-export type FindSlot = (hash: Value, matches: (item: Value) => Value, create: () => Value) => Value;
-
-/** Returns how to find the item that `matches`, or else to add the one that `create` makes. Room must be reserved. */
-export function slotFinder(directory: Value, element: "ptr" | "i32"): FindSlot {
+/** Finds the `i32` item that `matches`, or else adds the one that `create` makes. Room must be reserved. */
+export function findItem(directory: Value, hash: Value, matches: (item: Value) => Value, create: () => Value): Value {
   const { b } = directory;
   const [slots, mask] = [directory.load("ptr", Directory.slots), directory.load("i32", Directory.capacity).sub(1)];
-  return (hash, matches, create) => {
-    const [index, item] = [b.variable(hash), b.variable(b.constant(element, 0))];
-    b.loop(({ exit }) => {
-      const slot = slotAt(slots, index.get().and(mask));
-      item.set(slot.load(element, SlotField.item));
-      b.if(item.get().eq(0), () => {
-        item.set(create());
-        slot.store(hash, SlotField.hash);
-        slot.store(item.get(), SlotField.item);
-        directory.store(directory.load("i32", Directory.count).add(1), Directory.count);
-        exit();
-      });
-      b.if(slot.load("i32", SlotField.hash).eq(hash), () => exit(matches(item.get()).note("usual")));
-      index.set(index.get().add(1));
+  const [index, item] = [b.variable(hash), b.variable(b.i32(0))];
+  b.loop(({ exit }) => {
+    const slot = slotAt(slots, index.get().and(mask));
+    item.set(slot.load("i32", SlotField.item));
+    b.if(item.get().eq(0), () => {
+      item.set(create());
+      slot.store(hash, SlotField.hash);
+      slot.store(item.get(), SlotField.item);
+      directory.store(directory.load("i32", Directory.count).add(1), Directory.count);
+      exit();
     });
-    return item.get();
-  };
+    b.if(slot.load("i32", SlotField.hash).eq(hash), () => exit(matches(item.get()).note("usual")));
+    index.set(index.get().add(1));
+  });
+  return item.get();
 }

@@ -20,14 +20,14 @@ export function copyRows(
   fields: readonly (Expr | undefined)[],
   format: RowFormat,
 ): Part[] | undefined {
-  const { context, source, segments, columnSlots } = input;
+  const { context, source, columnSlots } = input;
   const { heap } = context;
   // A report is of pipelines, and counts rows in them.
-  if (context.mode !== "run" || input.isEmpty || segments[0]!.primitives.length > 0) return undefined;
+  if (context.mode !== "run" || input.isEmpty) return undefined;
   if ("next" in source || source.rowCount > MOST_ROWS) return undefined;
   const columns = fields.map((expr) => expr && input.stored(expr));
   const isCopyable = columns.every((column, i) => !fields[i] || (column?.source !== undefined && lasts(column.layout)));
-  const parts = isCopyable ? input.untouchedMorsels()?.flat() : undefined;
+  const parts = isCopyable ? input.unprocessedParts() : undefined;
   if (!parts) return undefined;
 
   const count = rowsIn(parts);

@@ -1,6 +1,5 @@
 import type { Slot } from "../../expr/frame.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
-import { Row } from "../pipeline/row.ts";
 import type { BuildSide } from "./build-side.ts";
 import type { JoinTable } from "./table.ts";
 
@@ -13,9 +12,9 @@ export async function crossProduct(pipeline: Pipeline, table: JoinTable): Promis
   const { expansion } = pipeline.expand(Math.max(1, side.rowCount));
   const headOf = await table.heads(pipeline, [], false);
   const current = pipeline.frame.reserve(4);
-  pipeline.add("cross_next_row", {}, ({ stage, b }) => {
+  pipeline.add("cross_next_row", {}, ({ stage, b, rowAt }) => {
     const { base } = stage;
-    const first = headOf(new Row(stage, pipeline.columns, pipeline.rows, b.i32(0)));
+    const first = headOf(rowAt(b.i32(0)));
     const saved = base.load("ptr", expansion.position);
     const row = b.select(saved.eq(0), first, saved);
     const next = row.load("ptr", link);

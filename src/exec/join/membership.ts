@@ -9,7 +9,7 @@ import { memoised } from "../../types/memoised.ts";
 import { BOOLEAN, rangeContains } from "../../types/sql-type.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
-import { Row } from "../pipeline/row.ts";
+import type { Row } from "../pipeline/row.ts";
 import { select } from "../pipeline/select.ts";
 import { ColumnSlots } from "../scheduler/job.ts";
 import { type KeyBitmap, reachByKey } from "./key-bitmap.ts";
@@ -62,8 +62,8 @@ function testOnLanes(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap): (row: Ro
   const bits = frame.argument(bitmap.bits);
   const least = frame.argument(Number(BigInt.asUintN(32, bitmap.range.min - base)));
   const span = frame.argument(bitmap.span);
-  pipeline.add(primitiveName("map_bitmap", [key]), { lanes: MAX_LANES }, ({ stage, b, count }) => {
-    const first = new Row(stage, pipeline.columns, rows, b.i32(0), MAX_LANES);
+  pipeline.add(primitiveName("map_bitmap", [key]), { lanes: MAX_LANES }, ({ stage, b, count, rowAt }) => {
+    const first = rowAt(b.i32(0));
     const keys = pipeline.sourceItem(first, source! + ColumnSlots.data, bytesOf(stored));
     stage.facts.set("scattered", () => ({ chance: Number(!pipeline.ascends(key) && bitmap.span > WINDOW_BITS) }));
     stage.note(stage.pointer(bits), "bitmap", reachByKey(pipeline, first, key, bitmap.bits, bitmap.span / 8));

@@ -39,7 +39,7 @@ export function meanChainLength({ side, followers }: JoinTable): number {
   return side.rowCount / Math.max(1, side.rowCount - followers);
 }
 
-/** An array if the only key is an integer with a bitmap, or one of several is that and unique.  */
+/** An array if the only key is an integer with a bitmap, or one of several is that and unique. */
 export async function tableOf(side: BuildSide, keys: readonly JoinKey[]): Promise<JoinTable> {
   const mayBeUnique = ({ right }: JoinKey): boolean =>
     (statisticsIn(side.plan.right)(right)?.domain ?? Infinity) >= LIKELY_UNIQUE * side.rowCount;

@@ -8,7 +8,7 @@ import { layoutKey, VIEW_BYTES } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory.ts";
 import { allocateZeroed, copyBytes, kernel } from "../../storage/runtime.ts";
 import { Text } from "../../storage/text.ts";
-import { Directory, reserveSlots, slotFinder } from "../aggregate/directory.ts";
+import { Directory, findItem, reserveSlots } from "../aggregate/directory.ts";
 
 /** After the directory, whose slots hold codes. Its count leaves out the NULL entry. */
 const State = {
@@ -119,7 +119,7 @@ function findOrAdd(state: Value, text: Text, strings: Value): Value {
     .shr(32)
     .to("i32");
   const matches = (code: Value): Value => text.equals(Text.load(entries.at(code, VIEW_BYTES), 0, false));
-  return slotFinder(state, "i32")(hash, matches, () => {
+  return findItem(state, hash, matches, () => {
     const code = state.load("i32", Directory.count).add(1);
     text.copied(strings).store(entries.at(code, VIEW_BYTES));
     return code;

@@ -13,9 +13,9 @@ export function limit(
 ): Pipeline {
   const end = counts.offset + counts.limit;
   // Rows that lie in memory, and of which nothing has been computed, are cut to length where they are.
-  const morsels = input.segments[0]!.primitives.length === 0 ? input.untouchedMorsels() : undefined;
-  if (morsels) {
-    input.source = sourceOfParts(input.context, sliceParts(morsels.flat(), counts.offset, end), fanOut);
+  const stored = input.unprocessedParts();
+  if (stored) {
+    input.source = sourceOfParts(input.context, sliceParts(stored, counts.offset, end), fanOut);
     return input;
   }
 

@@ -135,6 +135,11 @@ export class Pipeline {
     return "next" in source || rows !== sourceRows || segments.length > 1 ? undefined : morselsOf(source);
   }
 
+  /** The same rows, if no primitive has anything to do with them either. */
+  unprocessedParts(): Part[] | undefined {
+    return this.segments[0]!.primitives.length === 0 ? this.untouchedMorsels()?.flat() : undefined;
+  }
+
   /** The slot in which the worker puts the addresses of the source's next column. */
   sourceColumn(): Slot {
     const slot = this.frame.reserve(ColumnSlots.bytes);

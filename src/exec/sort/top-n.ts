@@ -14,7 +14,6 @@ import { type FieldOrder, sortsBefore } from "../../storage/order.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
-import { Row } from "../pipeline/row.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import { select } from "../pipeline/select.ts";
 import { PartSlots } from "../scheduler/job.ts";
@@ -58,14 +57,14 @@ export async function bestRows(
   // Rows mostly lie in rising order, as of time. Met in that order, each would beat the greatest so far.
   const isBackwards = keys.some((key) => key.descending);
   pipeline.runsBackwards = isBackwards && "kind" in pipeline.source && pipeline.source.kind === "memory";
-  const input = pipeline.rows;
+
   pipeline.add(
     primitiveName(
       "top_n",
       keys.map(({ field }) => exprs[field]!),
     ),
     {},
-    ({ stage, b }) => {
+    ({ stage, b, count, rowAt }) => {
       const [state, capacity] = [stage.pointer(stateSlot), stage.i32(topSlot)];
       b.if(state.load("ptr", State.rows).eq(0), () => {
         const [block] = allocateBlock(b, stage.pointer(arenaSlot), capacity.to("f64").mul(4 + format.bytes));
@@ -75,12 +74,12 @@ export async function bestRows(
       });
       const [rows, tree] = [state.load("ptr", State.rows), state.load("ptr", State.heap)];
       const size = b.variable(state.load("i32", State.size));
-      const [count, arrivals] = [stage.i32(input.count), state.load("i32", State.arrivals)];
+      const arrivals = state.load("i32", State.arrivals);
       const morsel = stage.i32(PartSlots.morsel).to("u64").shl(32);
       state.store(arrivals.add(count), State.arrivals);
       b.for(0, count, (step) =>
         b.block((reject) => {
-          const row = new Row(stage, pipeline.columns, input, isBackwards ? count.sub(step).sub(1) : step);
+          const row = rowAt(isBackwards ? count.sub(step).sub(1) : step);
           const place = present(b, Exact.of(morsel.or(arrivals.add(row.index).to("u32").to("u64"))));
           const isFull = size.get().eq(capacity);
           const candidate = new Map(order.map(({ field }) => [field, exprs[field] ? row.datum(exprs[field]) : place]));

@@ -7,9 +7,7 @@ import { readersOf } from "../shared.ts";
 /** A sort and a join store every column of the input that they hold, so those inputs are narrowed exactly. */
 export const pruneColumns: QueryRule = queryRule(
   "Drops every column that nothing above reads, so that scans read less.",
-  ({ plan, columns }) => {
-    return exactly(plan, columns);
-  },
+  ({ plan, columns }) => exactly(plan, columns),
 );
 
 function exactly(plan: Plan, columns: readonly ColumnRef[]): Plan {

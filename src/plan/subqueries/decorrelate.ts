@@ -23,9 +23,7 @@ import { Domain, type Keyed, matching } from "./domain.ts";
  */
 export const decorrelateSubqueries: QueryRule = queryRule(
   "Turns each subquery that reads outer columns into a join, so that it runs once for all outer rows.",
-  ({ plan }) => {
-    return decorrelate(plan);
-  },
+  ({ plan }) => decorrelate(plan),
 );
 
 function decorrelate(plan: Plan): Plan {
