@@ -35,13 +35,15 @@ export async function timeRuns<Result>(
   runs: number,
   run: () => Promise<Result>,
   before?: () => Promise<void>,
+  enoughMs = Infinity,
 ): Promise<{ times: number[]; last: Result }> {
   const times: number[] = [];
   for (;;) {
     await before?.();
     const start = performance.now();
     const last = await run();
-    if (times.push(performance.now() - start) >= runs) return { times, last };
+    times.push(performance.now() - start);
+    if (times.length >= runs || times.reduce((sum, time) => sum + time) >= enoughMs) return { times, last };
   }
 }
 

@@ -7,7 +7,7 @@ import { WorkbenchPage } from "../../e2e/workbench-page.ts";
 import { LIBRARY, type Site } from "../browser.ts";
 import { CACHE } from "../dataset.ts";
 import { timeRuns } from "../timing.ts";
-import { type Rows, sampleOf, type Timed } from "./trial.ts";
+import { ENOUGH_MS, type Rows, sampleOf, type Timed } from "./trial.ts";
 import { SHAPES } from "./trials.ts";
 
 const FOLDER = join(CACHE, SHAPES.name);
@@ -23,9 +23,9 @@ export const GRIDS = {
 
 /** From starting a process until it has ended. */
 async function timeProcess(args: readonly string[], runs: number): Promise<Timed> {
-  const { times, last } = await timeRuns(runs, async () =>
-    execFileSync("sh", ["-c", '"$@" | cat', "sh", process.execPath, ...args], { cwd: FOLDER, maxBuffer: Infinity }),
-  );
+  const run = async (): Promise<Buffer> =>
+    execFileSync("sh", ["-c", '"$@" | cat', "sh", process.execPath, ...args], { cwd: FOLDER, maxBuffer: Infinity });
+  const { times, last } = await timeRuns(runs, run, undefined, ENOUGH_MS);
   const lines = last.toString().split("\n");
   return { times, answer: sampleOf(lines.map((line) => [line])) };
 }

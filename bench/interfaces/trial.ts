@@ -24,6 +24,8 @@ export interface Sample {
 }
 
 export const SAMPLE_STEP = 997;
+/** A trial that has taken so long is not run again. */
+export const ENOUGH_MS = 1000;
 
 /** An engine's interfaces, each used as its users would. */
 export interface Client<Result> {
@@ -67,7 +69,7 @@ export async function timeTrial<Result>(client: Client<Result>, trial: Trial, ru
     for (let i = 1; i < calls; i++) await call(i);
     return call(calls);
   }
-  const { times, last } = await timeRuns(runs, run, before);
+  const { times, last } = await timeRuns(runs, run, before, ENOUGH_MS);
   if (check) return { times, answer: sampleOf(await client.queryText(check)) };
   return { times, answer: way === "queryText" ? sampleOf(last as Rows) : await client.sample(last as Result) };
 }
