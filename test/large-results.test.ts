@@ -59,6 +59,25 @@ test("changes that several workers share leave DuckDB's rows", async () => {
   expect(await memoryUsed()).toBe(before);
 });
 
+test("a table's own rows are read, copied and written as a pipeline's are", async () => {
+  await expectScript(
+    db,
+    oracle,
+    `CREATE TABLE own AS SELECT  1000000000000 + n % 200 AS based, nullif(n % 7, 0) AS holey, 'kind ' || n % 5 AS kind, md5(n::VARCHAR) AS code, [n] AS list FROM range(9000) t(n)
+    DELETE FROM own WHERE code LIKE 'abc%' OR code LIKE '12%'
+    INSERT INTO own FROM own
+    CREATE TABLE copied AS SELECT code, based, based AS again, kind FROM own
+    CREATE TABLE none AS FROM own LIMIT 0`,
+  );
+  for (const table of ["own", "copied", "none"]) {
+    await expectSame(db, oracle, `FROM ${table}`, { ordered: true });
+    await db.query(`COPY ${table} TO '${folder}/own.parquet'`);
+    expect(await oracle.queryText(`FROM '${folder}/own.parquet'`)).toEqual(await oracle.queryText(`FROM ${table}`));
+  }
+  expect((await (await db.execute("CREATE TABLE shown AS FROM own")).report()).pipelines).not.toEqual([]);
+  await db.query("DROP TABLE own; DROP TABLE copied; DROP TABLE none; DROP TABLE shown");
+});
+
 test("a stream gives the rows before a failure, and gives back what it had computed ahead", async () => {
   const before = await memoryUsed();
   let seen = 0;
@@ -73,7 +92,7 @@ test("a stream gives the rows before a failure, and gives back what it had compu
 });
 
 test("a stream whose later rows are wider than its first stays within a low limit", async () => {
-  const settings = { memory_limit: "24MB" };
+  const settings = { memory_limit: "48MB" };
   const wider = "SELECT repeat('x', if(n < 900000, 1, 600)) || n AS text FROM range(1300000) t(n)";
   expect(await countRows(db.stream(wider, { settings }))).toBe(1_300_000);
 

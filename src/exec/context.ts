@@ -73,6 +73,8 @@ export class QueryContext {
   frugality = 0;
   /** It takes as few rows at a time as a frugal attempt would, since it will get no other. */
   isCautious = false;
+  /** Someone may ask for its pipelines, so it runs them even where it could do without. */
+  isReported = true;
   /** Whether operators write what does not fit to temporary files. */
   spills = false;
   /** The statement's use of the network's thread. */

@@ -25,6 +25,7 @@ import { spillingJoin } from "./spill/join.ts";
 import { spillingSort } from "./spill/sort.ts";
 import { Spool } from "./spill/spool.ts";
 import { spillingWindow } from "./spill/window.ts";
+import { storedBatches, storedColumns } from "./stored-batches.ts";
 import { window } from "./window/window.ts";
 
 /**
@@ -136,6 +137,8 @@ export async function executeIntoSpool(context: QueryContext, query: Query): Pro
  */
 export async function* execute(context: QueryContext, query: Query, batchRows: number): AsyncGenerator<Batch, void> {
   const isKept = batchRows === Infinity;
+  const stored = isKept || context.isReported ? undefined : storedColumns(query);
+  if (stored) return yield* storedBatches(context, stored, batchRows);
   const { pipeline, layouts } = await openResult(context, query, isKept);
   const run = new BatchedRun(pipeline, "result", query.columns, layouts, isKept);
   do {

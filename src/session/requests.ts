@@ -82,6 +82,7 @@ export function streamBytes(run: Run, format: FormatOptions): AsyncGenerator<Uin
 
 /** The caller owns the rows. */
 export async function keepAll(run: Run, analyze: boolean): Promise<KeptRows> {
+  run.keepsReport = true;
   const statement = await reachLast(run);
   const keep = async (): Promise<KeptRows> => {
     const { query, role } = await perform(run, statement);

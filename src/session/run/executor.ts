@@ -110,6 +110,7 @@ export class Executor {
     );
     [context.frugality, context.isCautious] = [this.frugalityOf(role), this.run.isHandedOver];
     [context.spills, context.visits] = [context.frugality > 0, this.run.visits];
+    context.isReported = mode !== "run" || this.run.keepsReport;
     const noteEnd = this.run.record.noteStart(context);
     if (role === "own")
       this.run.record.follow(context, query, this.run.request.firstRows ? this.run.fieldsOf(query) : undefined);

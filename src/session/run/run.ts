@@ -38,6 +38,8 @@ export class Run {
   hasTakenEffect = false;
   /** Its rows are handed over as they come, so it cannot start again if a later batch is too large. */
   isHandedOver = false;
+  /** Its result stays in the engine, with a report of how it was made. */
+  keepsReport = false;
   protected snapshot: Catalog | undefined;
   private given: QueryParameters | undefined;
   private readonly kept: Holdable[] = [];

@@ -1,0 +1,59 @@
+import type { ColumnRef } from "../expr/expr.ts";
+import type { Plan, Query } from "../plan/plan.ts";
+import { intoMorsels, morselsOf } from "../storage/morsel.ts";
+import { Table } from "../storage/table.ts";
+import type { QueryContext } from "./context.ts";
+import type { Batch } from "./operators/batches.ts";
+
+/** Whoever reads the batches needs a kernel for each base, where a pipeline would take the bases off. */
+const MAX_BASES = 16;
+
+/** Some of a table's columns, by their positions. */
+export interface Stored {
+  readonly table: Table;
+  readonly positions: readonly number[];
+}
+
+function traced(plan: Plan, columns: readonly ColumnRef[]): Stored | undefined {
+  if (plan.kind === "project") {
+    const exprs = new Map(plan.bindings.map(({ column, expr }) => [column.id, expr]));
+    const inner = columns.map(({ id }) => exprs.get(id));
+    return inner.every((expr) => expr?.kind === "column") ? traced(plan.input, inner) : undefined;
+  }
+  if (plan.kind !== "scan" || plan.filter || !(plan.relation instanceof Table)) return undefined;
+  const positions = new Map(plan.columns.map(({ column, position }) => [column.id, position]));
+  return { table: plan.relation, positions: columns.map(({ id }) => positions.get(id)!) };
+}
+
+/** What a query reads, if all that it does is to choose columns of a table. */
+export function storedColumns({ plan, columns }: Query): Stored | undefined {
+  const stored = traced(plan, columns);
+  const layouts = stored?.positions.map((position) => stored.table.contents.columns[position]!.layout) ?? [];
+  return new Set(layouts.map((layout) => layout.kind === "exact" && layout.base)).size <= MAX_BASES
+    ? stored
+    : undefined;
+}
+
+/** As `execute`, with no code and no copy: the batches are the table's own rows. */
+export async function* storedBatches(
+  context: QueryContext,
+  { table, positions }: Stored,
+  batchRows: number,
+): AsyncGenerator<Batch, void> {
+  const morselRows = Math.min(batchRows, context.mostRowsAtOnce);
+  const { layouts, source, close } = table.scan({
+    columns: positions,
+    mayMatch: () => true,
+    morselRows,
+    useCache: false,
+  });
+  context.onClose(close);
+  const batches = intoMorsels(morselsOf(source)!.flat(), morselRows * context.settings.threads);
+  let given = 0;
+  context.progress.expect(table.rowCount);
+  context.progress.watch(source, table.rowCount, () => given / batches.length);
+  do {
+    await context.pacer.checkpoint();
+    yield { layouts, parts: batches[given++] ?? [], arena: context.arena };
+  } while (given < batches.length);
+}
