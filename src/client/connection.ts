@@ -3,7 +3,7 @@ import { createStopFlag, raiseFlag, Stop, type StopFlag } from "../io/stop-flag.
 import { startThread, type Thread } from "../io/threads.ts";
 import type { Engine } from "../session/engine.ts";
 import type { Reply, RequestId } from "../session/services/queries.ts";
-import { cancelled, type Outcome, QueryError, toDiagnostic, unwrap } from "../types/diagnostic.ts";
+import { cancelled, invalidInput, type Outcome, QueryError, toDiagnostic, unwrap } from "../types/diagnostic.ts";
 import type { OpenOptions, QueryOptions } from "./api.ts";
 import type { EngineSetup } from "./engine-setup.ts";
 
@@ -142,10 +142,6 @@ export class Connection {
   }
 }
 
-export function invalid(message: string): QueryError {
-  return new QueryError({ code: "invalid-input", message });
-}
-
 function closed(): QueryError {
   return new QueryError({ code: "closed", message: "The database is closed." });
 }
@@ -160,5 +156,5 @@ function crashed({ message }: Error): QueryError {
 
 function asQueryError(error: unknown): QueryError {
   if ((error as Error).name !== "DataCloneError") return new QueryError(toDiagnostic(error));
-  return invalid(`An argument is not plain data: ${(error as Error).message}`);
+  return invalidInput(`An argument is not plain data: ${(error as Error).message}`);
 }

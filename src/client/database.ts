@@ -1,7 +1,8 @@
 import type { FunctionRegistry } from "../lang/dsl/registry.ts";
 import type { Request } from "../types/request.ts";
+import { invalidInput } from "../types/diagnostic.ts";
 import type { Database, OpenOptions, QueryOptions } from "./api.ts";
-import { Connection, invalid } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import { EngineSetup } from "./engine-setup.ts";
 import { fileMethods } from "./files.ts";
 import { queryMethods, requestOf } from "./queries.ts";
@@ -10,12 +11,12 @@ import { queryMethods, requestOf } from "./queries.ts";
 export async function open(options: OpenOptions = {}): Promise<Database> {
   const { registry, workspace, onCrash } = options;
   if (workspace !== undefined && (typeof workspace !== "string" || workspace === ""))
-    throw invalid("A workspace must be given as the name of a folder.");
+    throw invalidInput("A workspace must be given as the name of a folder.");
   const setup = new EngineSetup(options);
   const connection = new Connection(setup, onCrash);
 
   async function registerFunctions(functions: FunctionRegistry): Promise<void> {
-    if (typeof functions?.record !== "function") throw invalid("Functions must be given as a FunctionRegistry.");
+    if (typeof functions?.record !== "function") throw invalidInput("Functions must be given as a FunctionRegistry.");
     const intrinsics = functions.record();
     await connection.ask((engine) => engine.registerFunctions(intrinsics));
     setup.functions.push(intrinsics);

@@ -1,7 +1,8 @@
 import { Table } from "apache-arrow";
 import type { FileInput } from "../session/services/files.ts";
+import { invalidInput } from "../types/diagnostic.ts";
 import type { Database } from "./api.ts";
-import { type Connection, invalid } from "./connection.ts";
+import { type Connection } from "./connection.ts";
 import type { EngineSetup } from "./engine-setup.ts";
 
 function inputOf(source: Blob | Uint8Array | URL): FileInput {
@@ -15,9 +16,9 @@ export function fileMethods(
   return {
     async registerFile(name, given) {
       const source = given instanceof Table ? (await import("./table-bytes.ts")).tableToIPC(given) : given;
-      if (typeof name !== "string") throw invalid("A file's name must be a string.");
+      if (typeof name !== "string") throw invalidInput("A file's name must be a string.");
       if (!(source instanceof Blob || source instanceof Uint8Array || source instanceof URL)) {
-        throw invalid("A file must be given as a File, Blob, Uint8Array, URL or Arrow Table.");
+        throw invalidInput("A file must be given as a File, Blob, Uint8Array, URL or Arrow Table.");
       }
       const input = inputOf(source);
       setup.files.set(name, await connection.ask((engine) => engine.files.register(name, input)));
@@ -29,11 +30,13 @@ export function fileMethods(
     },
     async registerFolder(name, files) {
       if (typeof name !== "string" || !/^[^/]+$/.test(name))
-        throw invalid("A folder's name must be a string with no /.");
+        throw invalidInput("A folder's name must be a string with no /.");
       const isInside = ([path, file]: [unknown, unknown]): boolean =>
         typeof path === "string" && path.startsWith(`${name}/`) && (file instanceof Blob || file instanceof URL);
       if (!(files instanceof Map && [...files].every(isInside)))
-        throw invalid(`A folder's files must be a Map of Files, Blobs or URLs, by paths that start with "${name}/".`);
+        throw invalidInput(
+          `A folder's files must be a Map of Files, Blobs or URLs, by paths that start with "${name}/".`,
+        );
       const inputs = new Map([...files].map(([path, file]) => [path, inputOf(file)]));
       setup.folders.set(name, inputs);
       return connection.ask((engine) => engine.files.registerFolder(name, inputs));

@@ -3,11 +3,11 @@ import { toRecordBatches } from "../formats/arrow/record-batch.ts";
 import type { Encoded } from "../session/encode.ts";
 import type { Engine } from "../session/engine.ts";
 import type { Reply, RequestId } from "../session/services/queries.ts";
-import type { Outcome } from "../types/diagnostic.ts";
+import { invalidInput, type Outcome } from "../types/diagnostic.ts";
 import type { Parameters, Request } from "../types/request.ts";
 import { columnInfo } from "../types/results.ts";
 import type { Database, QueryOptions, Result, RunOptions } from "./api.ts";
-import { type Connection, invalid } from "./connection.ts";
+import { type Connection } from "./connection.ts";
 import type { EngineSetup } from "./engine-setup.ts";
 import { asTable, asText, resultMethods } from "./result.ts";
 
@@ -28,12 +28,12 @@ const keepers = new WeakMap<Result, { readonly connection: Connection; readonly 
 
 export function requestOf(connection: Connection, text: string, options: Options = {}): Request {
   const { prepared, params, settings, language, table, lastStatementOnly, queriesOnly, firstRows, wantsText } = options;
-  if (typeof text !== "string") throw invalid("A query must be a string.");
+  if (typeof text !== "string") throw invalidInput("A query must be a string.");
   if (params !== undefined && (params === null || typeof params !== "object"))
-    throw invalid("params must be an array or an object.");
+    throw invalidInput("params must be an array or an object.");
   function keptTable([name, result]: [string, Result]): [string, RequestId] {
     const keeper = keepers.get(result);
-    if (keeper?.connection !== connection) throw invalid(`The table "${name}" must be a Result of this database.`);
+    if (keeper?.connection !== connection) throw invalidInput(`The table "${name}" must be a Result of this database.`);
     return [name, keeper.id];
   }
   const tables = options.tables && new Map(Object.entries(options.tables).map(keptTable));

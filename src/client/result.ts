@@ -4,8 +4,9 @@ import type { RequestId } from "../session/services/queries.ts";
 import type { Encoded } from "../session/encode.ts";
 import { columnInfo, type IndexRange, type TextResult } from "../types/results.ts";
 import { VARCHAR } from "../types/sql-type.ts";
+import { invalidInput } from "../types/diagnostic.ts";
 import type { Result } from "./api.ts";
-import { type Connection, invalid } from "./connection.ts";
+import { type Connection } from "./connection.ts";
 
 export function asTable({ fields, batches }: Encoded): ReturnType<typeof toTable> {
   return toTable(fields, batches);
@@ -24,7 +25,7 @@ export function resultMethods(
 ): Pick<Result, "slice" | "sliceText" | "excerpt" | "report" | "release"> {
   function check({ from, to }: IndexRange): void {
     if (!Number.isInteger(from) || from < 0 || !Number.isInteger(Math.min(to, rowCount)) || to < 0) {
-      throw invalid("A slice starts and ends at whole numbers that are not negative.");
+      throw invalidInput("A slice starts and ends at whole numbers that are not negative.");
     }
   }
   async function slice(from = 0, to = rowCount): Promise<Encoded> {

@@ -97,6 +97,7 @@ export class QueryContext {
     const fork = new QueryContext(this.machine, this.settings, mode, this.stop, this.pacer);
     for (const [table, read] of this.sharedTables) fork.sharedTables.set(table, read);
     [fork.hasLimit, fork.frugality, fork.spills] = [this.hasLimit, this.frugality, this.spills];
+    fork.isCautious = this.isCautious;
     return fork;
   }
 

@@ -11,6 +11,7 @@ import { QueryError, toDiagnostic } from "../types/diagnostic.ts";
 import { isNested } from "../types/nested-type.ts";
 import { type SqlType, typeName } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
+import { recall } from "../types/collections.ts";
 import { link, type Program } from "./callbacks.ts";
 import { Emitter } from "./emitter.ts";
 import { argsOf, type ColumnRef, type Expr, literal, type Literal, mapArgs, newColumn } from "./expr.ts";
@@ -20,7 +21,6 @@ import { ZoneUnknown } from "./call-kernel.ts";
 import { tryParseValue } from "../types/parse.ts";
 import { isJson } from "../types/sql-type.ts";
 import { needsZone, withZone } from "../types/time-zone.ts";
-import { recall } from "../jit/module.ts";
 
 /** A larger list is computed when the query runs, in far less time than JavaScript would take to hold it. */
 const MAX_FOLDED_BYTES = 2 ** 20;

@@ -60,7 +60,3 @@ export function constantText(arg: Argument, role: string, ifNull: string): strin
   if (typeof arg.constant === "string") return arg.constant;
   throw new QueryError({ code: "type-mismatch", message: `${role} must be text.` });
 }
-
-export function invalidInput(message: string): QueryError {
-  return new QueryError({ code: "invalid-input", message });
-}

@@ -1,8 +1,9 @@
+import { recall } from "../types/collections.ts";
 import type { Builder } from "./builder.ts";
 import type { Element } from "./element.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { IrFunction } from "./ir.ts";
-import { type CompiledModule, compileModule, recall } from "./module.ts";
+import { type CompiledModule, compileModule } from "./module.ts";
 import { type Body, buildFunction, verifyAndOptimise } from "./routine.ts";
 import type { Value } from "./value.ts";
 

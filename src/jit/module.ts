@@ -1,7 +1,6 @@
+import { recall } from "../types/collections.ts";
 import { encodeModule } from "./encode.ts";
 import type { IrFunction } from "./ir.ts";
-
-const MAX_CACHED_MODULES = 512;
 
 export interface CompiledModule {
   /** Never reused on this thread, so that other threads can keep instances by it. */
@@ -27,18 +26,4 @@ export function compileModule(exported: readonly IrFunction[], sharedMemory: boo
 /** The bytes that `compileModule` compiled on this thread. */
 export function encodingOf(module: WebAssembly.Module): Uint8Array {
   return encodings.get(module)!;
-}
-
-/** Looks `key` up in a cache of code, which keeps what was used last. */
-export function recall<Key, Code>(
-  cache: Map<Key, Code>,
-  key: Key,
-  create: () => Code,
-  limit = MAX_CACHED_MODULES,
-): Code {
-  const code = cache.get(key) ?? create();
-  cache.delete(key);
-  cache.set(key, code);
-  if (cache.size > limit) cache.delete(cache.keys().next().value as Key);
-  return code;
 }

@@ -1,4 +1,3 @@
-import { recall } from "../jit/module.ts";
 import type { ProgramQuery } from "../lang/dsl/tables/alone.ts";
 import { bindQuery } from "../lang/sql/bind/binder.ts";
 import type { BindContext } from "../lang/sql/context.ts";
@@ -7,6 +6,7 @@ import type { QueryStatement, Statement } from "../lang/sql/statements/ast.ts";
 import type { Query } from "../plan/plan.ts";
 import { QueryError, unsupported } from "../types/diagnostic.ts";
 import type { Request } from "../types/request.ts";
+import { recall } from "../types/collections.ts";
 import type { Catalog, EntryOf } from "./catalog.ts";
 import { PlanCache } from "./run/prepared.ts";
 

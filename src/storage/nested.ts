@@ -3,11 +3,11 @@
 
 import type { Builder, LoopControl, Variable } from "../jit/builder.ts";
 import type { Element } from "../jit/element.ts";
-import { recall } from "../jit/module.ts";
 import { type Body, defineRoutine, type Routine } from "../jit/routine.ts";
 import type { Operand, Value } from "../jit/value.ts";
 import type { NestedType, SequenceType, StructType } from "../types/nested-type.ts";
 import { type SqlType, typeName } from "../types/sql-type.ts";
+import { recall } from "../types/collections.ts";
 import { blankOf, type Datum, loadDatum, selectStaged, type Staged, storeDatum } from "./datum.ts";
 import { type Layout, VIEW_BYTES, widthOf } from "./layout.ts";
 import { type ChildSlot, COUNT_BYTES, END_BYTES, MAX_NESTED_BYTES, shapeOf, slotOf } from "./nested-layout.ts";

@@ -1,6 +1,7 @@
 import type { Element } from "../jit/element.ts";
-import { compileModule, recall } from "../jit/module.ts";
+import { compileModule } from "../jit/module.ts";
 import { type Body, buildFunction, declareImport } from "../jit/routine.ts";
+import { recall } from "../types/collections.ts";
 import { refillBump } from "./bump.ts";
 import type { Arena, Heap } from "./heap.ts";
 import type { Address } from "./memory.ts";

@@ -62,6 +62,10 @@ export function unsupported(feature: string, span?: Span): QueryError {
   return new QueryError({ code: "unsupported", message: `${feature} is not supported.`, span });
 }
 
+export function invalidInput(message: string, hint?: string): QueryError {
+  return new QueryError({ code: "invalid-input", message, hint });
+}
+
 export function cancelled(): QueryError {
   return new QueryError({ code: "cancelled", message: "The query was cancelled." });
 }

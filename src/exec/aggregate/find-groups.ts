@@ -8,7 +8,7 @@ import { bumpAllocateIf } from "../../storage/bump.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { Directory, noteDirectory, prefetchSlots, reserveSlots, slotAt, type Usage } from "./directory.ts";
-import { type GroupStore, Partition, partitionOf, Worker } from "./group-store.ts";
+import { type GroupStore, Partition, partitionOf, StoreField } from "./group-store.ts";
 
 /** A branch pays while fewer than one row in this many is new. */
 const RARELY_NEW = 8;
@@ -92,7 +92,7 @@ const claimGroups = defineRoutine(
         4,
       );
     });
-    const patience = worker.load("i32", Worker.patience);
+    const patience = worker.load("i32", StoreField.patience);
     const forgets = worker.load("i32", Directory.count).ge(patience).note("forgets");
     b.if(forgets.not(), () => {
       reserveSlots(b, worker, count);
@@ -137,15 +137,15 @@ const claimGroups = defineRoutine(
         groups.at(row, 4).store(group.get());
       });
     b.if(
-      worker.load("bool", Worker.findsMost).note("finds most"),
+      worker.load("bool", StoreField.findsMost).note("finds most"),
       () => claimEach(true),
       () => claimEach(false),
     );
     const made = end.get().sub(fresh).shr(2);
-    b.if(round.eq(0), () => worker.store(made.mul(RARELY_NEW).lt(count), Worker.findsMost));
+    b.if(round.eq(0), () => worker.store(made.mul(RARELY_NEW).lt(count), StoreField.findsMost));
     b.if(
       forgets,
-      () => worker.store(b.bool(true), Worker.hasForgotten),
+      () => worker.store(b.bool(true), StoreField.hasForgotten),
       () => worker.store(worker.load("i32", Directory.count).add(made), Directory.count),
     );
     return [made];

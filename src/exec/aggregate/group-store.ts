@@ -12,7 +12,7 @@ import type { GroupRows } from "./group-rows.ts";
 import type { Update } from "./group-table.ts";
 
 /** A worker's state, after its directory. */
-export const Worker = {
+export const StoreField = {
   /** A power of two. Once the directory has this many groups it becomes a cache of so many slots, which forgets. */
   patience: Directory.bytes,
   /** Set once that has begun, as the worker may then have several rows for one group. */
@@ -42,7 +42,7 @@ export class GroupStore {
 
   constructor(context: QueryContext, format: GroupRows, bits = 0, patience = Infinity) {
     [this.context, this.format, this.bits, this.patience] = [context, format, bits, patience];
-    this.workers = context.workerState(Worker.partitions + (Partition.bytes << bits));
+    this.workers = context.workerState(StoreField.partitions + (Partition.bytes << bits));
     this.start();
   }
 
@@ -51,7 +51,7 @@ export class GroupStore {
   }
 
   get hasForgotten(): boolean {
-    return this.workersWith(Worker.hasForgotten) > 0;
+    return this.workersWith(StoreField.hasForgotten) > 0;
   }
 
   /** Whether some group may have more than one row. */
@@ -71,7 +71,7 @@ export class GroupStore {
           to: (end - start) / this.format.bytes,
         }));
     return Array.from({ length: 1 << this.bits }, (_, i) =>
-      this.workers.addresses.flatMap((worker) => rowsOf(worker + Worker.partitions + i * Partition.bytes)),
+      this.workers.addresses.flatMap((worker) => rowsOf(worker + StoreField.partitions + i * Partition.bytes)),
     );
   }
 
@@ -109,9 +109,9 @@ export class GroupStore {
     const { words } = context.heap;
     for (const worker of this.workers.addresses) {
       words[(worker + Directory.arena) >>> 2] = arenas.get("directories")!;
-      words[(worker + Worker.patience) >>> 2] = Math.min(this.patience, 2 ** 31 - 1);
-      words[(worker + Worker.shift) >>> 2] = 31 - bits;
-      for (let i = 0, at = worker + Worker.partitions + BUMP_ARENA; i < 1 << bits; i++, at += Partition.bytes) {
+      words[(worker + StoreField.patience) >>> 2] = Math.min(this.patience, 2 ** 31 - 1);
+      words[(worker + StoreField.shift) >>> 2] = 31 - bits;
+      for (let i = 0, at = worker + StoreField.partitions + BUMP_ARENA; i < 1 << bits; i++, at += Partition.bytes) {
         words[(at + Partition.rows) >>> 2] = rows;
         words[(at + Partition.strings) >>> 2] = strings;
       }
@@ -121,6 +121,6 @@ export class GroupStore {
 
 /** It shifts twice, as a shift by 32 would be none. */
 export function partitionOf(worker: Value, hash: Value): Value {
-  const index = hash.to("u32").shr(1).shr(worker.loadInvariant("i32", Worker.shift));
-  return worker.add(Worker.partitions).at(index, Partition.bytes);
+  const index = hash.to("u32").shr(1).shr(worker.loadInvariant("i32", StoreField.shift));
+  return worker.add(StoreField.partitions).at(index, Partition.bytes);
 }

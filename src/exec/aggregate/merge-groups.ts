@@ -8,7 +8,7 @@ import { PartSlots } from "../scheduler/job.ts";
 import { clearSlots, usageOf } from "./directory.ts";
 import { findGroups } from "./find-groups.ts";
 import type { GroupRows } from "./group-rows.ts";
-import { type GroupStore, ROW_HASH, Worker } from "./group-store.ts";
+import { type GroupStore, ROW_HASH, StoreField } from "./group-store.ts";
 import { merging } from "./group-table.ts";
 
 /** Fewer rows than this are merged by one worker. */
@@ -36,8 +36,8 @@ export async function mergeGroups(
   const workerSlot = pipeline.stateSlot(store.workers);
   pipeline.add("clear_directory", {}, ({ stage, b }) => {
     const [worker, morsel] = [stage.pointer(workerSlot), stage.i32(PartSlots.morsel)];
-    b.if(worker.load("i32", Worker.morsel).ne(morsel).note("rare"), () => {
-      worker.store(morsel, Worker.morsel);
+    b.if(worker.load("i32", StoreField.morsel).ne(morsel).note("rare"), () => {
+      worker.store(morsel, StoreField.morsel);
       clearSlots(worker);
     });
   });

@@ -128,14 +128,14 @@ async function write(
 
 async function copy({ heap, pacer, worker }: Workplace, { layout, copies, strings }: Steps["copy"]): Promise<void> {
   for (const each of copies) {
-    copyRows(heap, layout, each, strings[worker] ?? strings[0] ?? 0);
+    applyCopy(heap, layout, each, strings[worker] ?? strings[0] ?? 0);
     const pause = pacer.checkpoint();
     if (pause) await pause;
   }
 }
 
 /** It need not understand the rows' bytes. */
-function copyRows(heap: Heap, layout: Layout, { source, target, count }: Copy, bump: Address): void {
+function applyCopy(heap: Heap, layout: Layout, { source, target, count }: Copy, bump: Address): void {
   const [width, isText, isNullable] = [widthOf(layout), layout.kind === "text", hasValidity(layout)];
   const element = (["u8", "u16", "u32"] as const).find((each) => bytesOf(each) === width) ?? "u64";
   const listed = [source, target].map((side) => "list" in side);

@@ -19,7 +19,7 @@ const ENTRIES_PER_KEY = 2;
  * A table without hashing or collisions, for one integer key. Where the keys leave wide gaps, a key's entry is its rank
  * in the bitmap. The directory is filled only once something asks for a row, as the bitmap answers a semi join alone.
  */
-export class ArrayTable implements JoinTable {
+export class ArrayJoinTable implements JoinTable {
   readonly kind = "array";
   readonly link = 0;
   readonly side: BuildSide;

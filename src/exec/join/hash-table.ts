@@ -26,7 +26,7 @@ const BITS_PER_ROW = 16;
 const ROWS_PER_CODE = 4;
 
 /** A table for any keys, with linear probing. Each entry is of one key, so a chain has no other key's rows. */
-export class HashTable implements JoinTable {
+export class HashJoinTable implements JoinTable {
   readonly kind = "hash";
   readonly side: BuildSide;
   readonly keys: readonly JoinKey[];
@@ -38,8 +38,8 @@ export class HashTable implements JoinTable {
   private readonly directory: Address;
   private readonly bitmap: Address;
 
-  static async over(side: BuildSide, keys: readonly JoinKey[], { link, withNullIn }: Chaining): Promise<HashTable> {
-    const table = new HashTable(side, keys, link);
+  static async over(side: BuildSide, keys: readonly JoinKey[], { link, withNullIn }: Chaining): Promise<HashJoinTable> {
+    const table = new HashJoinTable(side, keys, link);
     table.followers = await table.insert(withNullIn);
     return table;
   }

@@ -5,7 +5,7 @@ import { filter } from "../operators/filter.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { select } from "../pipeline/select.ts";
-import { ArrayTable } from "./array-table.ts";
+import { ArrayJoinTable } from "./array-table.ts";
 import { crossProduct, withOnlyRow } from "./cross.ts";
 import { markUnknown } from "./mark.ts";
 import { membership, selectByBitmap } from "./membership.ts";
@@ -28,7 +28,7 @@ export async function takeShortcut(pipeline: Pipeline, table: JoinTable, terms: 
     return true;
   }
   const keys = probingKeys(pipeline, table);
-  if (!(table instanceof ArrayTable)) {
+  if (!(table instanceof ArrayJoinTable)) {
     if (type !== "anti") return false;
     const headOf = await table.heads(pipeline, keys, false);
     select(pipeline, primitiveName(`select_not_${table.kind}`, keys), undefined, (row) => ({
@@ -52,7 +52,7 @@ async function attachRows(pipeline: Pipeline, table: JoinTable, pads: boolean): 
     else await crossProduct(pipeline, table);
     return true;
   }
-  if (!(table instanceof ArrayTable) || !isUnique(table)) return false;
+  if (!(table instanceof ArrayJoinTable) || !isUnique(table)) return false;
   const keys = probingKeys(pipeline, table);
   if (!pads && side.fields.length === 1) {
     table.dropMisses(pipeline, keys[0]!);

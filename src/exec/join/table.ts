@@ -4,9 +4,9 @@ import type { JoinKey } from "../../plan/plan.ts";
 import { statisticsIn } from "../../plan/statistics.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
-import { ArrayTable } from "./array-table.ts";
+import { ArrayJoinTable } from "./array-table.ts";
 import type { BuildSide } from "./build-side.ts";
-import { HashTable } from "./hash-table.ts";
+import { HashJoinTable } from "./hash-table.ts";
 import { ListTable } from "./list-table.ts";
 import type { Chaining } from "./row-passes.ts";
 
@@ -46,12 +46,12 @@ export async function tableOf(side: BuildSide, keys: readonly JoinKey[]): Promis
   for (const key of keys.length === 1 ? keys : keys.filter(mayBeUnique)) {
     const bitmap = (await side.integerKeys(key.right))?.bitmap;
     if (!bitmap || (key.nullsEqual && bitmap.rowCount < side.rowCount)) continue;
-    const table = new ArrayTable(side, key, bitmap);
+    const table = new ArrayJoinTable(side, key, bitmap);
     if (keys.length === 1 || isUnique(table)) return table;
   }
   return chainedBy(side, keys, { link: 0, withNullIn: [] });
 }
 
 export async function chainedBy(side: BuildSide, keys: readonly JoinKey[], chaining: Chaining): Promise<JoinTable> {
-  return keys.length > 0 ? HashTable.over(side, keys, chaining) : new ListTable(side, chaining);
+  return keys.length > 0 ? HashJoinTable.over(side, keys, chaining) : new ListTable(side, chaining);
 }

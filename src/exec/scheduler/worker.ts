@@ -8,7 +8,6 @@ import { fileSetReader } from "../../formats/many/reader.ts";
 import { readParquetMorsel } from "../../formats/parquet/morsel/reader.ts";
 import { useNetworkPort } from "../../io/remote/link.ts";
 import { raiseFlag, Stop } from "../../io/stop-flag.ts";
-import { recall } from "../../jit/module.ts";
 import { Heap } from "../../storage/heap.ts";
 import {
   type MorselSource,
@@ -22,6 +21,7 @@ import { readRangeMorsel } from "../../storage/range-relation.ts";
 import type { Sieve } from "../../storage/sieve.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
 import { logMorsel, meterFor, wallClock, type WorkerLog } from "../profile/worker-log.ts";
+import { recall } from "../../types/collections.ts";
 import {
   ColumnSlots,
   Control,

@@ -1,7 +1,7 @@
 import { bytesOfValue, utf8 } from "../../storage/values.ts";
-import { append } from "../../types/groups.ts";
 import { compareByteArrays } from "../../types/value.ts";
 import { invalidFile } from "../parquet/errors.ts";
+import { append } from "../../types/collections.ts";
 import type { Entry } from "./manifests.ts";
 import { Reserved } from "./schema.ts";
 import type { Table } from "./table.ts";

@@ -6,13 +6,13 @@ import { Stage } from "../../expr/stage.ts";
 import { castFunction } from "../../functions/casts/cast.ts";
 import { Builder } from "../../jit/builder.ts";
 import { finishShared, moduleOf } from "../../jit/memo.ts";
-import { recall } from "../../jit/module.ts";
 import type { Value } from "../../jit/value.ts";
 import { allocateColumn, loadRow, type Slice } from "../../storage/column-kernels.ts";
 import { storeDatum } from "../../storage/datum.ts";
 import type { Heap } from "../../storage/heap.ts";
 import { type Layout, layoutKey, layoutOfType, unbasedLayout, widthOf } from "../../storage/layout.ts";
 import { rangeOfType, rangeUnion, type SqlType, typeName } from "../../types/sql-type.ts";
+import { recall } from "../../types/collections.ts";
 import { inLayout, type Place } from "./convert.ts";
 
 interface Cast {

@@ -6,7 +6,7 @@ import type { Kernel } from "../../functions/kernel.ts";
 import type { Reading } from "../../functions/casts/number-readers.ts";
 import type { Bytes } from "../../functions/text/bytes.ts";
 import { Builder } from "../../jit/builder.ts";
-import { compileModule, recall } from "../../jit/module.ts";
+import { compileModule } from "../../jit/module.ts";
 import { finishFunction } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { type Datum, nullOf, present, type Staged, storeDatum } from "../../storage/datum.ts";
@@ -15,6 +15,7 @@ import { layoutOfType, widthOf } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory.ts";
 import type { ColumnChunk } from "../../storage/morsel.ts";
 import type { SqlType } from "../../types/sql-type.ts";
+import { recall } from "../../types/collections.ts";
 import { Cell, QUOTED, Row, type Split } from "./split.ts";
 
 export interface StagedCell extends Bytes {

@@ -1,6 +1,5 @@
 import type { ByteRange } from "../../io/ranges.ts";
 import type { ByteSource } from "../../io/source.ts";
-import { recall } from "../../jit/module.ts";
 import type { Heap } from "../../storage/heap.ts";
 import { layoutOfType } from "../../storage/layout.ts";
 import type { Checkpoint } from "../../storage/morsel.ts";
@@ -9,6 +8,7 @@ import { allocateZeroed } from "../../storage/runtime.ts";
 import { type Diagnostic, QueryError, toDiagnostic } from "../../types/diagnostic.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { FileReader, OpenRequest } from "../format.ts";
+import { recall } from "../../types/collections.ts";
 import { type Content, contentOf, errorAt } from "./content.ts";
 import { Options } from "./options.ts";
 import { Slot, type TextSource, type TextTable } from "./source.ts";

@@ -6,7 +6,6 @@ import { readUsual } from "../../functions/casts/text.ts";
 import type { Reading } from "../../functions/casts/number-readers.ts";
 import { byteAt, code, firstByte, hasByte, oneOf } from "../../functions/text/bytes.ts";
 import type { Exact } from "../../jit/exact.ts";
-import { recall } from "../../jit/module.ts";
 import type { Value } from "../../jit/value.ts";
 import { present, type Staged } from "../../storage/datum.ts";
 import { Text } from "../../storage/text.ts";
@@ -16,6 +15,7 @@ import { isInteger, isNumeric, isZoned, MICROS_PER_DAY, type SqlType, TICKS_PER_
 import { TIMESTAMP, VARCHAR } from "../../types/sql-type.ts";
 import { formatReader } from "../../types/time-format.ts";
 import type { SqlValue } from "../../types/value.ts";
+import { recall } from "../../types/collections.ts";
 
 /** How the values of a type are written in a file. */
 export interface Spelling {

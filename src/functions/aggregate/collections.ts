@@ -8,7 +8,7 @@ import { INTEGER_TYPES } from "../coercion.ts";
 import type { AggregateDefinition, AggregateOverload, Argument } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { overflowIn } from "../numeric/numbers.ts";
-import { invalidInput } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { constantOf } from "./constants.ts";
 import { collecting } from "./gather.ts";
 import { Intake } from "./intake.ts";

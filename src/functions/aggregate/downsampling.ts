@@ -6,7 +6,7 @@ import { listType, type StructType, structType } from "../../types/nested-type.t
 import { BIGINT, DOUBLE, FLOAT, TIMESTAMP } from "../../types/sql-type.ts";
 import type { AggregateDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { invalidInput } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { constantOf } from "./constants.ts";
 import { collecting } from "./gather.ts";
 import { Intake } from "./intake.ts";

@@ -2,13 +2,13 @@
 
 import type { Builder } from "../../jit/builder.ts";
 import type { Element } from "../../jit/element.ts";
-import { recall } from "../../jit/module.ts";
 import { type Body, defineRoutine, type Routine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { layoutKey } from "../../storage/layout.ts";
 import { type FieldOrder, sortsBefore } from "../../storage/order.ts";
 import type { RecordFormat } from "../../storage/record-format.ts";
 import { heedStop } from "../../storage/runtime.ts";
+import { recall } from "../../types/collections.ts";
 
 /** So few records are sorted by insertion. */
 const SHORT_RUN = 8;

@@ -26,7 +26,7 @@ import {
 import type { AggregateDefinition, AggregateOverload, Argument, Fold, Ranks } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { overflowIn } from "../numeric/numbers.ts";
-import { invalidInput } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { constantOf, type Fractions, fractionsOf } from "./constants.ts";
 import { collecting } from "./gather.ts";
 import { Intake } from "./intake.ts";

@@ -5,7 +5,8 @@ import { childTypes, isListOrArray } from "../../types/nested-type.ts";
 import { JSON_TYPE, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { invalidInput, nullAware, strict } from "../overload.ts";
+import { nullAware, strict } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { JsonWriter, toJson } from "./write.ts";
 
 function converting(accepts: (type: SqlType) => boolean): ScalarDefinition["overloads"] {

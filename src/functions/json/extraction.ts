@@ -7,10 +7,11 @@ import { listType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, JSON_TYPE, type SqlType, UBIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { invalidInput, strict, withSlowPath } from "../overload.ts";
+import { strict, withSlowPath } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
 import { asLength } from "../text/strings.ts";
 import { between, hasByte, isDigit } from "../text/bytes.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { canonical, plainText } from "./canonical.ts";
 import {
   contentOf,

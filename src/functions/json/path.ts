@@ -1,5 +1,5 @@
 import { quoted } from "../../types/parse.ts";
-import { invalidInput } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 /** A step of a JSON Pointer may have both a key and an index, and takes whichever fits. */
 export interface Step {

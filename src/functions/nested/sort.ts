@@ -11,8 +11,9 @@ import { type ListType, listType, type SequenceType } from "../../types/nested-t
 import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { constantText, invalidInput, strict } from "../overload.ts";
+import { constantText, strict } from "../overload.ts";
 import { asLength } from "../text/strings.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { alwaysNull, collect, listOf, overList, overTypedList } from "./support.ts";
 
 /** Runs this long are sorted by insertion, and then merged. */

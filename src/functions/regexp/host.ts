@@ -1,11 +1,10 @@
 import type { Matcher, RE2JS } from "re2js";
-import { recall } from "../../jit/module.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { quoted } from "../../types/parse.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { defineHost, type HostFunction } from "../kernel.ts";
-import { invalidInput } from "../overload.ts";
 import { MAX_TEXT_BYTES, TEXT_TOO_LONG } from "../text/writer.ts";
+import { recall } from "../../types/collections.ts";
 import { regexpOfGlob } from "./glob.ts";
 import { re2 } from "./library.ts";
 import { MAX_GROUP } from "./walks.ts";

@@ -5,11 +5,12 @@ import { BLOB, VARCHAR } from "../../types/sql-type.ts";
 import { bytesOfDigits } from "../casts/binary.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { invalidInput, strict, withSlowPath } from "../overload.ts";
+import { strict, withSlowPath } from "../overload.ts";
 import { asLength } from "../text/strings.ts";
 import { checkedText } from "../casts/text.ts";
 import { beyondAscii, hasByte } from "../text/bytes.ts";
 import { type Writer, writeText } from "../text/writer.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 const BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const PAD = "=".charCodeAt(0);

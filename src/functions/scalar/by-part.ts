@@ -8,7 +8,8 @@ import type { Argument, StrictOverload } from "../definition.ts";
 import { positionAmong } from "../casts/enums.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { clampedIndex, integerTable } from "../numeric/numbers.ts";
-import { constantText, invalidInput, restricted, strict, withSlowPath } from "../overload.ts";
+import { constantText, restricted, strict, withSlowPath } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 /** A function's overloads for each part that it takes, without the parameter that names the part. */
 export type ByPart = Partial<Record<DatePart, readonly StrictOverload[]>>;

@@ -7,8 +7,9 @@ import { formatReader, tokensOf, typeOfFormats } from "../../types/time-format.t
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import { defineHost } from "../kernel.ts";
 import { formattedMoment } from "../casts/moment-text.ts";
-import { constantText, invalidInput, strict, withSlowPath } from "../overload.ts";
+import { constantText, strict, withSlowPath } from "../overload.ts";
 import { readInFormats } from "../casts/format-readers.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 /** Stands in for a format that is NULL or missing, where any will do. */
 const ANY_FORMAT = "%Y";

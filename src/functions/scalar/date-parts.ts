@@ -32,9 +32,10 @@ import {
 import type { Argument, ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { clampedIndex } from "../numeric/numbers.ts";
-import { invalidInput, restricted, strict } from "../overload.ts";
+import { restricted, strict } from "../overload.ts";
 import { textTable } from "../casts/enums.ts";
 import { type TimeWithOffset, unpackedTime } from "../time/zones.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { afterPartName, knownPart, mapParts } from "./by-part.ts";
 import { zoneChanges } from "./time-zones.ts";
 

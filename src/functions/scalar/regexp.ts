@@ -3,12 +3,13 @@ import type { Text } from "../../storage/text.ts";
 import { BOOLEAN, INTEGER, isInteger, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { HostFunction, Kernel } from "../kernel.ts";
-import { invalidInput, nullAware } from "../overload.ts";
+import { nullAware } from "../overload.ts";
 import * as hosts from "../regexp/host.ts";
 import { hasMatch, Matcher } from "../regexp/matcher.ts";
 import { type RegexpFunction, withOptions } from "../regexp/overloads.ts";
 import { replaceMatches } from "../regexp/replace.ts";
 import type { Table } from "../regexp/table.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { extractingNamed } from "./regexp-lists.ts";
 
 /** Past this, the host does the work. */

@@ -1,6 +1,6 @@
 import { Exact, type OnOverflow } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError } from "../../types/diagnostic.ts";
 import {
   type DecimalType,
   INTEGER,
@@ -22,7 +22,7 @@ import {
   powerOfTen,
   roundDouble,
 } from "../numeric/numbers.ts";
-import { invalidInput, strict } from "../overload.ts";
+import { strict } from "../overload.ts";
 import { FLOAT_TYPES } from "./arithmetic.ts";
 
 interface Mode {

@@ -6,9 +6,10 @@ import { quoted } from "../../types/parse.ts";
 import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition, ScalarOverload } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { hosted, invalidInput, nullAware } from "../overload.ts";
+import { hosted, nullAware } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
 import { type ByteTest, code, firstByte, lastByte, oneOf } from "../text/bytes.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 /** Any option but these three, or none, stands for both slashes. */
 function separatorTest(k: Kernel, option: Datum<Text> | undefined): ByteTest {

@@ -8,9 +8,10 @@ import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { decimalText } from "../casts/number-text.ts";
 import { isFiniteFloat } from "../numeric/numbers.ts";
-import { hosted, invalidInput, strict } from "../overload.ts";
+import { hosted, strict } from "../overload.ts";
 import { byteAt } from "../text/bytes.ts";
 import { writeText } from "../text/writer.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 const BAR = { usualWidth: 80, maxWidth: 1000 };
 /** The UTF-8 of U+2590, read as a little-endian word. Each of the eight characters before it is an eighth fuller. */

@@ -1,5 +1,6 @@
 import type { ScalarDefinition } from "../definition.ts";
-import { invalidInput, nullAware } from "../overload.ts";
+import { nullAware } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 export const TYPE_TOOLS: readonly ScalarDefinition[] = [
   {

@@ -8,7 +8,8 @@ import { BOOLEAN, DOUBLE, NULL, sameType, type SqlType, typeName, VARCHAR } from
 import { castCost } from "../coercion.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { invalidInput, nullAware, strict } from "../overload.ts";
+import { nullAware, strict } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 import { concatenate } from "./text-builders.ts";
 
 /** A scalar `u64`, by SplitMix64: a counter with an odd step, whose bits are then mixed. */

@@ -1,8 +1,7 @@
-import { QueryError } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError } from "../../types/diagnostic.ts";
 import { formatValue, zeroPadded } from "../../types/format.ts";
 import { quoted } from "../../types/parse.ts";
 import { DOUBLE, type SqlType, typeName, UNSIGNED_BIAS } from "../../types/sql-type.ts";
-import { invalidInput } from "../overload.ts";
 import { fixedDigits, hexadecimalFloat, leadingDigits } from "./float-digits.ts";
 import type { Field } from "./format-parser.ts";
 

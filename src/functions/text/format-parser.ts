@@ -1,5 +1,5 @@
 import { quoted } from "../../types/parse.ts";
-import { invalidInput } from "../overload.ts";
+import { invalidInput } from "../../types/diagnostic.ts";
 
 /** A number in the format, or the position of the argument that holds it. */
 export type Amount = number | { readonly argument: number };

@@ -1,5 +1,5 @@
-import { append } from "../../types/groups.ts";
 import type { ByteRange } from "../disk.ts";
+import { append } from "../../types/collections.ts";
 import type { Outlook, Step } from "./protocol.ts";
 
 export const WINDOW_BYTES = 48 * 2 ** 20;

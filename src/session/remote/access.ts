@@ -1,7 +1,7 @@
 import { Visits } from "../../io/remote/visit.ts";
 import type { Limits } from "../../io/remote/protocol.ts";
-import { recall } from "../../jit/module.ts";
 import type { Relation } from "../../storage/relation.ts";
+import { recall } from "../../types/collections.ts";
 import { needsRun, RemoteFiles } from "./remote-files.ts";
 import { Secrets } from "./secrets.ts";
 

@@ -1,5 +1,5 @@
 import type { Key } from "../../io/remote/protocol.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { invalidInput, unsupported } from "../../types/diagnostic.ts";
 import { didYouMean } from "../../types/nearest-name.ts";
 import type { SqlValue } from "../../types/value.ts";
 
@@ -34,10 +34,6 @@ const KNOWN_TO_DUCKDB =
   /^(http_proxy\w*|verify_ssl|kms_key_id|requester_pays|url_compatibility_mode|chain|profile|refresh)$/;
 
 /** No message repeats a value, or a name that is not known: with a quote or a comma astray, either may be a key. */
-function invalid(message: string, hint?: string): QueryError {
-  return new QueryError({ code: "invalid-input", message, hint });
-}
-
 class Options {
   private readonly values: ReadonlyMap<string, SqlValue>;
 
@@ -49,7 +45,7 @@ class Options {
     const value = this.values.get(name) ?? "";
     const text = typeof value === "object" ? undefined : String(value).trim();
     if (text === undefined || (text !== "" && !form.test(text)))
-      throw invalid(`${name.toUpperCase()} must be ${expected}.`);
+      throw invalidInput(`${name.toUpperCase()} must be ${expected}.`);
     return text;
   }
 
@@ -66,7 +62,7 @@ class Options {
     for (const name of this.values.keys()) {
       if (names.includes(name)) continue;
       if (KNOWN_TO_DUCKDB.test(name)) throw unsupported(`The option ${name.toUpperCase()} of a secret`);
-      throw invalid(
+      throw invalidInput(
         `This type of secret has only the options ${names.join(", ").toUpperCase()}.`,
         didYouMean(name, names),
       );
@@ -83,7 +79,7 @@ class Options {
 export function secretOf(given: string | undefined, values: ReadonlyMap<string, SqlValue>): Secret {
   const options = new Options(values);
   const type = options.text("type", /^[a-z\d_]{1,16}$/i, "s3, r2, gcs or http").toLowerCase();
-  if (type === "") throw invalid("A secret needs a TYPE: s3, r2, gcs or http.");
+  if (type === "") throw invalidInput("A secret needs a TYPE: s3, r2, gcs or http.");
   if (type !== "http" && !Object.hasOwn(BUCKET_SCHEMES, type)) throw unsupported(`A secret of the type ${type}`);
   if (!/^(config)?$/i.test(options.text("provider")))
     throw unsupported("Looking for credentials with a PROVIDER other than config");
@@ -95,7 +91,7 @@ export function secretOf(given: string | undefined, values: ReadonlyMap<string, 
 function forHttp(options: Options): Omit<Secret, "name" | "shown"> {
   const scopes = options.list("scope").map((scope) => (typeof scope === "string" ? webUrl(scope)?.href : undefined));
   if (scopes.length === 0 || !scopes.every((scope) => scope !== undefined))
-    throw invalid(
+    throw invalidInput(
       "An http secret needs a SCOPE with a host, such as 'https://example.org/data/', as it is sent nowhere else.",
     );
   const token = options.text("bearer_token");
@@ -105,7 +101,7 @@ function forHttp(options: Options): Omit<Secret, "name" | "shown"> {
     pair.length === 2 &&
     pair.every((part, i) => typeof part === "string" && (i ? /^[ -~]*$/ : /^[\w-]+$/).test(part));
   if (!pairs.every(isHeader))
-    throw invalid("EXTRA_HTTP_HEADERS must be a MAP from the names of headers to their values.");
+    throw invalidInput("EXTRA_HTTP_HEADERS must be a MAP from the names of headers to their values.");
   return {
     type: "http",
     scopes,
@@ -117,19 +113,19 @@ function forBuckets(type: BucketType, options: Options): Omit<Secret, "name" | "
   const schemes = BUCKET_SCHEMES[type].map((scheme) => `${scheme}://`);
   const scopes = options.list("scope").map((scope) => {
     if (typeof scope === "string" && schemes.some((scheme) => scope.startsWith(scheme))) return scope;
-    throw invalid(`A SCOPE of this secret must start with ${schemes[0]}.`);
+    throw invalidInput(`A SCOPE of this secret must start with ${schemes[0]}.`);
   });
   const [accessKeyId = "", secretAccessKey = "", sessionToken = ""] = HIDDEN.map((name) => options.text(name));
   if (!accessKeyId !== !secretAccessKey || (sessionToken && !accessKeyId))
-    throw invalid("A key needs both KEY_ID and SECRET.");
+    throw invalidInput("A key needs both KEY_ID and SECRET.");
   const region = options.text("region", /^[\w-]{1,32}$/, "a name such as 'eu-west-1'");
   const urlStyle = options.text("url_style", /^(path|vhost)$/i, "'path' or 'vhost'").toLowerCase();
   const usesSsl = !/^(f|0)/i.test(options.text("use_ssl", /^(t|f|true|false|0|1)$/i, "true or false"));
   // An empty one would send a private server's key to the default.
-  if (options.has("endpoint") && !options.text("endpoint")) throw invalid("ENDPOINT cannot be empty.");
+  if (options.has("endpoint") && !options.text("endpoint")) throw invalidInput("ENDPOINT cannot be empty.");
   const address = options.text("endpoint") || defaultEndpoint(type, region, options.text("account_id", /^\w+$/));
   const endpoint = webUrl(address.includes("://") ? address : `http${usesSsl ? "s" : ""}://${address}`);
-  if (!endpoint) throw invalid("ENDPOINT must be a host with an optional port, such as 'localhost:9000'.");
+  if (!endpoint) throw invalidInput("ENDPOINT must be a host with an optional port, such as 'localhost:9000'.");
   const key = {
     kind: "s3",
     accessKeyId,
@@ -148,7 +144,7 @@ function forBuckets(type: BucketType, options: Options): Omit<Secret, "name" | "
 export function defaultEndpoint(type: BucketType, region = "", account = ""): string {
   if (type === "gcs") return "storage.googleapis.com";
   if (type === "s3") return `s3${region && `.${region}`}.amazonaws.com${region.startsWith("cn-") ? ".cn" : ""}`;
-  if (!account) throw invalid("R2 needs a secret with an ACCOUNT_ID or an ENDPOINT.");
+  if (!account) throw invalidInput("R2 needs a secret with an ACCOUNT_ID or an ENDPOINT.");
   return `${account}.r2.cloudflarestorage.com`;
 }
 

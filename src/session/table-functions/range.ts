@@ -1,9 +1,8 @@
 import { evaluate } from "../../expr/fold.ts";
-import { invalidInput } from "../../functions/overload.ts";
 import { resolveScalar } from "../../functions/resolve.ts";
 import { castToParams, operandOf } from "../../lang/sql/bind/expressions/operand.ts";
 import { RangeRelation } from "../../storage/range-relation.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { finiteRange, MICROS_PER_DAY, rangeContains } from "../../types/sql-type.ts";
 import { stepsByCalendar } from "../../types/time-zone.ts";
 import type { IntervalValue } from "../../types/value.ts";

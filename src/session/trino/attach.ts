@@ -2,7 +2,7 @@ import { type Login, TrinoServer } from "../../io/trino/server.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
 import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { AttachStatement, DetachStatement } from "../../lang/sql/statements/parse-attach.ts";
-import { QueryError, toDiagnostic, unsupported } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError, toDiagnostic, unsupported } from "../../types/diagnostic.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Attachment } from "../attachment.ts";
 import { DATABASE, TEMP } from "../catalog.ts";
@@ -15,10 +15,6 @@ const DEFAULT_USER = "x128";
 const ADDRESS = /^(https?:\/\/[^/@?#\s]+)\/([\w$.-]+)(?:\/([\w$.-]+))?\/?$/i;
 
 /** No message repeats a value: with a quote astray, any may be a key. */
-function invalid(message: string, hint?: string): QueryError {
-  return new QueryError({ code: "invalid-input", message, hint });
-}
-
 export async function attach(run: Run, statement: AttachStatement): Promise<void> {
   const { onConflict, span } = statement;
   try {
@@ -57,17 +53,17 @@ function attachmentOf(run: Run, statement: AttachStatement): Attachment {
   const options = bindKeyOptions(statement.options, run.bindContext);
   if (textOf(options, "type").toLowerCase() !== "trino") throw unsupported("ATTACH of any TYPE but trino");
   if ([...options.keys()].some((name) => !OPTIONS.includes(name)))
-    throw invalid(`ATTACH has only the options ${OPTIONS.join(", ").toUpperCase()}.`);
+    throw invalidInput(`ATTACH has only the options ${OPTIONS.join(", ").toUpperCase()}.`);
   const { value } = bindConstant(statement.address, run.bindContext);
   const [, server = "", catalog, schema] = ADDRESS.exec(typeof value === "string" ? value : "") ?? [];
   if (!URL.canParse(server))
-    throw invalid(
+    throw invalidInput(
       "The address must be a server and a catalog, and may have a schema, as in 'https://host:8443/catalog/schema'.",
       "A user and a password go in the options USER and PASSWORD.",
     );
   const name = statement.name?.text ?? catalog!;
   if ([DATABASE, TEMP, "system"].includes(name.toLowerCase()) || run.catalog.find("schema", { text: name, path: [] }))
-    throw invalid(`The name "${name}" is taken.`, "Give the catalog another with AS.");
+    throw invalidInput(`The name "${name}" is taken.`, "Give the catalog another with AS.");
   const { origin } = new URL(server);
   const secret = run.session.files.remote.secrets.find(`${origin}/`)?.secret.headers;
   return new TrinoCatalog(run.session.machine.heap, new TrinoServer(origin, loginOf(origin, options, secret)), {
@@ -80,7 +76,7 @@ function attachmentOf(run: Run, statement: AttachStatement): Attachment {
 
 function textOf(options: ReadonlyMap<string, SqlValue>, name: string): string {
   const value = options.get(name) ?? "";
-  if (typeof value === "object") throw invalid(`${name.toUpperCase()} must be a string.`);
+  if (typeof value === "object") throw invalidInput(`${name.toUpperCase()} must be a string.`);
   return String(value);
 }
 
@@ -88,14 +84,14 @@ function textOf(options: ReadonlyMap<string, SqlValue>, name: string): string {
 function loginOf(origin: string, options: ReadonlyMap<string, SqlValue>, secret?: Login["headers"]): Login {
   const [user = "", password = "", token = ""] = ["user", "password", "token"].map((name) => textOf(options, name));
   if (!/^[ -9;-~]*$/.test(user) || !/^[!-~]*$/.test(token))
-    throw invalid("USER and TOKEN must be plain characters, and USER cannot have a colon.");
+    throw invalidInput("USER and TOKEN must be plain characters, and USER cannot have a colon.");
   if (options.has("password") && (!user || !password || token))
-    throw invalid("A PASSWORD cannot be empty, needs a USER, and cannot go with a TOKEN.");
-  if (options.has("token") && !token) throw invalid("A TOKEN cannot be empty.");
+    throw invalidInput("A PASSWORD cannot be empty, needs a USER, and cannot go with a TOKEN.");
+  if (options.has("token") && !token) throw invalidInput("A TOKEN cannot be empty.");
   const basic = password && btoa(String.fromCharCode(...new TextEncoder().encode(`${user}:${password}`)));
   const own = basic ? `Basic ${basic}` : token && `Bearer ${token}`;
   const isSecure = origin.startsWith("https:");
-  if (own && !isSecure) throw invalid("A password or a token is sent only over HTTPS, and this address is not.");
+  if (own && !isSecure) throw invalidInput("A password or a token is sent only over HTTPS, and this address is not.");
   const authorization = own || (isSecure && secret?.authorization) || "";
   // A token says whose it is.
   const who = user || (authorization ? "" : DEFAULT_USER);

@@ -2,7 +2,6 @@ import { scanAnswer } from "../../formats/trino/scan.ts";
 import type { Visits } from "../../io/remote/visit.ts";
 import { type Connection, TrinoQuery } from "../../io/trino/query.ts";
 import type { TrinoServer } from "../../io/trino/server.ts";
-import { recall } from "../../jit/module.ts";
 import { scan } from "../../lang/sql/bind/from.ts";
 import type { Query } from "../../plan/plan.ts";
 import { TrinoCluster } from "../../plan/trino/delegate.ts";
@@ -15,6 +14,7 @@ import { didYouMean } from "../../types/nearest-name.ts";
 import { quoteText } from "../../types/quotes.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { type Asker, type AttachedTable, type Attachment, UnreadRelation } from "../attachment.ts";
+import { recall } from "../../types/collections.ts";
 import { changeRelation, isQuery, queryRelation } from "./pass-through.ts";
 import { describeTable, type Estimates, estimatesOf, fieldsOf, rowsOfTable, type TableColumns } from "./table.ts";
 

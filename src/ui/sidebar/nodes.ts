@@ -1,7 +1,7 @@
 import { countOf } from "../../types/counts.ts";
-import { append } from "../../types/groups.ts";
 import type { CatalogEntry } from "../../types/results.ts";
 import type { Added, FilesState, Missing } from "../store/files.ts";
+import { append } from "../../types/collections.ts";
 import { type Part, partsOf, wholeColumn } from "./columns.ts";
 
 export type Content =
