@@ -185,9 +185,9 @@ describe("db.prepare", () => {
     const statement = await db.prepare("SELECT count(*) FROM big WHERE k < ? AND half >= ?");
     const run = async (...params) => {
       const result = await statement.execute(params);
-      const [{ rows }, { steps, pipelines }] = [await result.sliceText(0, 1), await result.report()];
+      const [{ rows }, { isPlanReused, pipelines }] = [await result.sliceText(0, 1), await result.report()];
       await result.release();
-      return { count: rows[0][0], wasPlanned: steps !== undefined, code: pipelines[0].primitives.map(({ ir }) => ir) };
+      return { count: rows[0][0], wasPlanned: !isPlanReused, code: pipelines[0].primitives.map(({ ir }) => ir) };
     };
     const first = await run(70000, 0.5);
     expect(first).toMatchObject({ count: "69999", wasPlanned: true });

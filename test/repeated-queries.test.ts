@@ -54,6 +54,7 @@ test.each([
 test("its report still has the optimiser's steps", async () => {
   const sql = "SELECT i FROM (SELECT i, i + 1 AS j FROM range(10) t(i)) WHERE i > 3";
   const [first, second] = [await db.explain(sql), await db.explain(sql)];
+  expect([first.isPlanReused, second.isPlanReused]).toEqual([undefined, true]);
   expect(first.steps.length).toBeGreaterThan(0);
   expect(second.steps).toEqual(first.steps);
 });

@@ -10,6 +10,8 @@ export interface Report {
   readonly plan: PlanReport;
   /** How the optimiser came to the plan, from the bound query on. A huge plan has none. */
   readonly steps?: readonly StepReport[];
+  /** The plan was kept from an earlier run, whose steps those are. */
+  readonly isPlanReused?: true;
   /** The plan in the X100 algebra, as text that runs. */
   readonly algebra?: string;
   /** Why there is no `algebra`. */

@@ -16,6 +16,10 @@ import type { Feed, Pipeline } from "./pipeline.ts";
 const ROWS_PER_CALL = 32768;
 
 /** For a sink that collects rows. */
+/** About a millisecond's work. */
+const LIGHT_ROWS = { read: 2 ** 17, counted: 2 ** 22 } as const;
+const PLAIN_MORSEL_ROWS = 2 ** 13;
+
 export interface Quota {
   /** Once this many have been collected for each worker, the pipeline pauses at the end of the morsels that are running. */
   readonly pauseAt?: number;
@@ -74,6 +78,7 @@ export class PipelineRun {
       runsBackwards: pipeline.runsBackwards,
       fuel,
       isLogged,
+      mayBeBrief: false,
       control,
       stop,
       source: this.source,
@@ -107,6 +112,7 @@ export class PipelineRun {
         if (overflows.length + compactions.length > 0) job.ceiling = await this.makeRoom(budget);
         // A recursion comes here in each round, and copying the job would be most of a small round's work.
         [job.source, job.firstMorsel, job.frames] = [this.source, this.firstMorsel, this.framesFor(this.source)];
+        job.mayBeBrief = !job.isLogged && isLight(this.source, job.columnSlots.length > 0);
         const logs = await context.runJob(job, job.frames.length);
         if (job.isLogged) this.trace.logs.push(...(logs.values() as Iterable<WorkerLog>));
         continue;
@@ -169,6 +175,12 @@ export class PipelineRun {
     trace.charge(isResult ? undefined : this.trace.nodes.at(-1), context.heldBytes);
     trace.endedAt = wallClock();
   }
+}
+
+/** Morsels of few rows are a sign of costly ones. */
+function isLight({ kind, rowCount, morselCount }: MorselSource, readsColumns: boolean): boolean {
+  const mostRows = readsColumns ? LIGHT_ROWS.read : LIGHT_ROWS.counted;
+  return kind === "memory" && rowCount <= mostRows && rowCount >= morselCount * PLAIN_MORSEL_ROWS;
 }
 
 export async function runPipeline(pipeline: Pipeline, sinkName: string): Promise<void> {

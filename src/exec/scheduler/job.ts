@@ -60,6 +60,8 @@ export interface PipelineJob extends Shared, Runnable {
   readonly firstMorsel: number;
   /** The most vectors that the driver may run before it returns to JavaScript. */
   readonly fuel: number;
+  /** It is begun by one worker, which calls the others if it lasts. */
+  readonly mayBeBrief: boolean;
   /** Whether each worker keeps a `WorkerLog`. */
   readonly isLogged: boolean;
   /** A worker leaves the job after a morsel that ends with more bytes in use, so that a sink can write some out. */

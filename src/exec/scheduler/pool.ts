@@ -9,15 +9,6 @@ import { type Helper, JobWorker, type Results } from "./worker.ts";
 
 /** Calling the other workers, and merging what they have made, takes about this long. */
 const BRIEF_MS = 1;
-const BRIEF_ROWS = 2 ** 17;
-const PLAIN_MORSEL_ROWS = 2 ** 13;
-
-/** Such a job is begun alone. Morsels of few rows are a sign of costly ones, and a profile should show how work divides. */
-function mayBeBrief(job: Job): boolean {
-  if (job.kind !== "pipeline" || job.isLogged || job.source.kind !== "memory") return false;
-  const { rowCount, morselCount } = job.source;
-  return rowCount <= BRIEF_ROWS && rowCount >= morselCount * PLAIN_MORSEL_ROWS;
-}
 
 /** The workers of one database. The calling thread is the first, so one thread and small jobs need no messages. */
 export class Pool {
@@ -32,7 +23,7 @@ export class Pool {
     this.local = new JobWorker(heap, 0);
   }
 
-  /** Starts workers until there are this many.  They end with this thread. */
+  /** Starts workers until there are this many. They end with this thread. */
   reserve(workers: number): void {
     while (this.helpers.length + 1 < workers) {
       const helper = wrap<Helper>(startHelper("execution"));
@@ -62,7 +53,7 @@ export class Pool {
         else join();
       }
     };
-    if (mayBeBrief(job)) pacer.setAlarm(BRIEF_MS, summon);
+    if (job.kind === "pipeline" && job.mayBeBrief) pacer.setAlarm(BRIEF_MS, summon);
     else summon();
     const own = await this.local.run(job, pacer).finally(() => pacer.setAlarm(Infinity, undefined));
     isOver = true;

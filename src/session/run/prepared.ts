@@ -68,7 +68,8 @@ export class PlanCache {
     });
     const premises = [catalog.version, JSON.stringify(settings), session.functions, run.request.tables, ...given];
     let { kept } = this;
-    if (!kept?.premises.every((premise, i) => premise === premises[i])) {
+    run.record.isPlanReused = kept?.premises.every((premise, i) => premise === premises[i]) ?? false;
+    if (!kept || !run.record.isPlanReused) {
       let lasts = !hasAttached;
       const context = watched(
         { ...run.bindContext, params: hasAttached ? params : { ...params, open: this.open } },

@@ -14,6 +14,7 @@ export class RunRecord {
   /** These are for the next query that is followed. */
   prelude: Evidence["prelude"];
   optimised: Evidence["optimised"];
+  isPlanReused = false;
   private context: QueryContext | undefined;
   private firstRows: Rows | undefined;
   private lastProgress: Progress = { fraction: 0, rowsScanned: 0 };
@@ -39,12 +40,21 @@ export class RunRecord {
 
   forgetQuery(): void {
     this.report = this.optimised = undefined;
+    this.isPlanReused = false;
   }
 
   /** Makes the progress and the report those of a query. With `fields`, its first rows are kept too. */
   follow(context: QueryContext, query: Query, fields: readonly Field[] | undefined): void {
     const { trace, settings, mode } = (this.context = context);
-    const evidence = { query, trace, settings, mode, prelude: this.prelude, optimised: this.optimised };
+    const evidence = {
+      query,
+      trace,
+      settings,
+      mode,
+      prelude: this.prelude,
+      optimised: this.optimised,
+      isPlanReused: this.isPlanReused,
+    };
     if (fields) context.onFirstRows = (batch) => void this.keepFirstRows(context, { ...batch, fields });
     this.report = async () => (await import("./report.ts")).reportOf(evidence);
   }

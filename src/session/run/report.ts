@@ -11,10 +11,17 @@ export interface Evidence extends Pick<QueryContext, "trace" | "settings" | "mod
   readonly query: Query;
   readonly prelude: ProgramQuery["prelude"];
   readonly optimised: Parameters<typeof describeSteps> | undefined;
+  readonly isPlanReused: boolean;
 }
 
-export function reportOf({ query, trace, settings, mode, prelude, optimised }: Evidence): Report {
+export function reportOf({ query, trace, settings, mode, prelude, optimised, isPlanReused }: Evidence): Report {
   const report = buildReport(query.plan, trace, settings);
   const pipelines = prelude ? [prelude(mode === "profile"), ...report.pipelines] : report.pipelines;
-  return { ...report, pipelines, ...(optimised && describeSteps(...optimised)), ...describeAsAlgebra(query, settings) };
+  return {
+    ...report,
+    pipelines,
+    ...(optimised && describeSteps(...optimised)),
+    ...(isPlanReused && { isPlanReused }),
+    ...describeAsAlgebra(query, settings),
+  };
 }
