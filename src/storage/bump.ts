@@ -13,6 +13,8 @@ const END = 4;
 const BLOCK = 8;
 export const BUMP_ARENA = 12;
 const REUSED = 16;
+/** The size of its first block, for one that is expected to take much. */
+export const BUMP_FIRST_BLOCK = 20;
 
 // A block starts with the address of the block before it, and the end of that block's used part.
 const BLOCK_HEADER_BYTES = 16;
@@ -54,7 +56,9 @@ export function resetBump(heap: Heap, bump: Address): void {
 /** The host's side of `bumpAllocate`. */
 export function refillBump(heap: Heap, bump: Address, bytes: number): Address {
   const previous = heap.word(bump + BLOCK);
-  const doubled = previous ? 2 * (heap.word(bump + END) - previous) : FIRST_BLOCK_BYTES;
+  const doubled = previous
+    ? 2 * (heap.word(bump + END) - previous)
+    : Math.max(FIRST_BLOCK_BYTES, heap.word(bump + BUMP_FIRST_BLOCK));
   // One that is reused keeps doubling, until a single block holds all that is taken between resets.
   const usual = heap.word(bump + REUSED) ? doubled : Math.min(doubled, LARGE_BLOCK_BYTES);
   const size = Math.max(usual, BLOCK_HEADER_BYTES + bytes);

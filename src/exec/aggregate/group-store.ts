@@ -1,6 +1,6 @@
 import type { Slot } from "../../expr/frame.ts";
 import type { Value } from "../../jit/value.ts";
-import { BUMP_ARENA, BUMP_BYTES, bumpExtents } from "../../storage/bump.ts";
+import { BUMP_ARENA, BUMP_BYTES, BUMP_FIRST_BLOCK, bumpExtents } from "../../storage/bump.ts";
 import type { Arena } from "../../storage/heap.ts";
 import type { Address } from "../../storage/memory.ts";
 import type { Part } from "../../storage/morsel.ts";
@@ -29,6 +29,8 @@ export const Partition = { rows: 0, strings: BUMP_BYTES, bytes: 2 * BUMP_BYTES }
 /** A row's header is its hash. */
 export const ROW_HASH = 0;
 
+const LARGEST_FIRST_BLOCK = 2 ** 16;
+
 type Contents = "directories" | "rows" | "strings";
 
 /** For each worker, a directory and the rows of groups, which are kept apart by the high `bits` of their hashes. */
@@ -38,11 +40,15 @@ export class GroupStore {
   readonly patience: number;
   readonly workers: WorkerState;
   private readonly context: QueryContext;
+  /** Each block is a part that the engine's thread must list for the merge, so a large table starts with large ones. */
+  private readonly firstBlockBytes: number;
   private readonly arenas = new Map<Contents, Arena>();
 
-  constructor(context: QueryContext, format: GroupRows, bits = 0, patience = Infinity) {
+  constructor(context: QueryContext, format: GroupRows, bits = 0, patience = Infinity, expectedRows = 0) {
     [this.context, this.format, this.bits, this.patience] = [context, format, bits, patience];
     this.workers = context.workerState(StoreField.partitions + (Partition.bytes << bits));
+    const evenShare = (expectedRows * format.bytes) / (context.settings.threads << bits);
+    this.firstBlockBytes = Math.min(evenShare / 2, LARGEST_FIRST_BLOCK);
     this.start();
   }
 
@@ -111,9 +117,10 @@ export class GroupStore {
       words[(worker + Directory.arena) >>> 2] = arenas.get("directories")!;
       words[(worker + StoreField.patience) >>> 2] = Math.min(this.patience, 2 ** 31 - 1);
       words[(worker + StoreField.shift) >>> 2] = 31 - bits;
-      for (let i = 0, at = worker + StoreField.partitions + BUMP_ARENA; i < 1 << bits; i++, at += Partition.bytes) {
-        words[(at + Partition.rows) >>> 2] = rows;
-        words[(at + Partition.strings) >>> 2] = strings;
+      for (let i = 0, at = worker + StoreField.partitions; i < 1 << bits; i++, at += Partition.bytes) {
+        words[(at + Partition.rows + BUMP_ARENA) >>> 2] = rows;
+        words[(at + Partition.rows + BUMP_FIRST_BLOCK) >>> 2] = this.firstBlockBytes;
+        words[(at + Partition.strings + BUMP_ARENA) >>> 2] = strings;
       }
     }
   }

@@ -61,7 +61,11 @@ export class HashTable implements GroupTable {
     const mayForget =
       !context.spills && context.frugality === 0 && format.bytes <= WIDEST_REPEATED_ROW && format.isSelfContained;
     const patience = mayForget && expected.maxRows > 4 * least ? least : Infinity;
-    this.store = new GroupStore(context, format, partitionBits(expected), patience);
+    const expectedRows =
+      patience < Infinity
+        ? Math.min(expected.groups, expected.maxRows, context.allowance(Share.reading) / format.bytes)
+        : 0;
+    this.store = new GroupStore(context, format, partitionBits(expected), patience, expectedRows);
   }
 
   get format(): GroupRows {
