@@ -36,9 +36,12 @@ test("a join table is expected to fill sooner from keys that come in order", asy
   const db = await open({ threads: 2 });
   await db.query("CREATE TABLE t AS SELECT i AS rising, i * 7919 % 4000000 AS scattered FROM range(4000000) r(i)");
   const costOf = async (key) => {
-    const { pipelines } = await db.explain(`SELECT sum(a.rising + b.rising + a.scattered + b.scattered) FROM t a JOIN t b ON a.${key} = b.${key}`, {
-      analyze: true,
-    });
+    const { pipelines } = await db.explain(
+      `SELECT sum(a.rising + b.rising + a.scattered + b.scattered) FROM t a JOIN t b ON a.${key} = b.${key}`,
+      {
+        analyze: true,
+      },
+    );
     const primitives = pipelines.flatMap((pipeline) => pipeline.primitives);
     return primitives.find(({ name }) => name.startsWith("insert_array")).estimatedCyclesPerRow;
   };

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { crc32 } from "../src/formats/parquet/compression/checksum.ts";
+import { crc32 } from "../src/formats/binary/compression/checksum.ts";
 import { oracle } from "./parquet/scan.ts";
 import { COLUMNS, scratchFiles } from "./parquet/scratch.ts";
 import { expectSameHoweverSkipped, seeded } from "./parquet/skipping.ts";

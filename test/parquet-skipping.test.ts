@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { xxhash64 } from "../src/formats/parquet/xxhash.ts";
+import { xxhash64 } from "../src/formats/binary/xxhash.ts";
 import { oracle } from "./parquet/scan.ts";
 import { COLUMNS, randomTable, scratchFiles } from "./parquet/scratch.ts";
 import { expectSameHoweverSkipped, scanOf } from "./parquet/skipping.ts";

@@ -1,10 +1,10 @@
 import { inflated } from "../../io/gzip.ts";
 import type { Heap } from "../../storage/heap.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { crc32 } from "../parquet/compression/checksum.ts";
-import { snappy } from "../parquet/compression/codecs.ts";
-import { check, Overflow } from "../parquet/errors.ts";
-import { Workspace } from "../parquet/workspace.ts";
+import { crc32 } from "../binary/compression/checksum.ts";
+import { snappy } from "../binary/compression/codecs.ts";
+import { check, Overflow } from "../binary/errors.ts";
+import { Workspace } from "../binary/workspace.ts";
 import { checkUnpackedSize, unpacked } from "./store.ts";
 
 type Codec = (block: Uint8Array, heap: Heap) => Uint8Array | Promise<Uint8Array>;
@@ -35,7 +35,7 @@ const checkedSnappy: Codec = async (block, heap) => {
 
 /** A frame that was written as a stream does not say its size, so more and more room is tried. */
 const zstandard: Codec = async (block, heap) => {
-  const { unzstd } = await import("../parquet/compression/zstd/frames.ts");
+  const { unzstd } = await import("../binary/compression/zstd/frames.ts");
   for (let size = 2 ** 18; ; size *= 4) {
     checkUnpackedSize(size);
     const arena = heap.createArena();

@@ -1,7 +1,7 @@
 import type { Heap } from "../../storage/heap.ts";
 import { utf8 } from "../../storage/values.ts";
 import { compareByteArrays } from "../../types/value.ts";
-import { check } from "../parquet/errors.ts";
+import { check } from "../binary/errors.ts";
 import { codecNamed } from "./avro-codecs.ts";
 import { parseJson } from "./json.ts";
 import { checkUnpackedSize } from "./store.ts";

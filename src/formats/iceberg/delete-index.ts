@@ -1,6 +1,6 @@
 import { bytesOfValue, utf8 } from "../../storage/values.ts";
 import { compareByteArrays } from "../../types/value.ts";
-import { invalidFile } from "../parquet/errors.ts";
+import { invalidFile } from "../binary/errors.ts";
 import { append } from "../../types/collections.ts";
 import type { Entry } from "./manifests.ts";
 import { Reserved } from "./schema.ts";

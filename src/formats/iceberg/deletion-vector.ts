@@ -1,7 +1,7 @@
 import type { Heap } from "../../storage/heap.ts";
 import type { Address } from "../../storage/memory.ts";
-import { crc32 } from "../parquet/compression/checksum.ts";
-import { check } from "../parquet/errors.ts";
+import { crc32 } from "../binary/compression/checksum.ts";
+import { check } from "../binary/errors.ts";
 import { CONTAINER_ROWS, markContainer } from "./bitmap.ts";
 import type { RowBitmap } from "./source.ts";
 

@@ -1,6 +1,6 @@
 import { QueryError } from "../../types/diagnostic.ts";
 import { withoutQuery } from "../../types/urls.ts";
-import { check } from "../parquet/errors.ts";
+import { check } from "../binary/errors.ts";
 import { type Metadata, readMetadata } from "./metadata.ts";
 import type { Naming } from "./options.ts";
 import { Folder, withoutFileScheme } from "./paths.ts";

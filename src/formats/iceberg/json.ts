@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { parseExactJson } from "../../types/exact-json.ts";
-import { Damage } from "../parquet/errors.ts";
+import { Damage } from "../binary/errors.ts";
 
 export function parseJson(text: string, what: string): unknown {
   try {

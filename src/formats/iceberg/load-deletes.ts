@@ -7,7 +7,7 @@ import { isNested } from "../../types/nested-type.ts";
 import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Place } from "../many/convert.ts";
 import { convertPart, withConvertedParts } from "../many/reader.ts";
-import { check, invalidFile } from "../parquet/errors.ts";
+import { check, invalidFile } from "../binary/errors.ts";
 import { append } from "../../types/collections.ts";
 import { createBitmap, markPositions, NO_BITMAP } from "./bitmap.ts";
 import type { EqualityGroup, FileDeletes } from "./delete-index.ts";

@@ -3,7 +3,7 @@ import type { ByteSource } from "../../io/source.ts";
 import type { Heap } from "../../storage/heap.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { memoised } from "../../types/memoised.ts";
-import { check } from "../parquet/errors.ts";
+import { check } from "../binary/errors.ts";
 import { type AvroFile, type Lookup, readAvro } from "./avro.ts";
 import { shaped } from "./json.ts";
 import { parseFile } from "./store.ts";

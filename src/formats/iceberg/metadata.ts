@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { gunzipped } from "../../io/gzip.ts";
 import type { ByteSource } from "../../io/source.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { check } from "../parquet/errors.ts";
+import { check } from "../binary/errors.ts";
 import { recall } from "../../types/collections.ts";
 import { INT, LONG, parseJson, shaped } from "./json.ts";
 import { fieldsOfStruct, type TableField } from "./schema.ts";

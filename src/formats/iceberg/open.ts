@@ -4,7 +4,7 @@ import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import { withoutQuery } from "../../types/urls.ts";
 import type { FileOptions } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";
-import { invalidFile } from "../parquet/errors.ts";
+import { invalidFile } from "../binary/errors.ts";
 import { keyOf } from "./file-scan.ts";
 import { findTable } from "./find.ts";
 import { type Manifest, readManifestList } from "./manifests.ts";

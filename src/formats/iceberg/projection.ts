@@ -2,7 +2,7 @@ import { unsupported } from "../../types/diagnostic.ts";
 import { isNested, type StructType } from "../../types/nested-type.ts";
 import { BIGINT, isFloat, isInteger, sameType, type SqlType, TICKS_PER_DAY, typeName } from "../../types/sql-type.ts";
 import type { NestedValue, SqlValue } from "../../types/value.ts";
-import { invalidFile } from "../parquet/errors.ts";
+import { invalidFile } from "../binary/errors.ts";
 import type { ParquetRelation } from "../parquet/scan/relation.ts";
 import type { Shape } from "../parquet/footer/schema.ts";
 import type { NameMapping } from "./metadata.ts";

@@ -5,7 +5,7 @@ import * as types from "../../types/sql-type.ts";
 import type { Field, SqlType } from "../../types/sql-type.ts";
 import { uniqueNames } from "../../types/unique-names.ts";
 import type { SqlValue } from "../../types/value.ts";
-import { check } from "../parquet/errors.ts";
+import { check } from "../binary/errors.ts";
 import { opaque } from "../parquet/footer/leaf.ts";
 import { MAX_NESTING } from "../parquet/footer/schema.ts";
 import { INT, shaped } from "./json.ts";

@@ -5,7 +5,7 @@ import type { Checkpoint } from "../../storage/morsel.ts";
 import type { Relation } from "../../storage/relation.ts";
 import { formatBytes, joined } from "../../types/bytes.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { check, Damage, invalidFile, namingFile } from "../parquet/errors.ts";
+import { check, Damage, invalidFile, namingFile } from "../binary/errors.ts";
 import type { ParquetRelation } from "../parquet/scan/relation.ts";
 
 /** Of a metadata file, a manifest list or a manifest, packed or unpacked. */

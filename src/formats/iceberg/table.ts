@@ -1,6 +1,6 @@
 import type { ByteSource } from "../../io/source.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { check } from "../parquet/errors.ts";
+import { check } from "../binary/errors.ts";
 import type { ParquetRelation } from "../parquet/scan/relation.ts";
 import { keyOf } from "./file-scan.ts";
 import { type Entry, type Manifest, readManifest } from "./manifests.ts";

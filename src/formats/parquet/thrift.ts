@@ -1,5 +1,5 @@
 import { deserializeTCompactProtocol, readVarInt } from "hyparquet/src/thrift.js";
-import { check, Damage } from "./errors.ts";
+import { check, Damage } from "../binary/errors.ts";
 
 const MAX_DEPTH = 32;
 const MAX_VARINT_BYTES = 10;

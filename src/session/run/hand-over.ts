@@ -1,4 +1,4 @@
-import { readAhead } from "../../io/read-ahead.ts";
+import { readAhead } from "./pieces-ahead.ts";
 import type { Run } from "./run.ts";
 
 /** About what a worker makes of one batch of rows. */

@@ -1,9 +1,9 @@
 import type { Arena, Heap } from "../../../storage/heap.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
-import { type Decompress, uncompressed, zstd } from "../../parquet/compression/codecs.ts";
-import { check, Damage } from "../../parquet/errors.ts";
-import { MAX_LZ4_RATIO, unlz4 } from "../../parquet/compression/lz4.ts";
-import { type Extent, Workspace } from "../../parquet/workspace.ts";
+import { type Decompress, uncompressed, zstd } from "../../binary/compression/codecs.ts";
+import { check, Damage } from "../../binary/errors.ts";
+import { MAX_LZ4_RATIO, unlz4 } from "../../binary/compression/lz4.ts";
+import { type Extent, Workspace } from "../../binary/workspace.ts";
 import type { FlatTable } from "./flatbuffer.ts";
 
 const UNDECODABLE = "a buffer cannot be decompressed";

@@ -8,7 +8,7 @@ import type { Address } from "../../../storage/memory.ts";
 import { slotOf } from "../../../storage/nested-layout.ts";
 import { allocateZeroed, copyBytes, fillBytes } from "../../../storage/runtime.ts";
 import type { SqlType } from "../../../types/sql-type.ts";
-import { check } from "../../parquet/errors.ts";
+import { check } from "../../binary/errors.ts";
 import { packLists, packStructs, type Target } from "../../parquet/kernels/pack.ts";
 import { isUtf8 } from "../../parquet/kernels/text.ts";
 import { inArena } from "../../text/split.ts";

@@ -9,7 +9,7 @@ import type { ColumnChunk } from "../../../storage/morsel.ts";
 import { kernel } from "../../../storage/runtime.ts";
 import { Text } from "../../../storage/text.ts";
 import { BIGINT, rangeOfType, typeName } from "../../../types/sql-type.ts";
-import { check } from "../../parquet/errors.ts";
+import { check } from "../../binary/errors.ts";
 import { elementOf, type Encoding } from "./schema.ts";
 
 export interface Rows extends ColumnChunk {

@@ -3,7 +3,7 @@ import { type ByteRange, readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { type Field, sameType } from "../../../types/sql-type.ts";
-import { check, Damage, invalidFile, namingFile } from "../../parquet/errors.ts";
+import { check, Damage, invalidFile, namingFile } from "../../binary/errors.ts";
 import { codecOf } from "./compression.ts";
 import { FlatTable } from "./flatbuffer.ts";
 import { type Encoding, readSchema } from "./schema.ts";

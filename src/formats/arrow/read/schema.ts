@@ -5,7 +5,7 @@ import { arrayType, listType, mapType, MAX_ARRAY_SIZE, structType } from "../../
 import * as types from "../../../types/sql-type.ts";
 import type { Field, SqlType } from "../../../types/sql-type.ts";
 import { uniqueNames } from "../../../types/unique-names.ts";
-import { check } from "../../parquet/errors.ts";
+import { check } from "../../binary/errors.ts";
 import { MAX_NESTING } from "../../parquet/footer/schema.ts";
 import type { FlatTable } from "./flatbuffer.ts";
 import { View } from "./views.ts";

@@ -6,7 +6,7 @@ import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
 import { copyOverrunning } from "../../../storage/text.ts";
-import { check } from "../../parquet/errors.ts";
+import { check } from "../../binary/errors.ts";
 
 export const View = { length: 0, inline: 4, buffer: 8, offset: 12, bytes: 16 } as const;
 const MAX_INLINE_BYTES = 12;

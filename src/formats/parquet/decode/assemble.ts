@@ -6,7 +6,7 @@ import type { ColumnChunk } from "../../../storage/morsel.ts";
 import { slotOf } from "../../../storage/nested-layout.ts";
 import type { StructType } from "../../../types/nested-type.ts";
 import type { DecodedLeaf } from "./decode.ts";
-import { check } from "../errors.ts";
+import { check } from "../../binary/errors.ts";
 import { type Entries, findValues } from "../kernels/levels.ts";
 import { packLists, packStructs } from "../kernels/pack.ts";
 import { countValid, spread } from "../kernels/validity.ts";

@@ -3,18 +3,19 @@ import { hasValidity, type Layout, widthOf } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory.ts";
 import type { Checkpoint, ColumnChunk, ScanMeter } from "../../../storage/morsel.ts";
 import { fillBytes } from "../../../storage/runtime.ts";
-import { crc32 } from "../compression/checksum.ts";
-import { decompressorOf, uncompressed } from "../compression/codecs.ts";
-import { check } from "../errors.ts";
+import { crc32 } from "../../binary/compression/checksum.ts";
+import { uncompressed } from "../../binary/compression/codecs.ts";
+import { check } from "../../binary/errors.ts";
 import { type Entries, markDefined } from "../kernels/levels.ts";
 import { pick, type Picks } from "../kernels/pick.ts";
 import { countValid, spread } from "../kernels/validity.ts";
+import { decompressorOf } from "../codecs.ts";
 import { decodeLevels, decodeValidity, type Sections, sectionsOf } from "./levels.ts";
 import { type Page, rowsOf } from "./pages.ts";
 import type { ScannedChunk, ScannedLeaf } from "../source.ts";
 import { type Dictionary, ValueDecoder, valueEncoding } from "./value-decoder.ts";
 import { pointsIntoPage } from "./values.ts";
-import { Workspace } from "../workspace.ts";
+import { Workspace } from "../../binary/workspace.ts";
 
 /** A page may be this large even in a chunk that claims to be smaller, as not every writer gets that total right. */
 const PLAUSIBLE_PAGE_BYTES = 16 * 1024 * 1024;

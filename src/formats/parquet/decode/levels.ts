@@ -2,7 +2,7 @@ import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { fillBytes } from "../../../storage/runtime.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
-import { Misfit } from "../errors.ts";
+import { Misfit } from "../../binary/errors.ts";
 import { markDefined } from "../kernels/levels.ts";
 import { decodeRuns } from "../kernels/runs.ts";
 import { countValid } from "../kernels/validity.ts";
@@ -10,7 +10,7 @@ import type { Encoding, Page } from "./pages.ts";
 import type { Levels } from "../footer/schema.ts";
 import type { ScannedLeaf } from "../source.ts";
 import { afterLength } from "./values.ts";
-import type { Extent, Workspace } from "../workspace.ts";
+import type { Extent, Workspace } from "../../binary/workspace.ts";
 
 /** The parts of a data page. Levels that can only be zero are not stored. */
 export interface Sections {

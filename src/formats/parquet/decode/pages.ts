@@ -1,5 +1,5 @@
 import { Encodings, PageTypes } from "hyparquet/src/constants.js";
-import { check } from "../errors.ts";
+import { check } from "../../binary/errors.ts";
 import { Struct } from "../thrift.ts";
 
 export type Encoding = (typeof Encodings)[number];

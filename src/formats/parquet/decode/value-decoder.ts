@@ -4,14 +4,14 @@ import { VIEW_BYTES, widthOf } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory.ts";
 import type { ColumnChunk } from "../../../storage/morsel.ts";
 import { fillBytes } from "../../../storage/runtime.ts";
-import { check, Misfit } from "../errors.ts";
+import { check, Misfit } from "../../binary/errors.ts";
 import { gather, renumberCodes } from "../kernels/dictionary.ts";
 import { pick, type Picks } from "../kernels/pick.ts";
 import { decodeRuns, runElement } from "../kernels/runs.ts";
 import { isDictionaryEncoding, type Page } from "./pages.ts";
 import type { ScannedLeaf } from "../source.ts";
 import { decodeValues } from "./values.ts";
-import type { Extent, Workspace } from "../workspace.ts";
+import type { Extent, Workspace } from "../../binary/workspace.ts";
 
 export interface Dictionary {
   readonly at: Address;

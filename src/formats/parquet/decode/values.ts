@@ -2,7 +2,7 @@ import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { copyBytes, fillBytes } from "../../../storage/runtime.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
-import { check } from "../errors.ts";
+import { check } from "../../binary/errors.ts";
 import { decodeDeltas } from "../kernels/delta.ts";
 import { convertExact } from "../kernels/exact.ts";
 import { convertHalves, convertIntervals, interleaveStreams } from "../kernels/fixed.ts";
@@ -10,7 +10,7 @@ import { decodeRuns, unpackBooleans } from "../kernels/runs.ts";
 import { isUtf8, joinedSize, joinStrings, makeViews, type StringParts, viewSuffixes } from "../kernels/text.ts";
 import type { Encoding } from "./pages.ts";
 import type { ScannedLeaf } from "../source.ts";
-import type { Extent, Workspace } from "../workspace.ts";
+import type { Extent, Workspace } from "../../binary/workspace.ts";
 
 const TOO_FEW = "a page holds fewer values than its header says";
 const BAD_LENGTHS = "a page's strings have impossible lengths";

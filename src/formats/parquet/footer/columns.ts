@@ -4,7 +4,7 @@ import { unsupported } from "../../../types/diagnostic.ts";
 import type { StructType } from "../../../types/nested-type.ts";
 import type { Field } from "../../../types/sql-type.ts";
 import { uniqueNames } from "../../../types/unique-names.ts";
-import { check } from "../errors.ts";
+import { check } from "../../binary/errors.ts";
 import { isDictionaryEncoding } from "../decode/pages.ts";
 import { type LeafShape, leavesOf, readableType, schemaTree, type Shape, shapeOfNode } from "./schema.ts";
 import type { Struct } from "../thrift.ts";

@@ -3,7 +3,7 @@ import type { ByteSource } from "../../../io/source.ts";
 import { formatBytes } from "../../../types/bytes.ts";
 import { QueryError, unsupported } from "../../../types/diagnostic.ts";
 import { type Column, columnsOf } from "./columns.ts";
-import { check, Damage, invalidFile, namingFile } from "../errors.ts";
+import { check, Damage, invalidFile, namingFile } from "../../binary/errors.ts";
 import { Struct } from "../thrift.ts";
 
 const MAGIC = "PAR1";

@@ -1,7 +1,7 @@
 import { ConvertedTypes, ParquetTypes } from "hyparquet/src/constants.js";
 import * as types from "../../../types/sql-type.ts";
 import type { SqlType } from "../../../types/sql-type.ts";
-import { check } from "../errors.ts";
+import { check } from "../../binary/errors.ts";
 import type { Struct } from "../thrift.ts";
 
 export type Physical = (typeof ParquetTypes)[number];

@@ -3,9 +3,9 @@ import type { Value } from "../../../jit/value.ts";
 import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
-import { check } from "../errors.ts";
-import type { Extent } from "../workspace.ts";
-import { Cursor } from "./cursor.ts";
+import { check } from "../../binary/errors.ts";
+import type { Extent } from "../../binary/workspace.ts";
+import { Cursor } from "../../binary/cursor.ts";
 
 /** Keeps the position of a bit in a miniblock within 31 bits. */
 const MAX_BLOCK_VALUES = 2 ** 24;

@@ -2,7 +2,7 @@ import { bytesOf, MAX_LANES, REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
-import { forLanes, loadBytes } from "./cursor.ts";
+import { forLanes, loadBytes } from "../../binary/cursor.ts";
 import { narrow } from "./exact.ts";
 import type { CodeElement } from "./runs.ts";
 

@@ -4,7 +4,7 @@ import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
 import type { Levels } from "../footer/schema.ts";
-import { forLanes } from "./cursor.ts";
+import { forLanes } from "../../binary/cursor.ts";
 
 /** The levels of a leaf's entries, a byte each. */
 export interface Entries {

@@ -4,9 +4,9 @@ import type { Heap } from "../../../storage/heap.ts";
 import { codeElement, type DictionaryLayout } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
-import { check } from "../errors.ts";
-import type { Extent } from "../workspace.ts";
-import { Cursor } from "./cursor.ts";
+import { check } from "../../binary/errors.ts";
+import type { Extent } from "../../binary/workspace.ts";
+import { Cursor } from "../../binary/cursor.ts";
 
 export type CodeElement = DictionaryLayout["stored"];
 

@@ -5,8 +5,8 @@ import { VIEW_BYTES } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
 import { copyOverrunning, Text } from "../../../storage/text.ts";
-import type { Extent } from "../workspace.ts";
-import { Cursor } from "./cursor.ts";
+import type { Extent } from "../../binary/workspace.ts";
+import { Cursor } from "../../binary/cursor.ts";
 
 const ASCII_STRIDE = 4 * REGISTER_BYTES;
 

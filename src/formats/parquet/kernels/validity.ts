@@ -1,7 +1,7 @@
 import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
-import { forLanes, loadBytes } from "./cursor.ts";
+import { forLanes, loadBytes } from "../../binary/cursor.ts";
 
 export function countValid(heap: Heap, validity: Address, count: number): number {
   return kernel(heap, "count_valid", ["ptr", "i32"], (b, flags, rows) => {

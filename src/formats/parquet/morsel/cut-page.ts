@@ -4,14 +4,14 @@
 import { CompressionCodecs } from "hyparquet/src/constants.js";
 import { type ByteRange, readRange } from "../../../io/ranges.ts";
 import type { Arena } from "../../../storage/heap.ts";
-import { decompressorOf } from "../compression/codecs.ts";
-import { check, Damage } from "../errors.ts";
+import { check, Damage } from "../../binary/errors.ts";
 import { decodeLevels } from "../decode/levels.ts";
+import { decompressorOf } from "../codecs.ts";
 import type { MorselFile } from "./morsel-file.ts";
 import type { Page, PageHeader } from "../decode/pages.ts";
 import type { ColumnOfGroup } from "./segment.ts";
 import { varint } from "../varint.ts";
-import { Workspace } from "../workspace.ts";
+import { Workspace } from "../../binary/workspace.ts";
 
 const LEAST_PAGE_BYTES = 8 * 1024 * 1024;
 const CUT_BYTES = 1024 * 1024;

@@ -4,7 +4,7 @@ import type { Arena, Heap } from "../../../storage/heap.ts";
 import type { Checkpoint, ScanMeter } from "../../../storage/morsel.ts";
 import type { GroupAccount } from "../../../storage/scan-account.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
-import { Damage, invalidFile, Misfit, namingFile } from "../errors.ts";
+import { Damage, invalidFile, Misfit, namingFile } from "../../binary/errors.ts";
 import type { ParquetSource, ScannedColumn } from "../source.ts";
 
 /** Bytes that are needed for some values of a row group. */

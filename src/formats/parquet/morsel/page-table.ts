@@ -5,7 +5,7 @@ import type { Address } from "../../../storage/memory.ts";
 import type { Checkpoint } from "../../../storage/morsel.ts";
 import { firstPast } from "../../../types/search.ts";
 import type { Cut } from "./cut-page.ts";
-import { check } from "../errors.ts";
+import { check } from "../../binary/errors.ts";
 import { type PageHeader, pageHeaderAt, rowsOf } from "../decode/pages.ts";
 import { soundStruct } from "../thrift.ts";
 

@@ -4,7 +4,7 @@ import { representationOf, TIMESTAMP_INFINITY, UNSIGNED_BIAS } from "../../../ty
 import type { SqlValue } from "../../../types/value.ts";
 import type { Leaf } from "../footer/leaf.ts";
 import { soundStruct } from "../thrift.ts";
-import { xxhash64 } from "../xxhash.ts";
+import { xxhash64 } from "../../binary/xxhash.ts";
 
 const BLOCK_BYTES = 32;
 /** A value sets one bit in each word of its block. */

@@ -2,7 +2,7 @@ import { Writer } from "../../../functions/text/writer.ts";
 import type { Value } from "../../../jit/value.ts";
 import type { Arena, Heap } from "../../../storage/heap.ts";
 import { allocateZeroed, kernel } from "../../../storage/runtime.ts";
-import type { Extent } from "../../parquet/workspace.ts";
+import type { Extent } from "../../binary/workspace.ts";
 import { putVarint } from "./runs.ts";
 
 const TABLE_BITS = 14;

@@ -4,7 +4,7 @@ import type { Heap } from "../../../storage/heap.ts";
 import type { Address } from "../../../storage/memory.ts";
 import { kernel } from "../../../storage/runtime.ts";
 import type { Extent } from "../workspace.ts";
-import { Cursor } from "../kernels/cursor.ts";
+import { Cursor } from "../cursor.ts";
 import { blockDecoder, copyLiteral, copyMatch } from "./matches.ts";
 
 /** A literal's tag holds lengths up to this, and past it the number of bytes that hold the length. */

@@ -1,6 +1,6 @@
-import type { Builder, Variable } from "../../../jit/builder.ts";
-import { integerElement, MAX_LANES } from "../../../jit/element.ts";
-import type { Value } from "../../../jit/value.ts";
+import type { Builder, Variable } from "../../jit/builder.ts";
+import { integerElement, MAX_LANES } from "../../jit/element.ts";
+import type { Value } from "../../jit/value.ts";
 
 /** Reads a page in generated code. Whatever would take it past the end returns zero from the kernel instead. */
 export class Cursor {

@@ -1,8 +1,6 @@
-import { CompressionCodecs } from "hyparquet/src/constants.js";
 import type * as Zstd from "@bokuweb/zstd-wasm";
 import { gunzipped } from "../../../io/gzip.ts";
 import type { Address } from "../../../storage/memory.ts";
-import { unsupported } from "../../../types/diagnostic.ts";
 import { check, Damage, UNDECODABLE } from "../errors.ts";
 import { MAX_LZ4_RATIO, unlz4 } from "./lz4.ts";
 import { unsnappy } from "./snappy.ts";
@@ -38,7 +36,7 @@ export const snappy: Decompress = (space, input, size, allocate) => {
 };
 
 /** Of the two codecs, the older is one block too in some writers' files, and blocks in Hadoop's frames in others. */
-const lz4: Decompress = (space, input, size, allocate) => {
+export const lz4: Decompress = (space, input, size, allocate) => {
   check(size <= MAX_LZ4_RATIO * input.length, WRONG_SIZE);
   const compressed = space.copyIn(input, (bytes) => space.buffer("input", bytes));
   const from = allocate(size);
@@ -80,7 +78,7 @@ export const zstd: Decompress = async (space, input, size, allocate) => {
   return room;
 };
 
-const brotli: Decompress = async (space, input, size, allocate) => {
+export const brotli: Decompress = async (space, input, size, allocate) => {
   // The room is taken first, so that the memory limit bounds the library's work.
   const from = allocate(size);
   const { decompressBrotli } = await import("hyparquet-compressors");
@@ -95,7 +93,7 @@ const brotli: Decompress = async (space, input, size, allocate) => {
   return { from, to: from + size };
 };
 
-const gzip: Decompress = async (space, input, size, allocate) => {
+export const gzip: Decompress = async (space, input, size, allocate) => {
   const from = allocate(size);
   let to = from;
   // A copy, because a browser's streams take no shared memory.
@@ -112,21 +110,3 @@ const gzip: Decompress = async (space, input, size, allocate) => {
   check(to === from + size, WRONG_SIZE);
   return { from, to };
 };
-
-const CODECS: Partial<Record<(typeof CompressionCodecs)[number], Decompress>> = {
-  UNCOMPRESSED: uncompressed,
-  SNAPPY: snappy,
-  ZSTD: zstd,
-  GZIP: gzip,
-  BROTLI: brotli,
-  LZ4: lz4,
-  LZ4_RAW: lz4,
-};
-
-export function requireCodec(codec: number, file: string): void {
-  if (!decompressorOf(codec)) throw unsupported(`The ${CompressionCodecs[codec]} compression of "${file}"`);
-}
-
-export function decompressorOf(codec: number): Decompress | undefined {
-  return CODECS[CompressionCodecs[codec]!];
-}
