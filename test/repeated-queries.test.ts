@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openX128, scratchFolder } from "./support.ts";
+import { expectSame, openOracle, openX128, scratchFolder } from "./support.ts";
 
 const folder = scratchFolder();
-const db = await openX128();
+const [db, oracle] = [await openX128(), await openOracle()];
 const answer = async (sql, options) => (await db.queryText(sql, options)).rows.join(";");
 
 // Each query is asked twice before the change, so that its plan has been both kept and used.
@@ -57,4 +57,29 @@ test("its report still has the optimiser's steps", async () => {
   expect([first.isPlanReused, second.isPlanReused]).toEqual([undefined, true]);
   expect(first.steps.length).toBeGreaterThan(0);
   expect(second.steps).toEqual(first.steps);
+});
+
+test("code that is shared between bounds gives each its own answer", async () => {
+  const create = `CREATE TABLE bounded AS SELECT (i % 200 + 1000)::INT AS based, (i % 200 - 100)::TINYINT AS signed,
+    (nullif(i % 200, 7)::UBIGINT << 56) AS unsigned,
+    DATE '2020-01-01' + (i % 200)::INT AS day, (i % 200 * 0.25)::DECIMAL(30, 2) AS price FROM range(5000) t(i)`;
+  await db.query(create);
+  await oracle.run(create);
+  for (const n of [0, 1, 7, 127, 128, 198, 199, 200]) {
+    const bounds = {
+      based: n + 1000,
+      signed: n - 100,
+      unsigned: `${BigInt(n) << 56n}::UBIGINT`,
+      day: `DATE '2020-01-01' + ${n}`,
+      price: n / 4,
+      "based * signed": n * 100,
+    };
+    const counts = Object.entries(bounds).flatMap(([column, bound]) =>
+      [`${column} = ${bound}`, `${column} < ${bound}`, `${bound} <= ${column}`].map((test) => `count_if(${test})`),
+    );
+    for (const simd of [true, false])
+      await expectSame(db, oracle, `SELECT ${counts.map((count, i) => `${count} AS c${i}`)} FROM bounded`, {
+        settings: { simd },
+      });
+  }
 });

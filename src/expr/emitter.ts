@@ -12,7 +12,8 @@ import { CallKernel, typed } from "./call-kernel.ts";
 import { type Call, type ColumnRef, type Conditional, type Expr, exprKey, isVolatile } from "./expr.ts";
 import { withListInTable } from "./long-list.ts";
 import type { Stage } from "./stage.ts";
-import { throughFrame } from "./parameter.ts";
+import { boundThroughFrame, throughFrame } from "./parameter.ts";
+import { comparisonWithLiteral } from "./comparison.ts";
 
 /**
  * Stages expressions for one row, or for the lanes of several. Every argument is computed without a branch; what an
@@ -97,9 +98,20 @@ export class Emitter {
     return typed({ value: staged(), valid: b.bool(value !== null) }, type);
   }
 
-  private call({ fn, args, type, span }: Call): Datum {
-    const given = args.map((arg) => this.datum(arg));
+  private call(call: Call): Datum {
+    const { fn, args, type, span } = call;
+    const given = this.withBoundInFrame(call) ?? args.map((arg) => this.datum(arg));
     return this.kernel(span).apply(fn.returns === type ? fn : { ...fn, returns: type }, ...given);
+  }
+
+  /** The arguments of a comparison with an integer, where its code can be made to serve any other. */
+  private withBoundInFrame(call: Call): Datum[] | undefined {
+    const comparison = this.stage.frame.hidesBounds ? comparisonWithLiteral(call) : undefined;
+    if (typeof comparison?.value.value !== "bigint") return undefined;
+    const subject = this.datum(comparison.subject);
+    const bound =
+      subject.value instanceof Exact && boundThroughFrame(this.stage, comparison.value.value, subject.value);
+    return call.args.map((arg) => (arg === comparison.subject ? subject : bound || this.datum(arg)));
   }
 
   /** Stages `expr` for the rows that matter and meet `condition`. */

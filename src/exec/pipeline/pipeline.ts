@@ -107,6 +107,7 @@ export class Pipeline {
   ) {
     [this.context, this.nodes, this.sourceName, this.source] = [context, [node], name, source];
     this.frame.zone = context.settings.TimeZone;
+    this.frame.hidesBounds = !context.isReported;
     this.frame.reserve(PartSlots.bytes);
     this.firstRow = this.frame.reserve(4);
     this.stopped = this.frame.reserve(4);
