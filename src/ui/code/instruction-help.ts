@@ -24,6 +24,10 @@ const FAMILIES: readonly (readonly [RegExp, string | ((...groups: string[]) => s
   ],
   [/^atomic\.rmw\.or$/, "Sets bits in memory as one step that no other thread can split, and gives the old value"],
   [/^atomic\.rmw\.xchg$/, "Swaps a value with one in memory, as one step that no other thread can split"],
+  [
+    /^atomic\.rmw\.cmpxchg$/,
+    "Replaces a value in memory if it is the expected one, as one step that no other thread can split",
+  ],
   [/^eqz$/, "Tests whether a value is zero"],
   [/^(eq|ne|lt|le|gt|ge)$/, (order) => `Tests whether the first value is ${ORDERS[order]} the second`],
   [/^add$/, "Adds two values"],
