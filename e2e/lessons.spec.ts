@@ -20,7 +20,7 @@ test("each lesson gives data and a conclusion, and leaves nothing behind", async
   const workers = async () =>
     (await devTools.send("Target.getTargets")).targetInfos
       .filter(({ type, url }) => type === "worker" && !url.includes("/editor.worker"))
-      .map(({ targetId }) => targetId)
+      .map(({ title, targetId }) => `${title} ${targetId}`)
       .sort();
   await expect
     .poll(workers)

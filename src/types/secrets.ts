@@ -23,7 +23,8 @@ const NAMED_KEY = new RegExp(
 const tailOf = (character: string): string => String.raw`:\/\/(?:(?!:\/\/)(?:${character}))*`;
 /** From its `://` to the end of its string or, outside one, of its word. */
 const URL_TAIL = new RegExp(
-  String.raw`(?<=^\w+)${tailOf(".")}|(?<='\w+)${tailOf(String.raw`[^'\r\n]|''`)}|${tailOf(String.raw`[^\s'"]|''`)}`,
+  // It looks back only from a `://`, or a long word would take time by the square of its length.
+  String.raw`(?=:\/\/)(?:(?<=^\w+)${tailOf(".")}|(?<='\w+)${tailOf(String.raw`[^'\r\n]|''`)}|${tailOf(String.raw`[^\s'"]|''`)})`,
   "g",
 );
 /** A server with no login before it, or a regular expression. An `@` further on is then a part of the path. */
