@@ -1,5 +1,5 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import type { ColumnInfo, TextResult } from "../src/types/results.ts";
+import type { ColumnInfo, TextResult } from "../src/types/api/results.ts";
 
 type Row = TextResult["rows"][number];
 

@@ -10,7 +10,7 @@ import {
   TimeUnit,
   type Vector,
 } from "apache-arrow";
-import { formatValue } from "../src/types/format.ts";
+import { formatValue } from "../src/types/text/format.ts";
 import { listType, structType } from "../src/types/nested-type.ts";
 import {
   DATE,
@@ -22,7 +22,7 @@ import {
   typeName,
   VARCHAR,
 } from "../src/types/sql-type.ts";
-import type { TextResult } from "../src/types/results.ts";
+import type { TextResult } from "../src/types/api/results.ts";
 import type { SqlValue } from "../src/types/value.ts";
 
 const INTEGERS = { 8: "TINYINT", 16: "SMALLINT", 32: "INTEGER", 64: "BIGINT" };

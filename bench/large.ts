@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import { startServer } from "../e2e/cli-process.ts";
 import { ensureBrowser } from "../scripts/browser.ts";
 import type { Database } from "../src/client/index.ts";
-import type { PlanReport } from "../src/types/report.ts";
+import type { PlanReport } from "../src/types/api/report.ts";
 import { quoted } from "./corpus.ts";
 import { CACHE, openDuckDB } from "./dataset.ts";
 import { hardware, table } from "./report.ts";

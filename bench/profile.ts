@@ -1,4 +1,4 @@
-import type { PrimitiveReport, Report } from "../src/types/report.ts";
+import type { PrimitiveReport, Report } from "../src/types/api/report.ts";
 import type { Site } from "./browser.ts";
 import { prepare } from "./dataset.ts";
 import type { Profiled, profile as inPage } from "./page/profile.ts";

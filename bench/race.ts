@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { PipelineReport } from "../src/types/report.ts";
+import type { PipelineReport } from "../src/types/api/report.ts";
 import { type Answer, answerOf } from "./answer.ts";
 import type { Running, Site } from "./browser.ts";
 import type { Queries } from "./corpus.ts";

@@ -1,5 +1,5 @@
 import { availableParallelism, cpus, machine, totalmem, type } from "node:os";
-import type { PipelineReport } from "../src/types/report.ts";
+import type { PipelineReport } from "../src/types/api/report.ts";
 import { type Heat, type Race, X128 } from "./race.ts";
 import type { Suite } from "./suite.ts";
 

@@ -1,5 +1,5 @@
-import type { PipelineReport } from "../src/types/report.ts";
-import type { TextResult } from "../src/types/results.ts";
+import type { PipelineReport } from "../src/types/api/report.ts";
+import type { TextResult } from "../src/types/api/results.ts";
 import type { Timed, Trial } from "./interfaces/trial.ts";
 
 /** What an engine loads: some of the tables in a folder of the cache. */

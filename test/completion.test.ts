@@ -110,7 +110,7 @@ test("a file's name is replaced whole, spaces and all", async () => {
 });
 
 test("a column that is named as any keyword is written so that it is read", async () => {
-  const source = await readFile(new URL("../src/types/keywords.ts", import.meta.url), "utf8");
+  const source = await readFile(new URL("../src/types/names/keywords.ts", import.meta.url), "utf8");
   const names = [...new Set([...source.matchAll(/words\(`([^`]*)`/g)].flatMap((list) => list[1].trim().split(/\s+/)))];
   await db.query(`CREATE TABLE words (${names.map((name) => `"${name}" INT`).join(", ")})`);
   const columns = await offered("SELECT words.| FROM words");

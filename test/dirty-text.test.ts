@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { tryParseValue } from "../src/types/parse.ts";
-import { formatValue } from "../src/types/format.ts";
+import { tryParseValue } from "../src/types/text/parse.ts";
+import { formatValue } from "../src/types/text/format.ts";
 import {
   BOOLEAN,
   TIME,
@@ -13,7 +13,7 @@ import {
   typeName,
   UTINYINT,
 } from "../src/types/sql-type.ts";
-import { formatReader } from "../src/types/time-format.ts";
+import { formatReader } from "../src/types/text/time-format.ts";
 import { randomSource } from "./random-expressions.ts";
 import { expectSame, openOracle, openX128 } from "./support.ts";
 

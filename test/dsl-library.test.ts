@@ -26,7 +26,7 @@ describe("batches", () => {
     const batch = () => [...program.executeBatch({ v1: Float64Array.of(4), v2: Float32Array.of(2) })];
     expect(batch()).toEqual([8]);
     const size = threadHeap().bytes.length;
-    threadHeap().reach(size + 1);
+    threadHeap().growTo(size + 1);
     expect(batch()).toEqual([8]);
   });
 

@@ -6,8 +6,8 @@ import { isMissingFunction } from "../src/functions/missing.ts";
 import { isAggregateName, isScalarName, isWindowName } from "../src/functions/resolve.ts";
 import { MAX_TEXT_BYTES } from "../src/functions/text/writer.ts";
 import { formatBytes } from "../src/types/bytes.ts";
-import { formatValue } from "../src/types/format.ts";
 import { decimal, typeName } from "../src/types/sql-type.ts";
+import { formatValue } from "../src/types/text/format.ts";
 import { randomSource, randomTable } from "./random-expressions.ts";
 import { expectSame, openOracle, openX128 } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { bucketHash } from "../src/formats/iceberg/bucket.ts";
-import { parseValue } from "../src/types/parse.ts";
+import { parseValue } from "../src/types/text/parse.ts";
 import * as types from "../src/types/sql-type.ts";
 import { icebergSetup } from "./iceberg/support.ts";
 import { single, struct } from "./iceberg/writer.ts";

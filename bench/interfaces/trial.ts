@@ -1,4 +1,4 @@
-import type { TextResult } from "../../src/types/results.ts";
+import type { TextResult } from "../../src/types/api/results.ts";
 import { timeRuns } from "../timing.ts";
 
 export type Rows = TextResult["rows"];

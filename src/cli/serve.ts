@@ -7,7 +7,7 @@ import { SITE_HEADERS } from "./headers.ts";
 import { DEFAULT_PORT, SITE_FOLDER } from "./package.ts";
 import { type ServedFile, servedFiles } from "./served-files.ts";
 import { proxyToTrino } from "./trino-proxy.ts";
-import { PROXY } from "../types/trino.ts";
+import { PROXY } from "../types/api/trino.ts";
 
 const LOOPBACK = "127.0.0.1";
 

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { open } from "../client/index.ts";
-import { isStray } from "../types/stray-files.ts";
+import { isStrayFile } from "../types/file-names.ts";
 import { printable } from "./terminal.ts";
 
 export interface ServedFile {
@@ -63,7 +63,7 @@ function isWithin(folder: string, path: string): boolean {
 function filesIn(root: string, prefix = ""): string[] {
   return readdirSync(join(root, prefix), { withFileTypes: true }).flatMap((entry) => {
     const [inner, path] = [prefix + entry.name, join(root, prefix, entry.name)];
-    if (isStray(entry.name)) return [];
+    if (isStrayFile(entry.name)) return [];
     if (entry.isDirectory()) return filesIn(root, `${inner}/`);
     if (entry.isFile() || (statSync(path, { throwIfNoEntry: false })?.isFile() && isWithin(root, realpathSync(path))))
       return inner;

@@ -1,7 +1,7 @@
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { pipeline } from "node:stream";
-import { PROXY } from "../types/trino.ts";
+import { PROXY } from "../types/api/trino.ts";
 
 const SENT = /^(x-trino-.*|authorization|accept-encoding|content-length)$/;
 /** Without `www-authenticate`, the browser asks for no password of its own accord. */

@@ -1,10 +1,10 @@
 import type { RecordBatch, Table } from "apache-arrow";
-import type { Analysis, CallHelp, Completion, Help, Reference } from "../types/editing.ts";
+import type { Analysis, CallHelp, Completion, Help, Reference } from "../types/api/editing.ts";
 import type { QueryError } from "../types/diagnostic.ts";
 import type { FunctionRegistry } from "../lang/dsl/registry.ts";
-import type { MachineProfile } from "../types/machine.ts";
-import type { Report } from "../types/report.ts";
-import type { FormatOptions, Language, Parameters } from "../types/request.ts";
+import type { MachineProfile } from "../types/api/machine.ts";
+import type { Report } from "../types/api/report.ts";
+import type { FormatOptions, Language, Parameters } from "../types/api/request.ts";
 import type {
   CatalogEntry,
   ColumnInfo,
@@ -14,7 +14,7 @@ import type {
   Progress,
   TextResult,
   Timings,
-} from "../types/results.ts";
+} from "../types/api/results.ts";
 import type { SettingsInput } from "../types/settings.ts";
 
 export interface OpenOptions {

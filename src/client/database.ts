@@ -1,5 +1,5 @@
 import type { FunctionRegistry } from "../lang/dsl/registry.ts";
-import type { Request } from "../types/request.ts";
+import type { Request } from "../types/api/request.ts";
 import { invalidInput } from "../types/diagnostic.ts";
 import type { Database, OpenOptions, QueryOptions } from "./api.ts";
 import { Connection } from "./connection.ts";

@@ -4,8 +4,8 @@ import type { RecordedIntrinsic } from "../lang/dsl/tape.ts";
 import type { Engine } from "../session/engine.ts";
 import type { FileInput } from "../session/services/files.ts";
 import type { RequestId } from "../session/services/queries.ts";
+import type { Request } from "../types/api/request.ts";
 import { unwrap } from "../types/diagnostic.ts";
-import type { Request } from "../types/request.ts";
 import type { OpenOptions } from "./api.ts";
 
 /** All that the caller has given a database, which an engine that replaces a crashed one is given too. */

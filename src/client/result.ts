@@ -2,7 +2,7 @@ import { toTable } from "../formats/arrow/record-batch.ts";
 import { toTextRows } from "../formats/arrow/text-rows.ts";
 import type { RequestId } from "../session/services/queries.ts";
 import type { Encoded } from "../session/encode.ts";
-import { columnInfo, type IndexRange, type TextResult } from "../types/results.ts";
+import { columnInfo, type IndexRange, type TextResult } from "../types/api/results.ts";
 import { VARCHAR } from "../types/sql-type.ts";
 import { invalidInput } from "../types/diagnostic.ts";
 import type { Result } from "./api.ts";

@@ -1,6 +1,6 @@
 // These take the name that `open` does, and work whether or not a database has the workspace open, or could.
 
-import type { TransferOptions, WorkspaceArchive } from "../types/workspace.ts";
+import type { TransferOptions, WorkspaceArchive } from "../types/api/workspace.ts";
 
 function archive(): Promise<typeof import("../session/saved/archive.ts")> {
   return import("../session/saved/archive.ts");

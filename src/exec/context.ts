@@ -2,11 +2,11 @@ import type { Visits } from "../io/remote/visit.ts";
 import type { Scratch } from "../io/scratch.ts";
 import type { StopFlag } from "../io/stop-flag.ts";
 import type { Plan, ScanPlan, SharedTable } from "../plan/plan.ts";
-import { BUMP_BYTES, initialiseBump } from "../storage/bump.ts";
-import type { Arena, Heap } from "../storage/heap.ts";
-import type { Address } from "../storage/memory.ts";
-import { allocateZeroed } from "../storage/runtime.ts";
-import { type Holdable, shareArena, type Shared } from "../storage/shared.ts";
+import { BUMP_BYTES, initialiseBump } from "../storage/memory/bump.ts";
+import type { Arena, Heap } from "../storage/memory/heap.ts";
+import type { Address } from "../storage/memory/memory.ts";
+import { allocateZeroed } from "../storage/memory/runtime.ts";
+import { type RefCounted, shareArena, type Shared } from "../storage/memory/shared.ts";
 import type { Settings } from "../types/settings.ts";
 import type { ReadShared } from "./operators/shared.ts";
 import { QueryTrace } from "./profile/trace.ts";
@@ -146,7 +146,7 @@ export class QueryContext {
   }
 
   /** Keeps something until the query ends. */
-  hold<T extends Holdable>(held: T): T {
+  hold<T extends RefCounted>(held: T): T {
     held.retain();
     this.onClose(() => held.release());
     return held;

@@ -1,6 +1,6 @@
-import type { MorselSource } from "../storage/morsel.ts";
-import type { Progress } from "../types/results.ts";
-import type { TrinoStatus } from "../types/trino.ts";
+import type { MorselSource } from "../storage/scan/morsel.ts";
+import type { Progress } from "../types/api/results.ts";
+import type { TrinoStatus } from "../types/api/trino.ts";
 
 /** Counts the morsels that workers have claimed from the query's scans. */
 export class ProgressMeter {

@@ -5,7 +5,7 @@ import { estimateRows } from "../plan/estimate.ts";
 import { inputsOf, type Plan } from "../plan/plan.ts";
 import { describePlan } from "../plan/print.ts";
 import { spansOf } from "../plan/spans.ts";
-import type { FunctionReport, PlanReport, PrimitiveReport, Report } from "../types/report.ts";
+import type { FunctionReport, PlanReport, PrimitiveReport, Report } from "../types/api/report.ts";
 import type { Settings } from "../types/settings.ts";
 import type { Primitive } from "./pipeline/primitive.ts";
 import { estimatePrimitives } from "./profile/estimated.ts";

@@ -1,7 +1,7 @@
 import type { ColumnRef } from "../expr/expr.ts";
 import type { Plan, Query } from "../plan/plan.ts";
-import { intoMorsels, morselsOf } from "../storage/morsel.ts";
-import { Table } from "../storage/table.ts";
+import { intoMorsels, morselsOf } from "../storage/scan/morsel.ts";
+import { Table } from "../storage/table/table.ts";
 import type { QueryContext } from "./context.ts";
 import type { Batch } from "./operators/batches.ts";
 

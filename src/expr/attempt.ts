@@ -1,7 +1,7 @@
 import type { BoundScalar } from "../functions/definition.ts";
 import type { Kernel } from "../functions/kernel.ts";
-import { type Datum, decode, loadDatum, nullOf, storeDatum } from "../storage/datum.ts";
 import { layoutOfType, VIEW_BYTES } from "../storage/layout.ts";
+import { type Datum, decode, loadDatum, nullOf, storeDatum } from "../storage/staged/datum.ts";
 import type { CallKernel } from "./call-kernel.ts";
 import { canFail } from "./can-fail.ts";
 import { type Expr, exprKey } from "./expr.ts";

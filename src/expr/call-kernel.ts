@@ -2,18 +2,26 @@ import type { ScalarOverload } from "../functions/definition.ts";
 import type { HostFunction, HostSignature, Kernel } from "../functions/kernel.ts";
 import type { Builder } from "../jit/builder.ts";
 import type { Operand, Value } from "../jit/value.ts";
-import { bumpAllocate, bumpReset } from "../storage/bump.ts";
-import { type Datum, loadDatum, nullOf, type Packed, present, type Staged, storeDatum } from "../storage/datum.ts";
+import { bumpAllocate, bumpReset } from "../storage/memory/bump.ts";
+import {
+  type Datum,
+  loadDatum,
+  nullOf,
+  type Packed,
+  present,
+  type Staged,
+  storeDatum,
+} from "../storage/staged/datum.ts";
 import { layoutOfType, VIEW_BYTES } from "../storage/layout.ts";
-import { type Address, type Memory, SEED_ADDRESS } from "../storage/memory.ts";
-import { Text } from "../storage/text.ts";
+import { type Address, type Memory, SEED_ADDRESS } from "../storage/memory/memory.ts";
+import { Text } from "../storage/staged/text.ts";
 import { bytesOfValue } from "../storage/values.ts";
 import type { ErrorCode, Span } from "../types/diagnostic.ts";
 import { isNested } from "../types/nested-type.ts";
 import { representationOf, type SqlType } from "../types/sql-type.ts";
 import { callHost, raise } from "./callbacks.ts";
 import type { Stage } from "./stage.ts";
-import { needsZone, type TimeZone, withZone, zoneNamed } from "../types/time-zone.ts";
+import { needsZone, type TimeZone, withZone, zoneNamed } from "../types/time/time-zone.ts";
 
 /** Thrown on staging a function that needs the time zone, for a frame that was given none. */
 export class ZoneUnknown extends Error {}

@@ -1,9 +1,9 @@
 import { hostNamed } from "../functions/kernel.ts";
 import { declareImport } from "../jit/routine.ts";
-import type { Heap } from "../storage/heap.ts";
 import { VIEW_BYTES } from "../storage/layout.ts";
-import type { Address } from "../storage/memory.ts";
-import { instantiate } from "../storage/runtime.ts";
+import type { Heap } from "../storage/memory/heap.ts";
+import type { Address } from "../storage/memory/memory.ts";
+import { instantiate } from "../storage/memory/runtime.ts";
 import { type ValueReader, valueReader, valueWriter } from "../storage/value-slots.ts";
 import { QueryError, toDiagnostic } from "../types/diagnostic.ts";
 import type { SqlValue } from "../types/value.ts";
@@ -75,7 +75,7 @@ export function link(heap: Heap, module: WebAssembly.Module): Program {
       beforeHost?.();
       (hosts[index] ??= hostAt(index))(frame >>> 0);
     },
-    heed_stop: (): void => beforeHost?.(),
+    check_stop: (): void => beforeHost?.(),
     now: (): number => performance.now(),
   }) as { run: (frame: Address, argument?: number) => number };
   return (callbacks, frame, argument, interrupt) => {

@@ -1,7 +1,7 @@
 import { Builder } from "../jit/builder.ts";
-import { loadDatum, type Packed } from "../storage/datum.ts";
 import { layoutOfType, unbasedLayout, VIEW_BYTES } from "../storage/layout.ts";
-import { memoised } from "../types/memoised.ts";
+import { loadDatum, type Packed } from "../storage/staged/datum.ts";
+import { memoised } from "../types/collections.ts";
 import type { Range } from "../types/sql-type.ts";
 import { isComparison } from "./comparison.ts";
 import { Emitter } from "./emitter.ts";

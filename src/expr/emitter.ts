@@ -2,7 +2,7 @@ import type { Kernel } from "../functions/kernel.ts";
 import type { Builder } from "../jit/builder.ts";
 import { Exact } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
-import { type Datum, decode, Interval, type Packed, selectDatum, type Staged } from "../storage/datum.ts";
+import { type Datum, decode, Interval, type Packed, selectDatum, type Staged } from "../storage/staged/datum.ts";
 import { bytesOfValue } from "../storage/values.ts";
 import type { Span } from "../types/diagnostic.ts";
 import { isNested } from "../types/nested-type.ts";

@@ -2,25 +2,25 @@ import { Builder } from "../jit/builder.ts";
 import { Exact } from "../jit/exact.ts";
 import { finishShared, moduleOf } from "../jit/memo.ts";
 import { Value } from "../jit/value.ts";
-import { type Datum, loadDatum, type Packed, storeDatum } from "../storage/datum.ts";
-import { Heap } from "../storage/heap.ts";
+import { type Datum, loadDatum, type Packed, storeDatum } from "../storage/staged/datum.ts";
+import { Heap } from "../storage/memory/heap.ts";
 import { layoutOfType, VIEW_BYTES } from "../storage/layout.ts";
-import { createMemory } from "../storage/memory.ts";
+import { createMemory } from "../storage/memory/memory.ts";
 import { readValue, writeValue } from "../storage/values.ts";
 import { QueryError, toDiagnostic } from "../types/diagnostic.ts";
 import { isNested } from "../types/nested-type.ts";
 import { type SqlType, typeName } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
-import { recall } from "../types/collections.ts";
+import { getOrCreateLru } from "../types/collections.ts";
 import { link, type Program } from "./callbacks.ts";
 import { Emitter } from "./emitter.ts";
 import { argsOf, type ColumnRef, type Expr, literal, type Literal, mapArgs, newColumn } from "./expr.ts";
 import { Frame } from "./frame.ts";
 import { Stage } from "./stage.ts";
 import { ZoneUnknown } from "./call-kernel.ts";
-import { tryParseValue } from "../types/parse.ts";
+import { tryParseValue } from "../types/text/parse.ts";
 import { isJson } from "../types/sql-type.ts";
-import { needsZone, withZone } from "../types/time-zone.ts";
+import { needsZone, withZone } from "../types/time/time-zone.ts";
 
 /** A larger list is computed when the query runs, in far less time than JavaScript would take to hold it. */
 const MAX_FOLDED_BYTES = 2 ** 20;
@@ -60,7 +60,7 @@ export function evaluate(expr: Expr, zone: string | undefined, mostBytes = Infin
   // With its argument in the frame, one module serves every item of a list that is cast.
   const open = { ...expr, args: [newColumn("argument", only.type)], span: undefined };
   const build = (): Evaluator => compile(expr.type, staged(open, zone, { value: null }));
-  return withSpan(expr, () => (isCast ? recall(casts, castName, build) : build())(mostBytes, only.value));
+  return withSpan(expr, () => (isCast ? getOrCreateLru(casts, castName, build) : build())(mostBytes, only.value));
 }
 
 type Evaluator = (mostBytes: number, argument?: SqlValue) => SqlValue;

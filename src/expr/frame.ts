@@ -1,7 +1,7 @@
 import type { HostSignature } from "../functions/kernel.ts";
-import { BUMP_BYTES, initialiseBump } from "../storage/bump.ts";
-import type { Arena, Heap } from "../storage/heap.ts";
-import type { Address } from "../storage/memory.ts";
+import { BUMP_BYTES, initialiseBump } from "../storage/memory/bump.ts";
+import type { Arena, Heap } from "../storage/memory/heap.ts";
+import type { Address } from "../storage/memory/memory.ts";
 import type { Diagnostic, Span } from "../types/diagnostic.ts";
 
 /** A byte offset into a frame. */

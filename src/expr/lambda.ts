@@ -1,7 +1,7 @@
 import type { BoundScalar, Lambda } from "../functions/definition.ts";
-import { bumpReset } from "../storage/bump.ts";
-import type { Datum } from "../storage/datum.ts";
-import { heedStop } from "../storage/runtime.ts";
+import { bumpReset } from "../storage/memory/bump.ts";
+import { checkStop } from "../storage/memory/runtime.ts";
+import type { Datum } from "../storage/staged/datum.ts";
 import { isNested } from "../types/nested-type.ts";
 import { representationOf } from "../types/sql-type.ts";
 import type { CallKernel } from "./call-kernel.ts";
@@ -50,7 +50,7 @@ export function closeOver(params: readonly ColumnRef[], written: Expr): Closure 
     emit(k, args, values, keep) {
       const { stage } = k as CallKernel;
       const slots = [...args.slice(0, params.length), ...values];
-      if (someExpr(body, ({ type }) => isNested(type))) heedStopNowAndThen(stage);
+      if (someExpr(body, ({ type }) => isNested(type))) checkStopNowAndThen(stage);
       const compute = (): Datum => new Emitter(stage, k.b.bool(true), ({ id }) => slots[-1 - id]!).datum(body);
       if (representationOf(body.type) !== "bytes") return withOwnStrings(stage, compute);
       return keep ? withOwnStrings(stage, () => keep(compute())) : compute();
@@ -61,7 +61,7 @@ export function closeOver(params: readonly ColumnRef[], written: Expr): Closure 
 const CALLS_BETWEEN_CHECKS = 256;
 
 /** A body with loops of its own can keep one row busy for a long time. */
-function heedStopNowAndThen({ b, base, frame }: Stage): void {
+function checkStopNowAndThen({ b, base, frame }: Stage): void {
   const slot = frame.reserve(4);
   const calls = base.load("i32", slot).add(1);
   base.store(calls, slot);
@@ -70,7 +70,7 @@ function heedStopNowAndThen({ b, base, frame }: Stage): void {
       .and(CALLS_BETWEEN_CHECKS - 1)
       .eq(0)
       .note("rare"),
-    () => heedStop(b),
+    () => checkStop(b),
   );
 }
 

@@ -1,6 +1,6 @@
 import type { BoundScalar } from "../functions/definition.ts";
 import { rangeOfElement } from "../jit/element.ts";
-import { type Datum, decode, loadDatum, present } from "../storage/datum.ts";
+import { type Datum, decode, loadDatum, present } from "../storage/staged/datum.ts";
 import { exactLayout, type Layout, layoutOfType, unbasedLayout, VIEW_BYTES } from "../storage/layout.ts";
 import { writeValue } from "../storage/values.ts";
 import type { Span } from "../types/diagnostic.ts";

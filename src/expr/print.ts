@@ -1,7 +1,7 @@
-import { formatValue } from "../types/format.ts";
+import { quoteText } from "../types/names/quotes.ts";
 import { isNested } from "../types/nested-type.ts";
-import { quoteText } from "../types/quotes.ts";
 import { isNumeric, typeName, VARCHAR } from "../types/sql-type.ts";
+import { formatValue } from "../types/text/format.ts";
 import { type Call, type Expr, literal, type Literal } from "./expr.ts";
 
 const INFIXES = new Map([

@@ -1,6 +1,6 @@
-import type { Summary } from "../storage/relation.ts";
+import type { Summary } from "../storage/scan/relation.ts";
 import { bytesOfValue } from "../storage/values.ts";
-import { firstPast } from "../types/search.ts";
+import { partitionPoint } from "../types/collections.ts";
 import type { SqlValue } from "../types/value.ts";
 import { type Comparator, comparisonWithLiteral, wideningFactor } from "./comparison.ts";
 import type { Call, ColumnId, Expr } from "./expr.ts";
@@ -62,14 +62,14 @@ function comparisonTest(operator: Comparator, subject: Expr, others: readonly Ex
     if (min === undefined && max === undefined && !mayHoldAny) return true;
     // Of a list, only the first item that is not below the least value need be tried.
     const items = (sorted ??= constants.sort(compareValues));
-    const low = firstPast(items.length - 1, (i) => compareBound(min, items[i]!, -1) <= 0);
+    const low = partitionPoint(items.length - 1, (i) => compareBound(min, items[i]!, -1) <= 0);
     if (!canHold(compareBound(min, items[low]!, -1), compareBound(max, items[low]!, 1))) return false;
     if (operator !== "=" || !mayHoldAny) return true;
     return mayHoldAny(
       unscaled(
         items.slice(
           low,
-          firstPast(items.length, (i) => compareBound(max, items[i]!, 1) < 0),
+          partitionPoint(items.length, (i) => compareBound(max, items[i]!, 1) < 0),
         ),
       ),
     );

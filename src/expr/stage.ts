@@ -1,8 +1,8 @@
 import type { Builder } from "../jit/builder.ts";
 import type { Fact } from "../jit/cost/facts.ts";
 import type { Value } from "../jit/value.ts";
-import type { Place } from "../storage/datum.ts";
 import { VIEW_BYTES } from "../storage/layout.ts";
+import type { Place } from "../storage/staged/datum.ts";
 import type { Frame, Slot } from "./frame.ts";
 
 /** One function that is being staged against a frame, with what its expressions have turned out to need. */

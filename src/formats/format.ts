@@ -1,7 +1,7 @@
 import type { Literal } from "../expr/expr.ts";
 import type { ByteSource } from "../io/source.ts";
-import type { Heap } from "../storage/heap.ts";
-import type { Relation } from "../storage/relation.ts";
+import type { Heap } from "../storage/memory/heap.ts";
+import type { Relation } from "../storage/scan/relation.ts";
 import type { SqlType } from "../types/sql-type.ts";
 
 /** The named arguments of a table function, in lower case, less those that concern many files. */

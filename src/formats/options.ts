@@ -1,6 +1,6 @@
 import { QueryError } from "../types/diagnostic.ts";
 import { BOOLEAN } from "../types/sql-type.ts";
-import { tryParseValue } from "../types/parse.ts";
+import { tryParseValue } from "../types/text/parse.ts";
 import type { FileOptions } from "./format.ts";
 
 export function invalidOption(message: string): QueryError {

@@ -1,5 +1,5 @@
 import { unsupported } from "../types/diagnostic.ts";
-import { withoutQuery } from "../types/urls.ts";
+import { withoutQuery } from "../types/file-names.ts";
 import { ARROW } from "./arrow/read/format.ts";
 import { CSV } from "./csv/format.ts";
 import type { FileFormat } from "./format.ts";

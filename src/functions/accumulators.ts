@@ -1,9 +1,9 @@
 import { Exact, WIDE_RANGE } from "../jit/exact.ts";
 import { type Operand, Value } from "../jit/value.ts";
-import { compareStaged } from "../storage/compare.ts";
-import { type Datum, present, type Staged } from "../storage/datum.ts";
 import { type ExactLayout, type Layout, unbasedLayout } from "../storage/layout.ts";
-import type { Text } from "../storage/text.ts";
+import { compareStaged } from "../storage/staged/compare.ts";
+import { type Datum, present, type Staged } from "../storage/staged/datum.ts";
+import type { Text } from "../storage/staged/text.ts";
 import { rangeContains } from "../types/sql-type.ts";
 import type { Kernel } from "./kernel.ts";
 

@@ -1,9 +1,9 @@
 import type { Exact } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
-import type { FieldOrder } from "../storage/order.ts";
+import type { FieldOrder } from "../storage/staged/order.ts";
 import type { Accumulator } from "./accumulators.ts";
 import type { Kernel } from "./kernel.ts";
-import type { Datum, Staged } from "../storage/datum.ts";
+import type { Datum, Staged } from "../storage/staged/datum.ts";
 import type { SqlType } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
 

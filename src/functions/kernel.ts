@@ -1,12 +1,12 @@
 import type { Builder } from "../jit/builder.ts";
 import type { Operand, Value } from "../jit/value.ts";
-import type { Datum, Staged } from "../storage/datum.ts";
-import type { Text } from "../storage/text.ts";
+import type { Datum, Staged } from "../storage/staged/datum.ts";
+import type { Text } from "../storage/staged/text.ts";
 import type { ErrorCode, Span } from "../types/diagnostic.ts";
 import type { SqlType } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
 import type { ScalarOverload } from "./definition.ts";
-import type { TimeZone } from "../types/time-zone.ts";
+import type { TimeZone } from "../types/time/time-zone.ts";
 
 export interface HostSignature {
   readonly params: readonly SqlType[];

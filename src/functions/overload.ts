@@ -1,5 +1,5 @@
 import type { Value } from "../jit/value.ts";
-import { selectStaged, type Staged } from "../storage/datum.ts";
+import { selectStaged, type Staged } from "../storage/staged/datum.ts";
 import { QueryError, unsupported } from "../types/diagnostic.ts";
 import type { SqlType } from "../types/sql-type.ts";
 import type { Argument, NullAwareOverload, StrictOverload } from "./definition.ts";

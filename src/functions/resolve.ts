@@ -1,5 +1,5 @@
 import { QueryError, type Span, unsupported } from "../types/diagnostic.ts";
-import { didYouMean } from "../types/nearest-name.ts";
+import { didYouMean } from "../types/names/nearest-name.ts";
 import { type SqlType, typeName } from "../types/sql-type.ts";
 import { castFunction } from "./casts/cast.ts";
 import { castCost, isStringLiteral } from "./coercion.ts";

@@ -1,4 +1,4 @@
-import { joined } from "../types/bytes.ts";
+import { concatBytes } from "../types/bytes.ts";
 import { nodeModule } from "./node.ts";
 import type { Chunks } from "./sink.ts";
 
@@ -79,7 +79,7 @@ async function* gunzipMembers(chunks: Input): Chunks {
 async function* cutAtMembers(chunks: Input): AsyncGenerator<Piece, undefined> {
   let [held, sizeBefore]: [Uint8Array, number | undefined] = [new Uint8Array(), undefined];
   for await (const chunk of chunks) {
-    const bytes = joined([held, chunk]);
+    const bytes = concatBytes([held, chunk]);
     let from = 0;
     for (let at = SIZE_BYTES - 1; (at = bytes.indexOf(MAGIC[0]!, at + 1)) >= 0;) {
       if (!MAGIC.every((byte, i) => bytes[at + i] === byte)) continue;

@@ -1,4 +1,4 @@
-import { joined } from "../types/bytes.ts";
+import { concatBytes } from "../types/bytes.ts";
 import { QueryError } from "../types/diagnostic.ts";
 import { fs, isNode, path } from "./node.ts";
 
@@ -54,7 +54,7 @@ export async function collect(chunks: Chunks): Promise<Collected> {
     parts.push(new Blob(held));
     [held, heldBytes] = [[], 0];
   }
-  return parts.length === 0 && heldBytes < MIN_BLOB_BYTES ? joined(held) : new Blob([...parts, ...held]);
+  return parts.length === 0 && heldBytes < MIN_BLOB_BYTES ? concatBytes(held) : new Blob([...parts, ...held]);
 }
 
 async function writeToDisk(name: string, chunks: Chunks): Promise<void> {

@@ -1,5 +1,5 @@
+import type { FunctionReport, PipelineCode } from "../types/api/report.ts";
 import type { Span } from "../types/diagnostic.ts";
-import type { FunctionReport, PipelineCode } from "../types/report.ts";
 import { type IrFunction, isImport, type Statement, walk } from "./ir.ts";
 import { encodingOf } from "./module.ts";
 import { type Line, listIr, textOf } from "./print-ir.ts";

@@ -1,4 +1,4 @@
-import { recall } from "../types/collections.ts";
+import { getOrCreateLru } from "../types/collections.ts";
 import type { Builder } from "./builder.ts";
 import type { Element } from "./element.ts";
 import { fingerprint } from "./fingerprint.ts";
@@ -17,7 +17,7 @@ const optimised = new Map<string, IrFunction>();
  */
 export function finishShared(b: Builder, name: string, results: readonly Value[] = []): IrFunction {
   const fn = b.finish(name, results);
-  return recall(optimised, fingerprint(fn), () => verifyAndOptimise(fn), MAX_FUNCTIONS);
+  return getOrCreateLru(optimised, fingerprint(fn), () => verifyAndOptimise(fn), MAX_FUNCTIONS);
 }
 
 export function buildShared<const Params extends readonly Element[]>(

@@ -1,4 +1,4 @@
-import { recall } from "../types/collections.ts";
+import { getOrCreateLru } from "../types/collections.ts";
 import { encodeModule } from "./encode.ts";
 import type { IrFunction } from "./ir.ts";
 
@@ -16,7 +16,7 @@ let lastId = 0;
 /** Equal code gives the same module, which the browser may by then have optimised. */
 export function compileModule(exported: readonly IrFunction[], sharedMemory: boolean): CompiledModule {
   const bytes = encodeModule(exported, sharedMemory);
-  return recall(byContent, asKey.decode(bytes), () => {
+  return getOrCreateLru(byContent, asKey.decode(bytes), () => {
     const module = new WebAssembly.Module(bytes);
     encodings.set(module, bytes);
     return { id: ++lastId, module };

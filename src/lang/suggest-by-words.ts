@@ -1,6 +1,6 @@
-import type { Suggestion } from "../types/editing.ts";
-import { quoteText } from "../types/quotes.ts";
-import type { CatalogEntry } from "../types/results.ts";
+import type { Suggestion } from "../types/api/editing.ts";
+import type { CatalogEntry } from "../types/api/results.ts";
+import { quoteText } from "../types/names/quotes.ts";
 import { isName, keyOf, type Lexeme, type WordVocabulary } from "./vocabulary.ts";
 
 interface Surroundings {

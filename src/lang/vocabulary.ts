@@ -1,5 +1,5 @@
+import type { Reference } from "../types/api/editing.ts";
 import type { Span } from "../types/diagnostic.ts";
-import type { Reference } from "../types/editing.ts";
 
 export interface Lexeme extends Span {
   /** `quoted` is a name in quotes. It and a string may be unclosed. */

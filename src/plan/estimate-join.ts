@@ -1,4 +1,4 @@
-import { memoised } from "../types/memoised.ts";
+import { memoised } from "../types/collections.ts";
 import { estimateRows, product, shareOf } from "./estimate.ts";
 import { keyFinder } from "./join-types.ts";
 import type { JoinPlan, JoinType } from "./plan.ts";

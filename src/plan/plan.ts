@@ -1,8 +1,8 @@
 import type { ColumnRef, Expr, Literal } from "../expr/expr.ts";
 import type { BoundAggregate } from "../functions/definition.ts";
-import type { Relation } from "../storage/relation.ts";
+import type { Relation } from "../storage/scan/relation.ts";
+import { memoised } from "../types/collections.ts";
 import type { Span } from "../types/diagnostic.ts";
-import { memoised } from "../types/memoised.ts";
 import type { WindowPlan } from "./window.ts";
 import type { RemoteRows } from "./cluster.ts";
 

@@ -1,6 +1,6 @@
 import { canFail, canFailWithin } from "../expr/can-fail.ts";
 import { argsOf, type ColumnId, columnsOf, conjuncts, type Expr, isVolatile, someExpr } from "../expr/expr.ts";
-import { memoised } from "../types/memoised.ts";
+import { memoised } from "../types/collections.ts";
 import { childTypes, isNested } from "../types/nested-type.ts";
 import { isFloat, type Range, type SqlType } from "../types/sql-type.ts";
 import type { ColumnSet } from "./rewrite.ts";

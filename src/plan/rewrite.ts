@@ -8,7 +8,7 @@ import {
   exprKey,
   isVolatile,
 } from "../expr/expr.ts";
-import { memoised } from "../types/memoised.ts";
+import { memoised } from "../types/collections.ts";
 import { type Binding, inputsOf, outputOf, type Plan, shownInputs } from "./plan.ts";
 import { mapWindowExprs } from "./window.ts";
 

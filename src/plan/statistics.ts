@@ -1,5 +1,5 @@
 import { type ColumnId, type ColumnRef, type Expr } from "../expr/expr.ts";
-import { memoised } from "../types/memoised.ts";
+import { memoised } from "../types/collections.ts";
 import { type Range, rangeUnion, representationOf } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
 import { pairingOf } from "./estimate-join.ts";

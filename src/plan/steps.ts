@@ -1,4 +1,4 @@
-import type { Report, StepNode, StepReport } from "../types/report.ts";
+import type { Report, StepNode, StepReport } from "../types/api/report.ts";
 import { estimateRows } from "./estimate.ts";
 import type { Step } from "./passes.ts";
 import { inputsOf, type Plan } from "./plan.ts";

@@ -1,4 +1,4 @@
-import { memoised } from "../types/memoised.ts";
+import { memoised } from "../types/collections.ts";
 import { estimateRows } from "./estimate.ts";
 import { inputsOf, type Plan } from "./plan.ts";
 

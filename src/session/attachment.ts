@@ -1,6 +1,6 @@
 import type { Visits } from "../io/remote/visit.ts";
 import type { Query } from "../plan/plan.ts";
-import type { Relation, Summary } from "../storage/relation.ts";
+import type { Relation, Summary } from "../storage/scan/relation.ts";
 import { QueryError, type Span } from "../types/diagnostic.ts";
 import type { Field } from "../types/sql-type.ts";
 

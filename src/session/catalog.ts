@@ -4,9 +4,9 @@ import { sameName } from "../lang/sql/bind/scope.ts";
 import type { Parameter } from "../lang/sql/context.ts";
 import type { MacroOverload, ObjectKind, ObjectName } from "../lang/sql/statements/ast.ts";
 import type { TableDefinition } from "../lang/sql/statements/definition.ts";
-import type { Table } from "../storage/table.ts";
+import type { Table } from "../storage/table/table.ts";
 import { type ErrorCode, QueryError } from "../types/diagnostic.ts";
-import { didYouMean } from "../types/nearest-name.ts";
+import { didYouMean } from "../types/names/nearest-name.ts";
 import type { Field, SqlType } from "../types/sql-type.ts";
 import type { AttachedPlace, Attachment } from "./attachment.ts";
 

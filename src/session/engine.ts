@@ -1,9 +1,9 @@
 import { proxy, type ProxyMarked } from "comlink";
 import type { ByteSource } from "../io/source.ts";
 import type { RecordedIntrinsic } from "../lang/dsl/tape.ts";
+import type { MachineProfile } from "../types/api/machine.ts";
+import type { EngineStatus } from "../types/api/results.ts";
 import { type Outcome, outcomeOf } from "../types/diagnostic.ts";
-import type { MachineProfile } from "../types/machine.ts";
-import type { EngineStatus } from "../types/results.ts";
 import type { SettingsInput } from "../types/settings.ts";
 import { EditingService } from "./services/editing.ts";
 import { FileService } from "./services/files.ts";

@@ -4,17 +4,17 @@ import { scan, sourceOf } from "../lang/sql/bind/from.ts";
 import { sameName } from "../lang/sql/bind/scope.ts";
 import type { BindContext } from "../lang/sql/context.ts";
 import type { Query } from "../plan/plan.ts";
-import type { Heap } from "../storage/heap.ts";
-import { type Part, sliceParts } from "../storage/morsel.ts";
-import type { Relation } from "../storage/relation.ts";
-import { type Holdable, Shared } from "../storage/shared.ts";
-import type { StoredRows } from "../storage/stored-rows.ts";
+import type { Heap } from "../storage/memory/heap.ts";
+import { type RefCounted, Shared } from "../storage/memory/shared.ts";
+import { type Part, sliceParts } from "../storage/scan/morsel.ts";
+import type { Relation } from "../storage/scan/relation.ts";
+import type { StoredRows } from "../storage/spill/stored-rows.ts";
 import { readValue } from "../storage/values.ts";
-import { formatValue } from "../types/format.ts";
-import type { Report } from "../types/report.ts";
-import { columnInfo, type Excerpt, type TextResult } from "../types/results.ts";
+import type { Report } from "../types/api/report.ts";
+import { columnInfo, type Excerpt, type TextResult } from "../types/api/results.ts";
+import { uniqueNames } from "../types/names/unique-names.ts";
 import type { Field } from "../types/sql-type.ts";
-import { uniqueNames } from "../types/unique-names.ts";
+import { formatValue } from "../types/text/format.ts";
 import type { Encoded } from "./encode.ts";
 import type { Run } from "./run/run.ts";
 
@@ -55,7 +55,7 @@ export function cornerOf(heap: Heap, rows: Rows): TextResult {
 
 /** The rows of `execute`. They stay while the client, or a statement that reads them as a table, holds `memory`. */
 export class KeptResult {
-  readonly memory: Holdable;
+  readonly memory: RefCounted;
   readonly report: (() => Promise<Report>) | undefined;
   private readonly heap: Heap;
   private readonly rows: KeptRows;

@@ -5,8 +5,8 @@ import { parseScript, type ScriptStatement } from "../lang/sql/parse/parser.ts";
 import type { QueryStatement, Statement } from "../lang/sql/statements/ast.ts";
 import type { Query } from "../plan/plan.ts";
 import { QueryError, unsupported } from "../types/diagnostic.ts";
-import type { Request } from "../types/request.ts";
-import { recall } from "../types/collections.ts";
+import type { Request } from "../types/api/request.ts";
+import { getOrCreateLru } from "../types/collections.ts";
 import type { Catalog, EntryOf } from "./catalog.ts";
 import { PlanCache } from "./run/prepared.ts";
 
@@ -78,10 +78,10 @@ export class RecentQueries {
   parse(request: Request): Script {
     const { text, language = "sql", table } = request;
     if (language !== "sql" || table !== undefined || text.length > LONGEST_RECENT_QUERY) return parseRequest(request);
-    if (this.scripts.has(text)) return recall(this.scripts, text, () => this.scripts.get(text)!);
+    if (this.scripts.has(text)) return getOrCreateLru(this.scripts, text, () => this.scripts.get(text)!);
     const statements = parseScript(text);
     const [first, second] = statements;
     if (second || first?.kind !== "query" || first.parameters.length > 0) return scriptOf(statements, false);
-    return recall(this.scripts, text, () => scriptOf(statements, true), RECENT_QUERIES);
+    return getOrCreateLru(this.scripts, text, () => scriptOf(statements, true), RECENT_QUERIES);
   }
 }

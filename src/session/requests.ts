@@ -1,7 +1,7 @@
 import type { FileOptions } from "../formats/format.ts";
-import type { FormatOptions } from "../types/request.ts";
+import type { FormatOptions } from "../types/api/request.ts";
 import { QueryError } from "../types/diagnostic.ts";
-import type { Report } from "../types/report.ts";
+import type { Report } from "../types/api/report.ts";
 import { encode, type Encoded } from "./encode.ts";
 import type { KeptRows } from "./kept-result.ts";
 import { bindParameters } from "./run/parameters.ts";

@@ -1,10 +1,10 @@
 import { canShareMemory, coreCount } from "../io/threads.ts";
-import { MAX_MEMORY_LIMIT } from "../storage/heap.ts";
+import { MAX_MEMORY_LIMIT } from "../storage/memory/heap.ts";
 import { parseBytes } from "../types/bytes.ts";
 import { QueryError, type Span, toDiagnostic, unsupported } from "../types/diagnostic.ts";
-import { nearestName } from "../types/nearest-name.ts";
+import { nearestName } from "../types/names/nearest-name.ts";
 import type { Settings } from "../types/settings.ts";
-import { zoneNamed } from "../types/time-zone.ts";
+import { zoneNamed } from "../types/time/time-zone.ts";
 import { isMissingSetting } from "./missing-settings.ts";
 
 const MAX_VECTOR_SIZE = 2 ** 24;

@@ -1,4 +1,4 @@
-import type { Table } from "../storage/table.ts";
+import type { Table } from "../storage/table/table.ts";
 
 const stamps = new WeakMap<Table, string>();
 

@@ -1,7 +1,7 @@
 /// <reference lib="es2024.sharedmemory" />
-import type { Arena, Heap } from "./heap.ts";
-import type { Address } from "./memory.ts";
-import { allocateZeroed } from "./runtime.ts";
+import type { Arena, Heap } from "./memory/heap.ts";
+import type { Address } from "./memory/memory.ts";
+import { allocateZeroed } from "./memory/runtime.ts";
 
 /** A slot is the heap's word for its entry, then whether a thread is making that entry, then a counter. */
 export const SLOT_BYTES = 12;
@@ -9,7 +9,7 @@ const CLAIM = 4;
 export const SLOT_COUNTER = 8;
 
 const MAX_TABLES = 32768;
-const HOMES_AT_ONCE = 4096;
+const ROOT_SLOTS_AT_ONCE = 4096;
 /** A claim only saves double work, so one whose thread has died can be ignored. */
 const CLAIM_TIMEOUT_MS = 5000;
 
@@ -19,9 +19,9 @@ export interface SlotLease {
   readonly close: () => void;
 }
 
-interface Table {
+interface SlotTable {
   /** The slot in which the table itself is published. */
-  readonly home: Address;
+  readonly rootSlot: Address;
   readonly slotCount: number;
   leases: number;
   dropped: boolean;
@@ -34,15 +34,15 @@ interface Table {
  */
 export class ColumnCache {
   private readonly heap: Heap;
-  private readonly freeHomes: Address[] = [];
+  private readonly freeRootSlots: Address[] = [];
   private readonly arena: Arena;
-  private homeCount = 0;
+  private rootSlotCount = 0;
   /** The least recently used first. */
-  private readonly tables = new Map<object, Table>();
+  private readonly tables = new Map<object, SlotTable>();
 
   constructor(heap: Heap) {
     [this.heap, this.arena] = [heap, heap.createArena()];
-    this.addHomes();
+    this.addRootSlots();
   }
 
   /** The owner's slots, with whatever entries are left in them. Without an owner, the entries go with the lease. */
@@ -57,14 +57,14 @@ export class ColumnCache {
       };
       return { slots, close };
     }
-    let slots = heap.pin(table.home);
+    let slots = heap.pin(table.rootSlot);
     if (!slots) {
       const fresh = this.allocate(slotCount);
-      heap.publish(table.home, fresh.arena, (slots = fresh.slots));
+      heap.publish(table.rootSlot, fresh.arena, (slots = fresh.slots));
     }
     table.leases++;
     const close = (): void => {
-      heap.unpin(table.home);
+      heap.unpin(table.rootSlot);
       table.leases--;
       this.freeIfDone(table);
     };
@@ -80,21 +80,21 @@ export class ColumnCache {
     this.freeIfDone(table);
   }
 
-  private addHomes(): void {
-    const homes = allocateZeroed(this.heap, this.arena, 4 * HOMES_AT_ONCE);
-    for (let i = 0; i < HOMES_AT_ONCE; i++) this.freeHomes.push(homes + 4 * i);
-    this.homeCount += HOMES_AT_ONCE;
+  private addRootSlots(): void {
+    const rootSlots = allocateZeroed(this.heap, this.arena, 4 * ROOT_SLOTS_AT_ONCE);
+    for (let i = 0; i < ROOT_SLOTS_AT_ONCE; i++) this.freeRootSlots.push(rootSlots + 4 * i);
+    this.rootSlotCount += ROOT_SLOTS_AT_ONCE;
   }
 
-  private tableOf(owner: object, slotCount: number): Table | undefined {
+  private tableOf(owner: object, slotCount: number): SlotTable | undefined {
     let table = this.tables.get(owner);
     if (!table) {
-      if (this.freeHomes.length === 0 && this.homeCount < MAX_TABLES) this.addHomes();
+      if (this.freeRootSlots.length === 0 && this.rootSlotCount < MAX_TABLES) this.addRootSlots();
       const [oldest] = this.tables.keys();
-      if (oldest && this.freeHomes.length === 0) this.drop(oldest);
-      const home = this.freeHomes.pop();
-      if (!home) return undefined;
-      table = { home, slotCount, leases: 0, dropped: false };
+      if (oldest && this.freeRootSlots.length === 0) this.drop(oldest);
+      const rootSlot = this.freeRootSlots.pop();
+      if (!rootSlot) return undefined;
+      table = { rootSlot, slotCount, leases: 0, dropped: false };
     }
     this.tables.delete(owner);
     this.tables.set(owner, table);
@@ -111,15 +111,15 @@ export class ColumnCache {
     }
   }
 
-  private freeIfDone({ home, slotCount, leases, dropped }: Table): void {
+  private freeIfDone({ rootSlot, slotCount, leases, dropped }: SlotTable): void {
     if (!dropped || leases > 0) return;
-    const slots = this.heap.pin(home);
+    const slots = this.heap.pin(rootSlot);
     if (slots) {
       this.evictEntries(slots, slotCount);
-      this.heap.unpin(home);
-      this.heap.evict(home);
+      this.heap.unpin(rootSlot);
+      this.heap.evict(rootSlot);
     }
-    this.freeHomes.push(home);
+    this.freeRootSlots.push(rootSlot);
   }
 
   private evictEntries(slots: Address, slotCount: number): void {
@@ -130,7 +130,7 @@ export class ColumnCache {
 }
 
 /** An entry that a morsel needs. */
-export interface Wanted {
+export interface WantedEntry {
   readonly slot: Address;
   /** The bytes to read for it, if other morsels need it too, and otherwise zero. */
   readonly sharedBytes: number;
@@ -156,7 +156,10 @@ export class PinnedEntries {
   }
 
   /** Pins all that is wanted, at once if it is there. `prepare` gets ready to make a batch of those that are not. */
-  obtain<W extends Wanted>(wanted: readonly W[], prepare: (batch: W[]) => Promise<MakeEntry[]>): Promise<void> | void {
+  obtain<W extends WantedEntry>(
+    wanted: readonly W[],
+    prepare: (batch: W[]) => Promise<MakeEntry[]>,
+  ): Promise<void> | void {
     const missing = wanted.filter(({ slot }) => !this.pin(slot));
     if (missing.length > 0)
       return this.makeOrAwait([...new Map(missing.map((each) => [each.slot, each])).values()], prepare);
@@ -174,7 +177,7 @@ export class PinnedEntries {
     return root !== 0;
   }
 
-  private async makeOrAwait<W extends Wanted>(
+  private async makeOrAwait<W extends WantedEntry>(
     missing: W[],
     prepare: (batch: W[]) => Promise<MakeEntry[]>,
   ): Promise<void> {
@@ -191,7 +194,7 @@ export class PinnedEntries {
     }
   }
 
-  private async makeClaimed<W extends Wanted>(
+  private async makeClaimed<W extends WantedEntry>(
     batch: W[],
     prepare: (batch: W[]) => Promise<MakeEntry[]>,
   ): Promise<void> {

@@ -1,13 +1,13 @@
 import { rangeOfElement } from "../jit/element.ts";
 import { WIDE_RANGE } from "../jit/exact.ts";
 import type { Value } from "../jit/value.ts";
-import { decode, loadDatum, type Packed, type Place, storeDatum } from "./datum.ts";
-import type { Arena, Heap } from "./heap.ts";
 import { hasValidity, type Layout, layoutKey, unbasedLayout, widthOf } from "./layout.ts";
-import type { Address } from "./memory.ts";
-import type { ColumnChunk } from "./morsel.ts";
-import { kernel } from "./runtime.ts";
-import type { Text } from "./text.ts";
+import type { Arena, Heap } from "./memory/heap.ts";
+import type { Address } from "./memory/memory.ts";
+import { kernel } from "./memory/runtime.ts";
+import type { ColumnChunk } from "./scan/morsel.ts";
+import { decode, loadDatum, type Packed, type Place, storeDatum } from "./staged/datum.ts";
+import type { Text } from "./staged/text.ts";
 
 /** Some rows of one column. */
 export interface Slice {
@@ -26,7 +26,7 @@ export function sliceArguments({ layout, chunk, from, to }: Slice): [Address, Ad
 }
 
 /** Forgets what a layout knows of its values, so that one kernel serves many columns. */
-export function general(layout: Layout): Layout {
+export function generalisedLayout(layout: Layout): Layout {
   if (layout.kind === "dictionary") return { ...layout, shared: undefined };
   if (layout.kind !== "exact") return layout;
   const { min, max } = layout.stored === "i128" ? WIDE_RANGE : rangeOfElement(layout.stored);
@@ -69,7 +69,7 @@ export function convertSlice(
   at: number,
   strings: Address = 0,
 ): void {
-  const [from, to] = [general(slice.layout), general(layout)];
+  const [from, to] = [generalisedLayout(slice.layout), generalisedLayout(layout)];
   const name = `convert_${layoutKey(from)}_to_${layoutKey(to)}${strings ? "_copying" : ""}`;
   const lanes = widthOf(from) < 16 && widthOf(to) < 16 ? 16 : 1;
   const convert = kernel(

@@ -1,7 +1,7 @@
 import { bytesOf, type FloatElement, type IntegerElement, narrowestElement } from "../jit/element.ts";
 import { isNested, type NestedType } from "../types/nested-type.ts";
 import { type Range, rangeOfType, rangeUnion, representationOf, type SqlType, typeName } from "../types/sql-type.ts";
-import type { Address } from "./memory.ts";
+import type { Address } from "./memory/memory.ts";
 
 interface Common {
   /** A nullable column has a second array with a byte a row: 1 for a value, 0 for NULL. A dictionary needs none. */

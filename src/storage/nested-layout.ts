@@ -6,6 +6,7 @@
 //
 // Ends count from the start of `bytes`. A NULL child has a zero value or no bytes, so a value has only one encoding.
 
+import { memoised } from "../types/collections.ts";
 import type { StructType } from "../types/nested-type.ts";
 import type { SqlType } from "../types/sql-type.ts";
 import { type Layout, layoutOfType, widthOf } from "./layout.ts";
@@ -32,29 +33,19 @@ export interface StructShape {
   readonly bytesOffset: number;
 }
 
-const childSlots = new WeakMap<SqlType, ChildSlot>();
+export const slotOf = memoised((type: SqlType): ChildSlot => {
+  const layout = layoutOfType(type, true);
+  return { type, layout, width: layout.kind === "text" ? END_BYTES : widthOf(layout) };
+});
 
-export function slotOf(type: SqlType): ChildSlot {
-  if (!childSlots.has(type)) {
-    const layout = layoutOfType(type, true);
-    childSlots.set(type, { type, layout, width: layout.kind === "text" ? END_BYTES : widthOf(layout) });
-  }
-  return childSlots.get(type)!;
-}
-
-const shapes = new WeakMap<StructType, StructShape>();
-
-export function shapeOf(type: StructType): StructShape {
-  if (!shapes.has(type)) {
-    let offset = 0;
-    let previousEnd: number | undefined;
-    const slots = type.fields.map((field) => {
-      const slot = { ...slotOf(field.type), offset, previousEnd };
-      if (slot.layout.kind === "text") previousEnd = offset;
-      offset += slot.width;
-      return slot;
-    });
-    shapes.set(type, { slots, validityOffset: offset, bytesOffset: offset + slots.length });
-  }
-  return shapes.get(type)!;
-}
+export const shapeOf = memoised((type: StructType): StructShape => {
+  let offset = 0;
+  let previousEnd: number | undefined;
+  const slots = type.fields.map((field) => {
+    const slot = { ...slotOf(field.type), offset, previousEnd };
+    if (slot.layout.kind === "text") previousEnd = offset;
+    offset += slot.width;
+    return slot;
+  });
+  return { slots, validityOffset: offset, bytesOffset: offset + slots.length };
+});

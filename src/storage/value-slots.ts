@@ -2,10 +2,10 @@
 // commonest values have short cuts that allocate nothing.
 import type { SqlType } from "../types/sql-type.ts";
 import type { SqlValue } from "../types/value.ts";
-import { takeFromBump } from "./bump.ts";
-import type { Heap } from "./heap.ts";
 import { INLINE_BYTES, layoutOfType } from "./layout.ts";
-import type { Address } from "./memory.ts";
+import { takeFromBump } from "./memory/bump.ts";
+import type { Heap } from "./memory/heap.ts";
+import type { Address } from "./memory/memory.ts";
 import { readValue, utf8, writeValue } from "./values.ts";
 
 export type ValueReader = (slot: Address) => SqlValue;

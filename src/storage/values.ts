@@ -12,9 +12,9 @@ import {
   viewBytes,
   widthOf,
 } from "./layout.ts";
-import type { Address, Memory } from "./memory.ts";
-import type { ColumnChunk } from "./morsel.ts";
+import type { Address, Memory } from "./memory/memory.ts";
 import { COUNT_BYTES, shapeOf, slotOf } from "./nested-layout.ts";
+import type { ColumnChunk } from "./scan/morsel.ts";
 
 // A byte order mark inside a value is data.
 export const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -26,9 +26,9 @@ export function bytesOfValue(value: string | Uint8Array | NestedValue, nested?: 
   return typeof value === "string" ? encoder.encode(value) : (value as Uint8Array);
 }
 
-function valueOfBytes(bytes: Uint8Array, type: SqlType, most: number): SqlValue {
-  if (isNested(type)) return decodeNested(bytes, type, most);
-  const kept = bytes.length > most ? bytes.subarray(0, most) : bytes;
+function valueOfBytes(bytes: Uint8Array, type: SqlType, maxLength: number): SqlValue {
+  if (isNested(type)) return decodeNested(bytes, type, maxLength);
+  const kept = bytes.length > maxLength ? bytes.subarray(0, maxLength) : bytes;
   return type.id === "BLOB" ? kept : utf8.decode(kept);
 }
 
@@ -55,10 +55,10 @@ function readInteger(view: DataView, at: Address, stored: ExactLayout["stored"])
   }
 }
 
-function readText(memory: Memory, view: Address, type: SqlType, most: number): SqlValue {
+function readText(memory: Memory, view: Address, type: SqlType, maxLength: number): SqlValue {
   const length = memory.view.getUint32(view, true);
   const start = length > INLINE_BYTES ? memory.view.getUint32(view + 8, true) : view + 4;
-  return valueOfBytes(memory.read(start, isNested(type) ? length : Math.min(length, most)), type, most);
+  return valueOfBytes(memory.read(start, isNested(type) ? length : Math.min(length, maxLength)), type, maxLength);
 }
 
 /** A value that is neither NULL nor a string. */
@@ -81,7 +81,7 @@ export function readFixed(view: DataView, layout: ExactLayout | FloatLayout | Fi
 
 /**
  * One value for JavaScript. It is for constants, summaries and host functions; columns are read by generated code.
- * A string is cut to `most` bytes, and a list to as many elements.
+ * A string is cut to `maxLength` bytes, and a list to as many elements.
  */
 export function readValue(
   memory: Memory,
@@ -89,17 +89,19 @@ export function readValue(
   layout: Layout,
   chunk: ColumnChunk,
   row: number,
-  most = Infinity,
+  maxLength = Infinity,
 ): SqlValue {
   const { view } = memory;
   if (hasValidity(layout) && !view.getUint8(chunk.validity + row)) return null;
   const at = chunk.data + row * widthOf(layout);
   switch (layout.kind) {
     case "text":
-      return readText(memory, at, type, most);
+      return readText(memory, at, type, maxLength);
     case "dictionary": {
       const code = Number(readInteger(view, at, layout.stored));
-      return code ? readText(memory, (layout.shared?.entries ?? chunk.entries!) + code * VIEW_BYTES, type, most) : null;
+      return code
+        ? readText(memory, (layout.shared?.entries ?? chunk.entries!) + code * VIEW_BYTES, type, maxLength)
+        : null;
     }
     default:
       return readFixed(view, layout, at);
@@ -186,18 +188,18 @@ function encodeNested(values: NestedValue, type: NestedType): Uint8Array {
   return bytes;
 }
 
-function decodeNested(bytes: Uint8Array, type: NestedType, most: number): NestedValue {
+function decodeNested(bytes: Uint8Array, type: NestedType, maxLength: number): NestedValue {
   if (bytes.length === 0) return [];
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const length = type.id === "STRUCT" ? type.fields.length : view.getUint32(0, true);
   const children = childrenOf(type, length);
   let end = children.bytesOffset;
-  return Array.from({ length: type.id === "STRUCT" ? length : Math.min(length, most) }, (_, i) => {
+  return Array.from({ length: type.id === "STRUCT" ? length : Math.min(length, maxLength) }, (_, i) => {
     if (!bytes[children.validityOffset + i]) return null;
     const { type: childType, layout, offset } = children.child(i);
     if (layout.kind !== "text" && layout.kind !== "dictionary") return readFixed(view, layout, offset);
     const start = end;
     end = children.bytesOffset + view.getUint32(offset, true);
-    return valueOfBytes(bytes.subarray(start, end), childType, most);
+    return valueOfBytes(bytes.subarray(start, end), childType, maxLength);
   });
 }

@@ -16,12 +16,16 @@ export function parseBytes(text: string): number | undefined {
   return amount === undefined ? undefined : Math.floor(Number(amount) * (binary ? 1024 : 1000) ** power);
 }
 
-export function lengthOf(pieces: readonly Uint8Array[]): number {
+export function totalLength(pieces: readonly Uint8Array[]): number {
   return sumOf(pieces, ({ length }) => length);
 }
 
-export function joined(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const all = new Uint8Array(lengthOf(pieces));
-  pieces.reduce((at, piece) => (all.set(piece, at), at + piece.length), 0);
+export function concatBytes(pieces: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const all = new Uint8Array(totalLength(pieces));
+  let at = 0;
+  for (const piece of pieces) {
+    all.set(piece, at);
+    at += piece.length;
+  }
   return all;
 }

@@ -1,6 +1,6 @@
-import { quoteName } from "./keywords.ts";
+import { quoteName } from "./names/keywords.ts";
+import { quoteText } from "./names/quotes.ts";
 import { isNested, type NestedType, nestedTypeName } from "./nested-type.ts";
-import { quoteText } from "./quotes.ts";
 
 const INTEGER_BITS = {
   TINYINT: 8,

@@ -1,10 +1,10 @@
 import { ParquetFiles } from "../../src/formats/parquet/files.ts";
 import { readParquetMorsel } from "../../src/formats/parquet/morsel/reader.ts";
 import { currentSource, sourceOf } from "../../src/io/source.ts";
-import { Heap } from "../../src/storage/heap.ts";
-import { createMemory } from "../../src/storage/memory.ts";
+import { Heap } from "../../src/storage/memory/heap.ts";
+import { createMemory } from "../../src/storage/memory/memory.ts";
 import { readValue } from "../../src/storage/values.ts";
-import { formatValue } from "../../src/types/format.ts";
+import { formatValue } from "../../src/types/text/format.ts";
 import { openOracle } from "../support.ts";
 
 export function newReader({ limit = 2 ** 30, shared = true } = {}) {

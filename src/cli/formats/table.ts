@@ -1,4 +1,4 @@
-import { isAcknowledgement, isNumberColumn, type ColumnInfo, type TextResult } from "../../types/results.ts";
+import { isAcknowledgement, isNumberColumn, type ColumnInfo, type TextResult } from "../../types/api/results.ts";
 import { displayWidth, printableLines } from "../terminal.ts";
 
 /** Rows held back to size the columns. A later value that is wider pushes its line out, and is never cut. */

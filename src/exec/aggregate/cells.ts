@@ -7,9 +7,9 @@ import { Exact } from "../../jit/exact.ts";
 import { halves } from "../../jit/lanes.ts";
 import type { Value } from "../../jit/value.ts";
 import { Wide } from "../../jit/wide.ts";
-import { bumpAllocate } from "../../storage/bump.ts";
-import { type Datum, decode, selectDatum } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
+import { bumpAllocate } from "../../storage/memory/bump.ts";
+import { type Datum, decode, selectDatum } from "../../storage/staged/datum.ts";
 import { BIGINT } from "../../types/sql-type.ts";
 import type { RowFormat } from "../pipeline/row-format.ts";
 

@@ -4,7 +4,7 @@ import type { StrictOverload } from "../../functions/definition.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { AggregatePlan, Binding } from "../../plan/plan.ts";
 import { type Layout, lastingLayout } from "../../storage/layout.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { SMALLINT, type SqlType } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";

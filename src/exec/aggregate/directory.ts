@@ -3,7 +3,7 @@ import type { Stage } from "../../expr/stage.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { allocateBlock, freeBlock } from "../../storage/runtime.ts";
+import { allocateBlock, freeBlock } from "../../storage/memory/runtime.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 
 /** The start of a worker's state: an open-addressed array of slots, never more than half full. */

@@ -4,7 +4,7 @@ import type { Stage } from "../../expr/stage.ts";
 import { laneIndexes } from "../../jit/lanes.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { bumpAllocateIf } from "../../storage/bump.ts";
+import { bumpAllocateIf } from "../../storage/memory/bump.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { Directory, noteDirectory, prefetchSlots, reserveSlots, slotAt, type Usage } from "./directory.ts";

@@ -1,10 +1,10 @@
 import type { Slot } from "../../expr/frame.ts";
 import type { Value } from "../../jit/value.ts";
-import { BUMP_ARENA, BUMP_BYTES, BUMP_FIRST_BLOCK, bumpExtents } from "../../storage/bump.ts";
-import type { Arena } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { Part } from "../../storage/morsel.ts";
-import { fillBytes } from "../../storage/runtime.ts";
+import { BUMP_ARENA, BUMP_BYTES, BUMP_FIRST_BLOCK, bumpExtents } from "../../storage/memory/bump.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { fillBytes } from "../../storage/memory/runtime.ts";
+import type { Part } from "../../storage/scan/morsel.ts";
 import type { QueryContext, WorkerState } from "../context.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { Directory } from "./directory.ts";

@@ -1,6 +1,6 @@
 import type { ColumnRef } from "../../expr/expr.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { memorySource, type Part, rowsIn } from "../../storage/morsel.ts";
+import { memorySource, type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";

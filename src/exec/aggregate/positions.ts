@@ -1,7 +1,7 @@
 import { type ColumnRef, newColumn } from "../../expr/expr.ts";
 import { POSITION } from "../../functions/accumulators.ts";
 import { Exact } from "../../jit/exact.ts";
-import { present } from "../../storage/datum.ts";
+import { present } from "../../storage/staged/datum.ts";
 import { BIGINT } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { PartSlots } from "../scheduler/job.ts";

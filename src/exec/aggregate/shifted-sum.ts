@@ -3,7 +3,7 @@ import { count, sum } from "../../functions/accumulators.ts";
 import type { Fold } from "../../functions/definition.ts";
 import { scaleOf } from "../../functions/numeric/numbers.ts";
 import type { Exact } from "../../jit/exact.ts";
-import type { Datum } from "../../storage/datum.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
 import { isInteger, rangeContains, rangeOfType } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 

@@ -1,10 +1,10 @@
-import { BUMP_BYTES, initialiseBump } from "../../storage/bump.ts";
 import { allocateColumn, type Slice } from "../../storage/column-kernels.ts";
 import type { Layout } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { rowsIn } from "../../storage/morsel.ts";
-import { type Run, endOf, runOf } from "../../storage/runs.ts";
-import { type Block, type Column, ZONE_ROWS } from "../../storage/table.ts";
+import { BUMP_BYTES, initialiseBump } from "../../storage/memory/bump.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
+import { type RowRun, endRowId, runOf } from "../../storage/table/runs.ts";
+import { type Block, type Column, ZONE_ROWS } from "../../storage/table/table.ts";
 import type { QueryContext } from "../context.ts";
 import type { ChangeTask, Copy } from "./tasks.ts";
 
@@ -84,13 +84,13 @@ export function writeList(context: QueryContext, numbers: Uint32Array): Address 
 }
 
 /** The rows must be alive. */
-export function locate(context: QueryContext, runs: readonly Run[], rowIds: Uint32Array): Places {
+export function locate(context: QueryContext, runs: readonly RowRun[], rowIds: Uint32Array): Places {
   const list = context.heap.allocate(context.arena, rowIds.byteLength);
   const positions = context.heap.words.subarray(list >>> 2);
   const stretches: Stretch[] = [];
   for (let i = 0; i < rowIds.length;) {
     const run = runOf(runs, rowIds[i]!)!;
-    const [first, end, offset, from] = [run.rowId, endOf(run), run.from - run.rowId, i];
+    const [first, end, offset, from] = [run.rowId, endRowId(run), run.from - run.rowId, i];
     const last = Math.min(rowIds.length, from + ZONE_ROWS);
     for (; i < last && rowIds[i]! >= first && rowIds[i]! < end; i++) positions[i] = rowIds[i]! + offset;
     addStretch(stretches, { chunk: run.chunk, from, to: i });
@@ -99,7 +99,7 @@ export function locate(context: QueryContext, runs: readonly Run[], rowIds: Uint
 }
 
 /** Every row that is alive, but for those of some ascending ids. */
-export function locateAllBut(context: QueryContext, runs: readonly Run[], excluded: Uint32Array): Places {
+export function locateAllBut(context: QueryContext, runs: readonly RowRun[], excluded: Uint32Array): Places {
   const list = context.heap.allocate(context.arena, 4 * (rowsIn(runs) - excluded.length));
   const positions = context.heap.words.subarray(list >>> 2);
   const stretches: Stretch[] = [];

@@ -1,7 +1,7 @@
 import type { Slice } from "../../storage/column-kernels.ts";
-import { KeyIndex, NULL_KEY } from "../../storage/key-index.ts";
-import { firstRunIn, runOf, runsFrom } from "../../storage/runs.ts";
-import { type Table, ZONE_ROWS } from "../../storage/table.ts";
+import { KeyIndex, NULL_KEY } from "../../storage/table/key-index.ts";
+import { firstRunIn, runOf, runsFrom } from "../../storage/table/runs.ts";
+import { type Table, ZONE_ROWS } from "../../storage/table/table.ts";
 import type { QueryContext } from "../context.ts";
 
 /** A key, as the positions of its columns. */

@@ -1,6 +1,6 @@
 import { rangeOfElement } from "../../jit/element.ts";
 import { unbasedLayout } from "../../storage/layout.ts";
-import { rowsIn } from "../../storage/morsel.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import type { Batch } from "../operators/batches.ts";
 import { newBlock, writing } from "./blocks.ts";

@@ -1,9 +1,9 @@
 import type { Slice } from "../../storage/column-kernels.ts";
-import { rowsIn } from "../../storage/morsel.ts";
-import type { Summary } from "../../storage/relation.ts";
-import { countDistinct, mergeSketches } from "../../storage/sketch.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import { countDistinct, mergeSketches } from "../../storage/table/sketch.ts";
 
-import { type Block, type Chunk, type Column, ZONE_ROWS } from "../../storage/table.ts";
+import { type Block, type Chunk, type Column, ZONE_ROWS } from "../../storage/table/table.ts";
 import type { SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { NOTHING, unite } from "../load/summaries.ts";

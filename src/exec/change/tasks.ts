@@ -2,15 +2,15 @@
 
 import { bytesOf } from "../../jit/element.ts";
 import { asIntegers, convertSlice, type Slice } from "../../storage/column-kernels.ts";
-import type { Heap } from "../../storage/heap.ts";
 import { hasValidity, type Layout, widthOf } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { type ColumnChunk, rowsIn } from "../../storage/morsel.ts";
-import type { Summary } from "../../storage/relation.ts";
-import { kernel } from "../../storage/runtime.ts";
-import { countDistinct, type Sketch, sketchSlices } from "../../storage/sketch.ts";
-import { ZONE_ROWS } from "../../storage/table.ts";
-import { Text } from "../../storage/text.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { kernel } from "../../storage/memory/runtime.ts";
+import { type ColumnChunk, rowsIn } from "../../storage/scan/morsel.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import { Text } from "../../storage/staged/text.ts";
+import { countDistinct, type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
+import { ZONE_ROWS } from "../../storage/table/table.ts";
 import type { SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { startsUnique } from "../load/column-task.ts";

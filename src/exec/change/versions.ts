@@ -1,10 +1,10 @@
 // Each function here makes a new version of a table, and leaves the old one as its readers know it.
 
 import type { Slice } from "../../storage/column-kernels.ts";
-import { rowsIn } from "../../storage/morsel.ts";
-import type { Summary } from "../../storage/relation.ts";
-import { MAX_ROW_IDS, pushRun, splice } from "../../storage/runs.ts";
-import { type Block, type Chunk, type Column, Table, ZONE_ROWS } from "../../storage/table.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import { MAX_ROW_IDS, pushRun, spliceRows } from "../../storage/table/runs.ts";
+import { type Block, type Chunk, type Column, Table, ZONE_ROWS } from "../../storage/table/table.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { QueryContext } from "../context.ts";
 import { copying, gathering, locate, locateAllBut, newBlock, type Places, writeList, writing } from "./blocks.ts";
@@ -145,7 +145,7 @@ export async function update(context: QueryContext, table: Table, change: Update
   const grown = await appendUpdated(context, table, change);
   const { chunks } = grown.contents;
   const copies = { chunk: chunks.length - 1, from: chunks.at(-1)!.rows - rowIds.length };
-  return grown.with({ runs: splice(runs, rowIds, copies), nextRowId });
+  return grown.with({ runs: spliceRows(runs, rowIds, copies), nextRowId });
 }
 
 async function rewrite(context: QueryContext, table: Table, { rowIds, values, picks }: Update): Promise<Table> {
@@ -216,5 +216,5 @@ export function settle(context: QueryContext, table: Table, deleted: Uint32Array
     chunks.length > Math.max(FEW.chunks, alive / CHUNK_ROWS) ||
     stored - alive > Math.max(FEW.deletedRows, alive);
   if (isDue) return merge(context, table, deleted);
-  return Promise.resolve(deleted.length > 0 ? table.with({ runs: splice(runs, deleted) }) : table);
+  return Promise.resolve(deleted.length > 0 ? table.with({ runs: spliceRows(runs, deleted) }) : table);
 }

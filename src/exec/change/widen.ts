@@ -9,10 +9,10 @@ import {
   layoutOfType,
   unbasedLayout,
 } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { rowsIn } from "../../storage/morsel.ts";
-import type { Summary } from "../../storage/relation.ts";
-import type { Block, Chunk, Column } from "../../storage/table.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import type { Block, Chunk, Column } from "../../storage/table/table.ts";
 import { rangeContains, type SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { CODES, mostEntries } from "../load/column-task.ts";

@@ -1,10 +1,10 @@
 import type { Expr } from "../../expr/expr.ts";
 import { integerElement } from "../../jit/element.ts";
-import type { Heap } from "../../storage/heap.ts";
 import { hasValidity, type Layout, widthOf } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { type Part, rowsIn } from "../../storage/morsel.ts";
-import { type HeapKernel, kernel } from "../../storage/runtime.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { type HeapKernel, kernel } from "../../storage/memory/runtime.ts";
+import { type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { RowFormat } from "../pipeline/row-format.ts";
 

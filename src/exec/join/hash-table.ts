@@ -1,9 +1,10 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Value } from "../../jit/value.ts";
 import type { JoinKey } from "../../plan/plan.ts";
-import { compareStaged, hashOf, notDistinct } from "../../storage/compare.ts";
-import { type Coded, type Datum, present } from "../../storage/datum.ts";
-import type { Address } from "../../storage/memory.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { compareStaged, notDistinct } from "../../storage/staged/compare.ts";
+import { type Coded, type Datum, present } from "../../storage/staged/datum.ts";
+import { hashOf } from "../../storage/staged/hash.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";

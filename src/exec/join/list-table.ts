@@ -1,4 +1,4 @@
-import type { Address } from "../../storage/memory.ts";
+import type { Address } from "../../storage/memory/memory.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { BuildSide } from "./build-side.ts";
 import { type Chaining, isChained, visitRows } from "./row-passes.ts";

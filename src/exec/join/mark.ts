@@ -1,6 +1,6 @@
 import { isComparison } from "../../expr/comparison.ts";
 import { allOf, type ColumnRef, type Expr, literal, newColumn } from "../../expr/expr.ts";
-import { present } from "../../storage/datum.ts";
+import { present } from "../../storage/staged/datum.ts";
 import { keyFinder, operandFinder, type Operands } from "../../plan/join-types.ts";
 import type { JoinPlan } from "../../plan/plan.ts";
 import { conditionOf, termsOf } from "../../plan/rewrite.ts";

@@ -3,9 +3,9 @@ import { BYTE_INDEXES, bytesOf, type IntegerElement, MAX_LANES } from "../../jit
 import { defineRoutine, type Routine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import type { JoinKey } from "../../plan/plan.ts";
-import { present } from "../../storage/datum.ts";
 import { widthOf } from "../../storage/layout.ts";
-import { memoised } from "../../types/memoised.ts";
+import { present } from "../../storage/staged/datum.ts";
+import { memoised } from "../../types/collections.ts";
 import { BOOLEAN, rangeContains } from "../../types/sql-type.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";

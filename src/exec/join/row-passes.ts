@@ -3,12 +3,12 @@ import type { Builder } from "../../jit/builder.ts";
 import { type Element, rangeOfElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { general } from "../../storage/column-kernels.ts";
-import { type Datum, decode, loadDatum } from "../../storage/datum.ts";
+import { generalisedLayout } from "../../storage/column-kernels.ts";
 import { type ExactLayout, type Layout, layoutKey } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { intoMorsels, memorySource } from "../../storage/morsel.ts";
-import { kernel } from "../../storage/runtime.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { kernel } from "../../storage/memory/runtime.ts";
+import { intoMorsels, memorySource } from "../../storage/scan/morsel.ts";
+import { type Datum, decode, loadDatum } from "../../storage/staged/datum.ts";
 import { rangeContains } from "../../types/sql-type.ts";
 import type { WorkerState } from "../context.ts";
 import { primitiveName } from "../pipeline/names.ts";
@@ -117,7 +117,7 @@ function placesOf(side: BuildSide, exprs: readonly Expr[]): (number | bigint)[] 
 
 function inKernel(side: BuildSide, pass: Pass<string>, cells: Address, firstPlace: number, stageLoop: StageLoop): void {
   const stored = pass.fields.map((expr) => side.format.layouts[side.fieldOf(expr)]!);
-  const layouts = stored.map((layout) => general(fitsI64(layout) ? { ...layout, base: 0n } : layout));
+  const layouts = stored.map((layout) => generalisedLayout(fitsI64(layout) ? { ...layout, base: 0n } : layout));
   const name = [pass.name, pass.variant, ...layouts.map(layoutKey), ...stored.map(fitsI64)].join("_");
   const run = kernel(side.context.heap, name, ["ptr", "ptr", "ptr", "i32"], (b, own, first, end, stride) => {
     const read = (row: Value, layout: Layout, i: number): Datum => {

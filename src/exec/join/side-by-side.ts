@@ -2,7 +2,7 @@ import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import { type JoinPlan, outputOf, type Plan } from "../../plan/plan.ts";
 import { outputIds } from "../../plan/rewrite.ts";
 import { lastingLayout, type Layout, VIEW_BYTES, widthOf } from "../../storage/layout.ts";
-import { type ColumnChunk, type Part, rowsIn } from "../../storage/morsel.ts";
+import { type ColumnChunk, type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import { BatchedRun, relay, RELAY_ROWS } from "../operators/batches.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { onlyNumbers } from "../window/numbering.ts";

@@ -1,6 +1,6 @@
 import { allocateColumn, asIntegers, convertSlice, freeColumn, type Slice } from "../../storage/column-kernels.ts";
-import { bumpExtents } from "../../storage/bump.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
+import { bumpExtents } from "../../storage/memory/bump.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
 import {
   codeElement,
   decodedLayout,
@@ -10,12 +10,12 @@ import {
   layoutOfType,
   unbasedLayout,
 } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { rowsIn, sliceParts } from "../../storage/morsel.ts";
-import type { Summary } from "../../storage/relation.ts";
-import { countDistinct, mergeSketches, type Sketch, sketchSlices } from "../../storage/sketch.ts";
-import { summarise } from "../../storage/summarise.ts";
-import { type Block, type Column, ZONE_ROWS } from "../../storage/table.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import { countDistinct, mergeSketches, type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
+import { summarise } from "../../storage/table/summarise.ts";
+import { type Block, type Column, ZONE_ROWS } from "../../storage/table/table.ts";
 
 import { isNested } from "../../types/nested-type.ts";
 import { rangeUnion, type SqlType } from "../../types/sql-type.ts";

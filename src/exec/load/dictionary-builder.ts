@@ -1,13 +1,13 @@
 import type { Value } from "../../jit/value.ts";
-import { BUMP_BYTES, initialiseBump } from "../../storage/bump.ts";
-import { general, loadRow, type Slice, SLICE_PARAMS, sliceArguments } from "../../storage/column-kernels.ts";
-import { hashOf } from "../../storage/compare.ts";
-import { type Coded, decode, present } from "../../storage/datum.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
+import { generalisedLayout, loadRow, type Slice, SLICE_PARAMS, sliceArguments } from "../../storage/column-kernels.ts";
 import { layoutKey, VIEW_BYTES } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { allocateZeroed, copyBytes, kernel } from "../../storage/runtime.ts";
-import { Text } from "../../storage/text.ts";
+import { BUMP_BYTES, initialiseBump } from "../../storage/memory/bump.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { allocateZeroed, copyBytes, kernel } from "../../storage/memory/runtime.ts";
+import { type Coded, decode, present } from "../../storage/staged/datum.ts";
+import { hashOf } from "../../storage/staged/hash.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { Directory, findItem, reserveSlots } from "../aggregate/directory.ts";
 
 /** After the directory, whose slots hold codes. Its count leaves out the NULL entry. */
@@ -59,7 +59,7 @@ export class DictionaryBuilder {
   /** Writes each row's code as a `u32`, and copies the new strings. */
   encode(slice: Slice, codes: Address): void {
     const { heap } = this;
-    const layout = general(slice.layout);
+    const layout = generalisedLayout(slice.layout);
     // Rows that have the codes of a smaller dictionary look each of its entries up once.
     const size = (slice.layout.kind === "dictionary" && slice.layout.shared?.size) || Infinity;
     const known =

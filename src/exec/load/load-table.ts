@@ -1,7 +1,7 @@
 import type { Query } from "../../plan/plan.ts";
-import type { Arena } from "../../storage/heap.ts";
-import { intoMorsels, rowsIn } from "../../storage/morsel.ts";
-import { type Column, Table } from "../../storage/table.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import { intoMorsels, rowsIn } from "../../storage/scan/morsel.ts";
+import { type Column, Table } from "../../storage/table/table.ts";
 import { representationOf, type SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { execute } from "../execute.ts";

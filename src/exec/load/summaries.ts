@@ -1,8 +1,8 @@
 import { compareValues } from "../../expr/skipping.ts";
 import type { Slice } from "../../storage/column-kernels.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
-import type { Summary } from "../../storage/relation.ts";
-import { summarise } from "../../storage/summarise.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import { summarise } from "../../storage/table/summarise.ts";
 import type { SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 

@@ -1,8 +1,8 @@
 import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Plan } from "../../plan/plan.ts";
-import type { Arena } from "../../storage/heap.ts";
 import { decodedLayout, type Layout, lastingLayout } from "../../storage/layout.ts";
-import type { Part } from "../../storage/morsel.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import type { Part } from "../../storage/scan/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";

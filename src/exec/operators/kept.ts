@@ -1,6 +1,6 @@
 import type { ColumnRef } from "../../expr/expr.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { rowsIn, sliceParts } from "../../storage/morsel.ts";
+import { rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";

@@ -1,5 +1,5 @@
 import { type LimitPlan, outputOf, type Plan } from "../../plan/plan.ts";
-import { type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";
+import { type Part, rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { BatchedRun, relay, RELAY_ROWS } from "./batches.ts";
 import { sourceOfParts } from "./scan.ts";

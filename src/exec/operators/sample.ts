@@ -5,7 +5,7 @@ import { argsOf, type Expr } from "../../expr/expr.ts";
 import { BLOCK_ROWS, blockDraw, DRAWS, randomDraw } from "../../functions/scalar/draws.ts";
 import type { SortPlan } from "../../plan/plan.ts";
 import { isCallOf } from "../../plan/predicates.ts";
-import { intoMorsels, memorySource, type Part, rowsIn, sliceParts } from "../../storage/morsel.ts";
+import { intoMorsels, memorySource, type Part, rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 
 /** To visit one row by itself takes about as long as to draw for this many. */

@@ -13,8 +13,8 @@ import {
   type MorselSource,
   type Part,
   rowsIn,
-} from "../../storage/morsel.ts";
-import type { ScanRequest, Summary } from "../../storage/relation.ts";
+} from "../../storage/scan/morsel.ts";
+import type { ScanRequest, Summary } from "../../storage/scan/relation.ts";
 import { writeValue } from "../../storage/values.ts";
 import { rangeUnion, type SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
@@ -49,7 +49,7 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
     },
     ruledOutBy,
     morselRows: context.morselRows(relation.rowCount, fanOut),
-    mostRows: Math.ceil(context.mostRowsAtOnce / fanOut),
+    maxMorselRows: Math.ceil(context.mostRowsAtOnce / fanOut),
     useCache: context.settings.column_cache,
     mayStopEarly: context.hasLimit,
     announce: blobs?.announce,

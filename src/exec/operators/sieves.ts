@@ -7,8 +7,8 @@ import type { ScanPlan } from "../../plan/plan.ts";
 import { termsOf } from "../../plan/rewrite.ts";
 import { selectivity } from "../../plan/selectivity.ts";
 import { statisticsOfTable } from "../../plan/statistics.ts";
-import type { Scan } from "../../storage/relation.ts";
-import { type ColumnCost, FREE_MISSES, mostShareWorthPicking, Trial, TRIALS_BYTES } from "../../storage/sieve.ts";
+import type { Scan } from "../../storage/scan/relation.ts";
+import { type ColumnCost, FREE_MISSES, maxShareWorthPicking, Trial, TRIALS_BYTES } from "../../storage/scan/sieve.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";
 import { buildDriver } from "../pipeline/driver.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
@@ -100,7 +100,7 @@ function inOrder(
     const later = [...undecoded].filter((place) => !columns.includes(place) && costs[place]!.bytes > 0);
     // A dictionary tells little more about a range than the statistics have.
     const testsEntries = columns.length === 1 && costs[columns[0]!]!.hasDictionaries && !terms.every(isBound);
-    const testsRows = share <= mostShareWorthPicking(later.length) || later.some((place) => costs[place]!.hasPages);
+    const testsRows = share <= maxShareWorthPicking(later.length) || later.some((place) => costs[place]!.hasPages);
     if ((testsEntries ? costOf(undecoded) : testsRows ? costOf(later) : 0) < LEAST_SPARED_BYTES) continue;
     chosen.push({ ...next, isWeak: !testsRows });
     for (const place of columns) undecoded.delete(place);

@@ -1,5 +1,5 @@
-import type { Arena } from "../../storage/heap.ts";
-import type { RowStream } from "../../storage/relation.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import type { RowStream } from "../../storage/scan/relation.ts";
 import { QueryError, type Span, toDiagnostic } from "../../types/diagnostic.ts";
 import type { QueryContext } from "../context.ts";
 import { type Feed, MAX_ROWS } from "../pipeline/pipeline.ts";

@@ -1,9 +1,9 @@
 import { type ColumnRef, type Expr, newColumn } from "../../expr/expr.ts";
-import type { Coded } from "../../storage/datum.ts";
-import type { Heap } from "../../storage/heap.ts";
 import { type DictionaryLayout, VIEW_BYTES, viewBytes } from "../../storage/layout.ts";
-import { kernel } from "../../storage/runtime.ts";
-import { Text } from "../../storage/text.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import { kernel } from "../../storage/memory/runtime.ts";
+import type { Coded } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import type { Pipeline } from "./pipeline.ts";
 

@@ -3,9 +3,9 @@ import type { Slot } from "../../expr/frame.ts";
 import type { Stage } from "../../expr/stage.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { decode, loadDatum, type Packed, type Place, present } from "../../storage/datum.ts";
 import { type ExactLayout, hasValidity, INLINE_BYTES, type Layout, VIEW_BYTES, widthOf } from "../../storage/layout.ts";
-import type { Text } from "../../storage/text.ts";
+import { decode, loadDatum, type Packed, type Place, present } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { ColumnSlots } from "../scheduler/job.ts";
 import type { Pipeline } from "./pipeline.ts";
 

@@ -2,7 +2,7 @@ import type { Slot } from "../../expr/frame.ts";
 import type { IrFunction } from "../../jit/ir.ts";
 import { buildShared } from "../../jit/memo.ts";
 import type { Value } from "../../jit/value.ts";
-import { bumpReset } from "../../storage/bump.ts";
+import { bumpReset } from "../../storage/memory/bump.ts";
 import type { Sampler } from "../profile/sampler.ts";
 import { PartSlots } from "../scheduler/job.ts";
 import type { Pipeline } from "./pipeline.ts";

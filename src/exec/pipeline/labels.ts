@@ -1,8 +1,8 @@
 import { type Expr, literal } from "../../expr/expr.ts";
 import { strict } from "../../functions/overload.ts";
 import { Exact } from "../../jit/exact.ts";
-import { Coded, type Packed } from "../../storage/datum.ts";
 import { codeElement, type DictionaryLayout, layoutOfType, VIEW_BYTES } from "../../storage/layout.ts";
+import { Coded, type Packed } from "../../storage/staged/datum.ts";
 import { writeValue } from "../../storage/values.ts";
 import { INTEGER, VARCHAR } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";

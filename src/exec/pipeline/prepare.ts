@@ -1,6 +1,6 @@
 import { argsOf, type ColumnRef, type Expr, exprKey, isVolatile, mapArgs, newColumn } from "../../expr/expr.ts";
-import { layoutOf, loadDatum, type Packed, type Place, storeDatum } from "../../storage/datum.ts";
 import { hasValidity, widthOf } from "../../storage/layout.ts";
+import { layoutOf, loadDatum, type Packed, type Place, storeDatum } from "../../storage/staged/datum.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { lanesFor, placeIn } from "./columns.ts";
 import { throughDictionary } from "./dictionary.ts";

@@ -1,10 +1,10 @@
 import type { ColumnRef } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
-import { loadDatum, type Packed, storeDatum } from "../../storage/datum.ts";
 import { type Layout, widthOf } from "../../storage/layout.ts";
-import { RecordFormat } from "../../storage/record-format.ts";
-import { TEXT_BUFFER_BYTES } from "../../storage/text.ts";
+import { loadDatum, type Packed, storeDatum } from "../../storage/staged/datum.ts";
+import { RecordFormat } from "../../storage/staged/record-format.ts";
+import { TEXT_BUFFER_BYTES } from "../../storage/staged/text.ts";
 import { lasting, sharedEntries } from "./columns.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Row } from "./row.ts";

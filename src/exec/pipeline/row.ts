@@ -5,8 +5,8 @@ import type { Stage } from "../../expr/stage.ts";
 import type { Builder } from "../../jit/builder.ts";
 import { BYTE_INDEXES } from "../../jit/element.ts";
 import { Value } from "../../jit/value.ts";
-import type { Packed } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
+import type { Packed } from "../../storage/staged/datum.ts";
 
 /**
  * The rows of the current vector at one point of a pipeline. A filter or a join makes new rows from those before it by

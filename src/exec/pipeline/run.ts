@@ -1,8 +1,8 @@
 import type { Slot } from "../../expr/frame.ts";
 import { moduleOf } from "../../jit/memo.ts";
-import type { Arena } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
-import { memorySource, type MorselSource } from "../../storage/morsel.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { memorySource, type MorselSource } from "../../storage/scan/morsel.ts";
 import type { QueryContext } from "../context.ts";
 import { Sampler } from "../profile/sampler.ts";
 import type { PipelineTrace } from "../profile/trace.ts";

@@ -1,8 +1,8 @@
 import { clockGHz } from "../../jit/cost/calibrate.ts";
 import type { Plan } from "../../plan/plan.ts";
-import type { GroupAccount } from "../../storage/scan-account.ts";
+import type { GroupAccount } from "../../storage/scan/scan-account.ts";
+import type { PipelineReport, PlanReport, Report, ScanStepReport, Work } from "../../types/api/report.ts";
 import { sumOf } from "../../types/collections.ts";
-import type { PipelineReport, PlanReport, Report, ScanStepReport, Work } from "../../types/report.ts";
 import { clockStep } from "./clock-step.ts";
 import { scanReport } from "./scan-report.ts";
 import type { Measurement, PipelineTrace, QueryTrace } from "./trace.ts";

@@ -2,7 +2,7 @@ import { now } from "../../expr/callbacks.ts";
 import type { Frame, Slot } from "../../expr/frame.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Address, Memory } from "../../storage/memory.ts";
+import type { Address, Memory } from "../../storage/memory/memory.ts";
 import type { Primitive, Segment, Tally } from "../pipeline/primitive.ts";
 import type { Measurement } from "./trace.ts";
 

@@ -1,6 +1,6 @@
-import type { FilePlan, GroupAccount, PageUse } from "../../storage/scan-account.ts";
+import type { FilePlan, GroupAccount, PageUse } from "../../storage/scan/scan-account.ts";
+import type { FileScanReport, ScanReport, SkipReason } from "../../types/api/report.ts";
 import { groupBy } from "../../types/collections.ts";
-import type { FileScanReport, ScanReport, SkipReason } from "../../types/report.ts";
 
 const MAX_FILES = 256;
 const MAX_SKIPPED_RANGES = 8192;

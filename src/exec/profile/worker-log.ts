@@ -1,5 +1,5 @@
-import type { ScanMeter, ScanStep } from "../../storage/morsel.ts";
-import type { GroupAccount } from "../../storage/scan-account.ts";
+import type { ScanMeter, ScanStep } from "../../storage/scan/morsel.ts";
+import type { GroupAccount } from "../../storage/scan/scan-account.ts";
 
 /** Milliseconds that mean the same on every thread. */
 export function wallClock(): number {

@@ -5,7 +5,7 @@ import type { ScanPlan } from "../../plan/plan.ts";
 import { selectivity } from "../../plan/selectivity.ts";
 import { statisticsOfTable } from "../../plan/statistics.ts";
 import { callOf } from "../../plan/subqueries/build.ts";
-import type { RuntimeFilterReport } from "../../types/report.ts";
+import type { RuntimeFilterReport } from "../../types/api/report.ts";
 import { BOOLEAN, type Range } from "../../types/sql-type.ts";
 import { isTestedOnLanes, keysMet, membership, selectByBitmap } from "../join/membership.ts";
 import { filter } from "../operators/filter.ts";

@@ -1,8 +1,8 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Value } from "../../jit/value.ts";
-import { hashOf } from "../../storage/compare.ts";
-import { present, type Staged } from "../../storage/datum.ts";
-import type { Address } from "../../storage/memory.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { present, type Staged } from "../../storage/staged/datum.ts";
+import { hashOf } from "../../storage/staged/hash.ts";
 import { readValue } from "../../storage/values.ts";
 import type { Range } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";

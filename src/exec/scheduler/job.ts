@@ -1,10 +1,10 @@
 import type { Callbacks, Slot } from "../../expr/frame.ts";
 import type { StopFlag } from "../../io/stop-flag.ts";
 import type { CompiledModule } from "../../jit/module.ts";
-import type { Arena } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { MorselSource } from "../../storage/morsel.ts";
-import type { SieveTerms } from "../../storage/sieve.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import type { MorselSource } from "../../storage/scan/morsel.ts";
+import type { SieveTerms } from "../../storage/scan/sieve.ts";
 import type { TaskList } from "./tasks.ts";
 
 /** Byte offsets into a job's control block, which all of its workers share. */

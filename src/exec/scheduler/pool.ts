@@ -1,7 +1,7 @@
 import { type Remote, transfer, wrap } from "comlink";
 import { createNetworkPort } from "../../io/remote/link.ts";
 import { crashThread, startHelper } from "../../io/threads.ts";
-import type { Heap } from "../../storage/heap.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
 import { type Outcome, unwrap } from "../../types/diagnostic.ts";
 import type { Job } from "./job.ts";
 import type { Pacer } from "./pacer.ts";

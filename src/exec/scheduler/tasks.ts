@@ -1,8 +1,8 @@
 import { type ArrowBatch, buffersOf } from "../../formats/arrow/buffers.ts";
 import { type Rows, toArrow } from "../../formats/arrow/encode-rows.ts";
 import type { ChunkTask, EncodedChunk } from "../../formats/write/parquet/chunk.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
-import { packPages, type PackTask } from "../../storage/pages.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import { packPages, type PackTask } from "../../storage/spill/pages.ts";
 import type { ChangeTask } from "../change/tasks.ts";
 import { type ColumnTask, runColumnTask } from "../load/column-task.ts";
 import type { Pacer } from "./pacer.ts";

@@ -8,7 +8,7 @@ import { fileSetReader } from "../../formats/many/reader.ts";
 import { readParquetMorsel } from "../../formats/parquet/morsel/reader.ts";
 import { useNetworkPort } from "../../io/remote/link.ts";
 import { raiseFlag, Stop } from "../../io/stop-flag.ts";
-import { Heap } from "../../storage/heap.ts";
+import { Heap } from "../../storage/memory/heap.ts";
 import {
   type MorselSource,
   type Part,
@@ -16,12 +16,12 @@ import {
   readMemoryMorsel,
   rowsIn,
   type ScanMeter,
-} from "../../storage/morsel.ts";
-import { readRangeMorsel } from "../../storage/range-relation.ts";
-import type { Sieve } from "../../storage/sieve.ts";
+} from "../../storage/scan/morsel.ts";
+import { readRangeMorsel } from "../../storage/scan/range-relation.ts";
+import type { Sieve } from "../../storage/scan/sieve.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
 import { logMorsel, meterFor, wallClock, type WorkerLog } from "../profile/worker-log.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import {
   ColumnSlots,
   Control,
@@ -116,7 +116,7 @@ export class JobWorker {
 
   /** Runs the part that the frame points at to its end, or until it has to wait for the promise that it gives. */
   private drive({ code, callbacks, frames }: Runnable, mostFuel: number, pacer: Pacer): Promise<void> | undefined {
-    const program = recall(this.programs, code.id, () => link(this.heap, code.module));
+    const program = getOrCreateLru(this.programs, code.id, () => link(this.heap, code.module));
     for (let fuel = FIRST_FUEL; ;) {
       const before = performance.now();
       if (program(callbacks, frames[this.index]!, fuel, pacer.throwIfStopped)) return undefined;

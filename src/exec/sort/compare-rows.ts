@@ -4,8 +4,8 @@ import type { Builder } from "../../jit/builder.ts";
 import type { IrFunction } from "../../jit/ir.ts";
 import { buildShared } from "../../jit/memo.ts";
 import { Value } from "../../jit/value.ts";
-import { type Datum, decode } from "../../storage/datum.ts";
-import { type FieldOrder, sortsBefore } from "../../storage/order.ts";
+import { type Datum, decode } from "../../storage/staged/datum.ts";
+import { type FieldOrder, sortsBefore } from "../../storage/staged/order.ts";
 import type { RowFormat } from "../pipeline/row-format.ts";
 
 export function fieldsOf(stage: Stage, format: RowFormat, row: Value): (field: number) => Datum {

@@ -2,7 +2,7 @@ import { allOf, type ColumnRef, columnsOf, type Expr, isVolatile, literal } from
 import type { Plan, ScanPlan, SortPlan } from "../../plan/plan.ts";
 import { termsOf } from "../../plan/rewrite.ts";
 import { anyOf, callOf } from "../../plan/subqueries/build.ts";
-import { sliceParts } from "../../storage/morsel.ts";
+import { sliceParts } from "../../storage/scan/morsel.ts";
 import { readValue } from "../../storage/values.ts";
 import { isNested } from "../../types/nested-type.ts";
 import type { QueryContext } from "../context.ts";

@@ -1,12 +1,12 @@
 import type { Value } from "../../jit/value.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { BUMP_BYTES, bumpAllocate, initialiseBump } from "../../storage/bump.ts";
 import { type Layout, VIEW_BYTES } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { type Part, rowsIn } from "../../storage/morsel.ts";
-import type { FieldOrder } from "../../storage/order.ts";
-import { orderedBytes } from "../../storage/ordered-bytes.ts";
-import { Text } from "../../storage/text.ts";
+import { BUMP_BYTES, bumpAllocate, initialiseBump } from "../../storage/memory/bump.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { type Part, rowsIn } from "../../storage/scan/morsel.ts";
+import type { FieldOrder } from "../../storage/staged/order.ts";
+import { orderedBytes } from "../../storage/staged/ordered-bytes.ts";
+import { Text } from "../../storage/staged/text.ts";
 import type { QueryContext } from "../context.ts";
 import { scanParts } from "../operators/scan.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";

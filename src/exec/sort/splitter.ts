@@ -1,8 +1,8 @@
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Arena } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
-import { allocateZeroed } from "../../storage/runtime.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { allocateZeroed } from "../../storage/memory/runtime.ts";
 import { type Owner, type Slice, SlicePass, type StagedSlice } from "../pipeline/slices.ts";
 import { type Buckets, countEntries, type Entries, Entry, scatterEntries, spreadOf } from "./entries.ts";
 import type { Depth, KeyWords } from "./key-words.ts";

@@ -1,6 +1,6 @@
 import { isHolistic } from "../../functions/aggregate/fold.ts";
 import { type AggregatePlan, outputOf } from "../../plan/plan.ts";
-import { rowsIn } from "../../storage/morsel.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import { aggregate } from "../aggregate/aggregate.ts";
 import type { Open, Pipeline } from "../pipeline/pipeline.ts";
 import { byHash } from "./partitioning.ts";

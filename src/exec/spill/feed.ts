@@ -1,6 +1,6 @@
-import type { Arena } from "../../storage/heap.ts";
-import { intoMorsels, memorySource, rowsIn } from "../../storage/morsel.ts";
-import type { Loader } from "../../storage/page-file.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import { intoMorsels, memorySource, rowsIn } from "../../storage/scan/morsel.ts";
+import type { Loader } from "../../storage/spill/page-file.ts";
 import type { QueryContext } from "../context.ts";
 import type { Feed } from "../pipeline/pipeline.ts";
 import { Share } from "./shares.ts";

@@ -1,7 +1,7 @@
 import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Layout } from "../../storage/layout.ts";
-import { rowsIn } from "../../storage/morsel.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import { newCells, type State } from "../aggregate/cells.ts";
 import { type GroupTable, merging, type Update } from "../aggregate/group-table.ts";
 import { HashTable } from "../aggregate/hash-table.ts";

@@ -2,8 +2,8 @@ import { isVolatile } from "../../expr/expr.ts";
 import { isPadded, keepsUnmatched, takesEveryMatch } from "../../plan/join-types.ts";
 import { type JoinKey, type JoinPlan, notesMatches, outputOf } from "../../plan/plan.ts";
 import { outputIds } from "../../plan/rewrite.ts";
-import { rowsIn, sliceParts } from "../../storage/morsel.ts";
-import { inGroups } from "../../storage/page-file.ts";
+import { rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
+import { batchByWeight } from "../../types/collections.ts";
 import { join, type OpenInput } from "../join/join.ts";
 import { withTestAsCondition } from "../join/mark.ts";
 import { MAX_ROWS, type Open, type Pipeline } from "../pipeline/pipeline.ts";
@@ -64,7 +64,7 @@ export async function spillingJoin(plan: JoinPlan, input: OpenInput, open: Open,
   }
   function* inBlocks(left: Spilled, rows: Spilled): Generator<Piece> {
     const weigh = (page: Spilled["pages"][number]): number => weightOf(withPages(rows, [page]), TABLE_BYTES_PER_ROW);
-    for (const pages of inGroups(rows.pages, weigh, context.allowance(Share.piece)))
+    for (const pages of batchByWeight(rows.pages, weigh, context.allowance(Share.piece)))
       yield* joining(left, withPages(rows, pages));
   }
   async function* pieces(): AsyncGenerator<Piece, void> {

@@ -4,9 +4,10 @@ import { type ColumnRef, type Expr, isVolatile, newColumn } from "../../expr/exp
 import { outputOf, type Plan } from "../../plan/plan.ts";
 import { readShared } from "../../plan/shared.ts";
 import { decodedLayout, type Layout, layoutOfType, transientLayout } from "../../storage/layout.ts";
-import { type Part, rowsIn } from "../../storage/morsel.ts";
-import { bytesIn, inGroups, type StoredPage } from "../../storage/page-file.ts";
+import { type Part, rowsIn } from "../../storage/scan/morsel.ts";
+import { bytesIn, type StoredPage } from "../../storage/spill/page-file.ts";
 import { readValue } from "../../storage/values.ts";
+import { batchByWeight } from "../../types/collections.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { QueryContext } from "../context.ts";
 import { BatchedRun, RELAY_ROWS } from "../operators/batches.ts";
@@ -48,7 +49,7 @@ export async function* fitted(
 ): AsyncGenerator<Partition, void> {
   const allowance = context.allowance(Share.piece);
   const filled = partitions.filter(({ inputs }) => inputs.some(({ pages }) => pages.length > 0));
-  for (const group of inGroups(filled, ({ inputs }) => division.weigh(inputs), allowance)) {
+  for (const group of batchByWeight(filled, ({ inputs }) => division.weigh(inputs), allowance)) {
     const inputs = group[0]!.inputs.map((input, i) => withPages(input, ...group.map((each) => each.inputs[i]!.pages)));
     if (division.weigh(inputs) <= allowance) yield { inputs };
     else if (group[0]!.isWhole) yield group[0]!;

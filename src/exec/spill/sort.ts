@@ -1,5 +1,5 @@
 import { outputOf, type Plan, type SortKey, type SortPlan } from "../../plan/plan.ts";
-import { rowsIn } from "../../storage/morsel.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import { limit } from "../operators/limit.ts";
 import type { Open, Pipeline } from "../pipeline/pipeline.ts";
 import type { Owner } from "../pipeline/slices.ts";

@@ -1,12 +1,12 @@
 import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { ScratchFile } from "../../io/scratch.ts";
 import type { Plan } from "../../plan/plan.ts";
-import type { Arena } from "../../storage/heap.ts";
 import { lastingLayout, type Layout, transientLayout } from "../../storage/layout.ts";
-import { intoMorsels, rowsIn, sliceParts } from "../../storage/morsel.ts";
-import { loadersOf, type StoredPage, writePage } from "../../storage/page-file.ts";
-import type { PackTask, Page } from "../../storage/pages.ts";
-import { StoredRows } from "../../storage/stored-rows.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import { intoMorsels, rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
+import { loadersOf, type StoredPage, writePage } from "../../storage/spill/page-file.ts";
+import type { PackTask, Page } from "../../storage/spill/pages.ts";
+import { StoredRows } from "../../storage/spill/stored-rows.ts";
 import type { QueryContext } from "../context.ts";
 import { ColumnCollector } from "../operators/collector.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";

@@ -5,7 +5,7 @@ import { type Binding, outputOf, type Plan } from "../../plan/plan.ts";
 import { passOn } from "../../plan/rewrite.ts";
 import { callOf } from "../../plan/subqueries/build.ts";
 import { type FrameBound, isAggregateCall, type WindowCall, type WindowPlan } from "../../plan/window.ts";
-import { rowsIn, sliceParts } from "../../storage/morsel.ts";
+import { rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
 import { sameType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Open } from "../pipeline/pipeline.ts";

@@ -1,5 +1,5 @@
 import { outputOf } from "../../plan/plan.ts";
-import { rowsIn } from "../../storage/morsel.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import { mapWindowExprs, type WindowPlan } from "../../plan/window.ts";
 import type { Open, Pipeline } from "../pipeline/pipeline.ts";
 import { onlyNumbers } from "../window/numbering.ts";

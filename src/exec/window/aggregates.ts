@@ -11,8 +11,8 @@ import {
   type WindowCall,
   type WindowFrame,
 } from "../../plan/window.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
 import { unbasedLayout } from "../../storage/layout.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
 import type { Stretch } from "../pipeline/slices.ts";
 import type { Evaluator } from "./functions.ts";
 import { unlessRepeated } from "./latest-result.ts";

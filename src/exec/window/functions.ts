@@ -2,7 +2,7 @@ import type { Kernel } from "../../functions/kernel.ts";
 import type { BoundWindow, WindowRows } from "../../functions/window/windows.ts";
 import type { Value } from "../../jit/value.ts";
 import type { WindowCall } from "../../plan/window.ts";
-import type { Datum } from "../../storage/datum.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
 import type { Row } from "../pipeline/row.ts";
 import type { Partitions } from "./partitions.ts";
 import { sequencer } from "./sequence.ts";

@@ -1,8 +1,8 @@
 import { CallKernel } from "../../expr/call-kernel.ts";
 import type { Kernel } from "../../functions/kernel.ts";
-import { bumpReset } from "../../storage/bump.ts";
-import { type Datum, decode, layoutOf, loadDatum, storeDatum } from "../../storage/datum.ts";
 import { type Layout, VIEW_BYTES } from "../../storage/layout.ts";
+import { bumpReset } from "../../storage/memory/bump.ts";
+import { type Datum, decode, layoutOf, loadDatum, storeDatum } from "../../storage/staged/datum.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { lasting } from "../pipeline/columns.ts";
 import type { Row } from "../pipeline/row.ts";

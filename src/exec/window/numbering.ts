@@ -3,10 +3,10 @@ import { Exact } from "../../jit/exact.ts";
 import { laneIndexes } from "../../jit/lanes.ts";
 import { outputOf } from "../../plan/plan.ts";
 import type { WindowPlan } from "../../plan/window.ts";
-import { present } from "../../storage/datum.ts";
-import type { Arena } from "../../storage/heap.ts";
 import { unbasedLayout } from "../../storage/layout.ts";
-import { memorySource, type Part } from "../../storage/morsel.ts";
+import type { Arena } from "../../storage/memory/heap.ts";
+import { memorySource, type Part } from "../../storage/scan/morsel.ts";
+import { present } from "../../storage/staged/datum.ts";
 import { BatchedRun, relay, RELAY_ROWS } from "../operators/batches.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 

@@ -1,6 +1,6 @@
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
-import { bumpReset } from "../../storage/bump.ts";
+import { bumpReset } from "../../storage/memory/bump.ts";
 import type { Stretch } from "../pipeline/slices.ts";
 import type { StateTree } from "./state-tree.ts";
 import type { States } from "./states.ts";

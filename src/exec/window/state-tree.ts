@@ -1,6 +1,6 @@
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Address } from "../../storage/memory.ts";
+import type { Address } from "../../storage/memory/memory.ts";
 import { arrayAt, forEachSlice, SLICE_ITEMS, SlicePass, type Stretch } from "../pipeline/slices.ts";
 import type { States } from "./states.ts";
 

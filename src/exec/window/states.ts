@@ -7,7 +7,7 @@ import type { Kernel } from "../../functions/kernel.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import type { WindowCall } from "../../plan/window.ts";
-import type { Datum } from "../../storage/datum.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
 import { cellsInRow, type State } from "../aggregate/cells.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
 import type { Sheet } from "./sheet.ts";

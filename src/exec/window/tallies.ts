@@ -1,7 +1,7 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Address } from "../../storage/memory.ts";
+import type { Address } from "../../storage/memory/memory.ts";
 import { arrayAt, forEachSlice, type Stretch } from "../pipeline/slices.ts";
 import { markRows, type Marks } from "./marks.ts";
 import type { Partitions } from "./partitions.ts";

@@ -1,6 +1,6 @@
-import type { Heap } from "../../storage/heap.ts";
 import { type Layout, VIEW_BYTES } from "../../storage/layout.ts";
-import { intoMorsels, type Part, rowsIn } from "../../storage/morsel.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import { intoMorsels, type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { ArrowBatch } from "./buffers.ts";
 import { exportColumn } from "./export.ts";

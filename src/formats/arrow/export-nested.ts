@@ -1,11 +1,11 @@
 import type { Value } from "../../jit/value.ts";
 import { allocateColumn, loadRow, type Slice, SLICE_PARAMS, sliceArguments } from "../../storage/column-kernels.ts";
-import { type Datum, storeDatum } from "../../storage/datum.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
 import { type Layout, layoutKey, layoutOfType, widthOf } from "../../storage/layout.ts";
-import { fieldOf, List } from "../../storage/nested.ts";
-import { kernel } from "../../storage/runtime.ts";
-import { Text } from "../../storage/text.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import { kernel } from "../../storage/memory/runtime.ts";
+import { type Datum, storeDatum } from "../../storage/staged/datum.ts";
+import { fieldOf, List } from "../../storage/staged/nested.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { NestedType, SequenceType } from "../../types/nested-type.ts";
 import type { SqlType } from "../../types/sql-type.ts";

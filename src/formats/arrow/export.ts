@@ -1,18 +1,18 @@
 import {
   allocateColumn,
   convertSlice,
-  general,
+  generalisedLayout,
   loadRow,
   type Slice,
   SLICE_PARAMS,
   sliceArguments,
 } from "../../storage/column-kernels.ts";
-import { decode } from "../../storage/datum.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
 import { layoutKey, widthOf } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { kernel } from "../../storage/runtime.ts";
-import { copyOverrunning, type Text } from "../../storage/text.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { kernel } from "../../storage/memory/runtime.ts";
+import { decode } from "../../storage/staged/datum.ts";
+import { copyOverrunning, type Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { isNested } from "../../types/nested-type.ts";
 import type { SqlType } from "../../types/sql-type.ts";
@@ -60,7 +60,7 @@ export function packBits(heap: Heap, arena: Arena, bytes: Address, count: number
 }
 
 function exportStrings(heap: Heap, arena: Arena, views: Slice): Pick<ArrowColumn, "data" | "offsets"> {
-  const layout = general(views.layout);
+  const layout = generalisedLayout(views.layout);
   const measure = kernel(
     heap,
     `string_offsets_${layoutKey(layout)}`,

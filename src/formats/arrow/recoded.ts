@@ -1,8 +1,8 @@
 import * as arrow from "apache-arrow";
 import { readFixed } from "../../storage/values.ts";
-import { formatValue } from "../../types/format.ts";
+import { formatValue } from "../../types/text/format.ts";
 import { type EnumType, type SqlType, UUID } from "../../types/sql-type.ts";
-import { unpackTime } from "../../types/time-with-offset.ts";
+import { unpackTime } from "../../types/time/time-with-offset.ts";
 import { type ArrowColumn, arrowLayout } from "./buffers.ts";
 import type { ExactLayout } from "../../storage/layout.ts";
 

@@ -3,7 +3,7 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { childTypes, isNested, type NestedType } from "../../types/nested-type.ts";
 import { bitsRange, countsNanos, isZoned, type Field, type SimpleTypeId, type SqlType } from "../../types/sql-type.ts";
 import { type ArrowBatch, type ArrowColumn, bitAt } from "./buffers.ts";
-import { zoneOfType } from "../../types/time-zone.ts";
+import { zoneOfType } from "../../types/time/time-zone.ts";
 import { enumArrowType, enumDictionary, inArrowForm } from "./recoded.ts";
 
 const { MICROSECOND, NANOSECOND } = arrow.TimeUnit;

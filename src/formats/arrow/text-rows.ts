@@ -1,9 +1,9 @@
 import { widthOf } from "../../storage/layout.ts";
 import { readFixed, utf8 } from "../../storage/values.ts";
-import { formatValue } from "../../types/format.ts";
+import type { TextResult } from "../../types/api/results.ts";
 import { childTypes, isNested, type NestedType } from "../../types/nested-type.ts";
-import type { TextResult } from "../../types/results.ts";
 import type { SqlType } from "../../types/sql-type.ts";
+import { formatValue } from "../../types/text/format.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { type ArrowBatch, type ArrowColumn, arrowLayout, bitAt } from "./buffers.ts";
 

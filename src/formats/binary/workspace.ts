@@ -1,5 +1,5 @@
-import type { Arena, Heap } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
 
 /** Bytes in the heap; `to` is exclusive. */
 export interface Extent {

@@ -1,6 +1,6 @@
 import { QueryError } from "../../types/diagnostic.ts";
+import { uniqueNames } from "../../types/names/unique-names.ts";
 import { isNumeric, type SqlType, TICKS_PER_DAY, VARCHAR } from "../../types/sql-type.ts";
-import { uniqueNames } from "../../types/unique-names.ts";
 import type { FileFormat } from "../format.ts";
 import type { Habit } from "../text/days.ts";
 import { type Survey, TextFiles } from "../text/files.ts";

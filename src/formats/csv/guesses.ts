@@ -1,5 +1,5 @@
-import { quoted } from "../../types/parse.ts";
 import { isInteger, isNumeric, sameType, type SqlType } from "../../types/sql-type.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import type { Problem } from "../text/content.ts";
 import { fitsAll } from "../text/convert.ts";
 import type { Habit } from "../text/days.ts";
@@ -63,7 +63,7 @@ export class ColumnGuess {
     const { type, format } = readings[0]!;
     const option = !format ? "decimal_separator" : type.id === "DATE" ? "dateformat" : "timestampformat";
     const choices = readings.map((each) => `${option} = '${each.format ?? (each.hasDecimalComma ? "," : ".")}'`);
-    const cause = `has ${quoted(text)} in the column "${name}", which can be read in more than one way: set ${choices.join(" or ")}`;
+    const cause = `has ${quoteExcerpt(text)} in the column "${name}", which can be read in more than one way: set ${choices.join(" or ")}`;
     return { spelling: readings[0], doubt: { at, cause, code: "ambiguous" } };
   }
 }

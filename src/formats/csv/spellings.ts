@@ -1,6 +1,6 @@
 import { BIGINT, BOOLEAN, DATE, DOUBLE, HUGEINT, isNumeric, type SqlType } from "../../types/sql-type.ts";
 import { TICKS_PER_DAY, TIME, TIMESTAMP, TIMESTAMPTZ } from "../../types/sql-type.ts";
-import { tokensOf, typeOfFormats } from "../../types/time-format.ts";
+import { tokensOf, typeOfFormats } from "../../types/text/time-format.ts";
 import { DAYS, type Habit, momentsOf } from "../text/days.ts";
 import { badOption, type Options } from "../text/options.ts";
 import { readerOf, type Spelling } from "../text/spelling.ts";

@@ -1,7 +1,7 @@
 import { byteAt, type Bytes, code, hasByte } from "../../functions/text/bytes.ts";
 import type { Value } from "../../jit/value.ts";
-import { present } from "../../storage/datum.ts";
-import { Text } from "../../storage/text.ts";
+import { present } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import type { Converter } from "../text/convert.ts";
 import { textMorselReader } from "../text/reader.ts";
 import { readShort } from "../text/shortcuts.ts";

@@ -1,5 +1,5 @@
 import { inflated } from "../../io/gzip.ts";
-import type { Heap } from "../../storage/heap.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { crc32 } from "../binary/compression/checksum.ts";
 import { snappy } from "../binary/compression/codecs.ts";

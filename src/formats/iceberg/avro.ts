@@ -1,4 +1,4 @@
-import type { Heap } from "../../storage/heap.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
 import { utf8 } from "../../storage/values.ts";
 import { compareByteArrays } from "../../types/value.ts";
 import { check } from "../binary/errors.ts";

@@ -1,10 +1,10 @@
 import type { Value } from "../../jit/value.ts";
-import type { Heap } from "../../storage/heap.ts";
 import { VIEW_BYTES } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { Part } from "../../storage/morsel.ts";
-import { allocateZeroed, kernel } from "../../storage/runtime.ts";
-import { Text } from "../../storage/text.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { allocateZeroed, kernel } from "../../storage/memory/runtime.ts";
+import type { Part } from "../../storage/scan/morsel.ts";
+import { Text } from "../../storage/staged/text.ts";
 import type { Place } from "../many/convert.ts";
 import type { RowBitmap } from "./source.ts";
 

@@ -1,4 +1,4 @@
-import { splitDays } from "../../types/calendar.ts";
+import { splitDays } from "../../types/time/calendar.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import { countsNanos, type SqlType, UNSIGNED_BIAS } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";

@@ -1,5 +1,5 @@
-import type { Heap } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
 import { crc32 } from "../binary/compression/checksum.ts";
 import { check } from "../binary/errors.ts";
 import { CONTAINER_ROWS, markContainer } from "./bitmap.ts";

@@ -1,5 +1,5 @@
 import { type Layout, layoutOfType } from "../../storage/layout.ts";
-import type { Scan, ScanRequest, Summary } from "../../storage/relation.ts";
+import type { Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
 import { isNested } from "../../types/nested-type.ts";
 import { isInteger, type SqlType } from "../../types/sql-type.ts";
 import type { Feed } from "../many/source.ts";

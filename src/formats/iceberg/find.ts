@@ -1,5 +1,5 @@
 import { QueryError } from "../../types/diagnostic.ts";
-import { withoutQuery } from "../../types/urls.ts";
+import { withoutQuery } from "../../types/file-names.ts";
 import { check } from "../binary/errors.ts";
 import { type Metadata, readMetadata } from "./metadata.ts";
 import type { Naming } from "./options.ts";

@@ -1,6 +1,6 @@
 import { readRanges } from "../../io/ranges.ts";
-import type { Checkpoint, Part } from "../../storage/morsel.ts";
-import type { ScanRequest } from "../../storage/relation.ts";
+import type { Checkpoint, Part } from "../../storage/scan/morsel.ts";
+import type { ScanRequest } from "../../storage/scan/relation.ts";
 import { readValue } from "../../storage/values.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { isNested } from "../../types/nested-type.ts";
@@ -150,8 +150,8 @@ export class DeleteLoader {
     if (lacking)
       throw invalidFile(source.name, `is damaged: it lacks the column "${lacking.at(-1)!.name}" that it deletes by`);
     const target = { columns: columnsInTypeLayouts(paths.map((path) => path.at(-1)!)), timeZone: CAST_ZONE };
-    const { useCache, mostRows } = this.request;
-    const whole = { columns: [], mayMatch: () => true, morselRows: MORSEL_ROWS, mostRows, useCache };
+    const { useCache, maxMorselRows } = this.request;
+    const whole = { columns: [], mayMatch: () => true, morselRows: MORSEL_ROWS, maxMorselRows, useCache };
     const scan = await scanner.scan({ ...whole, announce: () => source });
     this.filesRead++;
     try {

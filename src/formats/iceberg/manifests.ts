@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import type { ByteSource } from "../../io/source.ts";
-import type { Heap } from "../../storage/heap.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import { memoised } from "../../types/collections.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { memoised } from "../../types/memoised.ts";
 import { check } from "../binary/errors.ts";
 import { type AvroFile, type Lookup, readAvro } from "./avro.ts";
 import { shaped } from "./json.ts";

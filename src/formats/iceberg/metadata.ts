@@ -3,7 +3,7 @@ import { gunzipped } from "../../io/gzip.ts";
 import type { ByteSource } from "../../io/source.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { check } from "../binary/errors.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { INT, LONG, parseJson, shaped } from "./json.ts";
 import { fieldsOfStruct, type TableField } from "./schema.ts";
 import { parseFile, unpacked } from "./store.ts";
@@ -93,7 +93,7 @@ const kept = new Map<string, Metadata>();
 export async function readMetadata(file: ByteSource): Promise<Metadata> {
   const key = `${file.name} ${file.identity}`;
   const metadata = kept.get(key) ?? (await parseMetadata(file));
-  return recall(kept, key, () => metadata, MAX_KEPT_FILES);
+  return getOrCreateLru(kept, key, () => metadata, MAX_KEPT_FILES);
 }
 
 function parseMetadata(file: ByteSource): Promise<Metadata> {

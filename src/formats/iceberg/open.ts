@@ -1,7 +1,7 @@
 import { unsupported } from "../../types/diagnostic.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
-import { withoutQuery } from "../../types/urls.ts";
+import { withoutQuery } from "../../types/file-names.ts";
 import type { FileOptions } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";
 import { invalidFile } from "../binary/errors.ts";

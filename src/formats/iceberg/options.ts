@@ -1,7 +1,7 @@
 import { unsupported } from "../../types/diagnostic.ts";
-import { formatValue } from "../../types/format.ts";
-import { tryParseValue } from "../../types/parse.ts";
 import { HUGEINT, isInteger, TICKS_PER_DAY, TIMESTAMP, TIMESTAMPTZ } from "../../types/sql-type.ts";
+import { formatValue } from "../../types/text/format.ts";
+import { tryParseValue } from "../../types/text/parse.ts";
 import type { FileOptions } from "../format.ts";
 import { invalidOption } from "../options.ts";
 import type { Metadata, Snapshot } from "./metadata.ts";

@@ -1,6 +1,6 @@
 import type { ByteSource } from "../../io/source.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { isUrl, withoutQuery } from "../../types/urls.ts";
+import { isUrl, withoutQuery } from "../../types/file-names.ts";
 import { openIfThere, type Store } from "./store.ts";
 
 const S3_SCHEME = /^s3[an]?:/i;

@@ -1,8 +1,8 @@
 import type { Expr } from "../../expr/expr.ts";
+import { partitionPoint } from "../../types/collections.ts";
 import { inLayout, type Place } from "../many/convert.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { Part, ReadMorsel } from "../../storage/morsel.ts";
-import { firstPast } from "../../types/search.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import type { Part, ReadMorsel } from "../../storage/scan/morsel.ts";
 import { castSlice } from "../many/cast.ts";
 import { convertPart, withConvertedParts } from "../many/reader.ts";
 import { readParquetMorsel } from "../parquet/morsel/reader.ts";
@@ -66,7 +66,7 @@ function runsOf({ heap }: Place, columns: Part["columns"], positions: Address, c
   const runs: Part[] = [];
   for (let rank = 0; rank < count;) {
     const gap = deletedBefore(rank);
-    const end = firstPast(count, (other) => deletedBefore(other) > gap);
+    const end = partitionPoint(count, (other) => deletedBefore(other) > gap);
     runs.push({ columns, from: rank + gap, to: end + gap });
     rank = end;
   }

@@ -1,5 +1,5 @@
-import type { Checkpoint } from "../../storage/morsel.ts";
-import type { Relation, Scan, ScanRequest, Summary } from "../../storage/relation.ts";
+import type { Checkpoint } from "../../storage/scan/morsel.ts";
+import type { Relation, Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { unite } from "../many/file-set.ts";
 import { DeleteIndex } from "./delete-index.ts";

@@ -1,5 +1,5 @@
-import type { Checkpoint } from "../../storage/morsel.ts";
-import type { Scan, ScanRequest, Summary } from "../../storage/relation.ts";
+import type { Checkpoint } from "../../storage/scan/morsel.ts";
+import type { Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { morselRowsAmongFiles, summaryOfConstant } from "../many/file-set.ts";
 import { type Feed, joinScans, type ScannedFile } from "../many/source.ts";

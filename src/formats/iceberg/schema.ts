@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { listType, mapType, someType, structType } from "../../types/nested-type.ts";
-import { tryParseValue } from "../../types/parse.ts";
+import { tryParseValue } from "../../types/text/parse.ts";
 import * as types from "../../types/sql-type.ts";
 import type { Field, SqlType } from "../../types/sql-type.ts";
-import { uniqueNames } from "../../types/unique-names.ts";
+import { uniqueNames } from "../../types/names/unique-names.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { check } from "../binary/errors.ts";
 import { opaque } from "../parquet/footer/leaf.ts";

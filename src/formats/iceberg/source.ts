@@ -1,6 +1,6 @@
 import type { Layout } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { MorselSource } from "../../storage/morsel.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import type { MorselSource } from "../../storage/scan/morsel.ts";
 import type { SqlType } from "../../types/sql-type.ts";
 import type { Feed } from "../many/source.ts";
 import type { ParquetSource } from "../parquet/source.ts";

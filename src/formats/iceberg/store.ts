@@ -1,9 +1,9 @@
 import { readRange } from "../../io/ranges.ts";
 import type { ByteSource } from "../../io/source.ts";
-import type { Heap } from "../../storage/heap.ts";
-import type { Checkpoint } from "../../storage/morsel.ts";
-import type { Relation } from "../../storage/relation.ts";
-import { formatBytes, joined } from "../../types/bytes.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Checkpoint } from "../../storage/scan/morsel.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
+import { formatBytes, concatBytes } from "../../types/bytes.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { check, Damage, invalidFile, namingFile } from "../binary/errors.ts";
 import type { ParquetRelation } from "../parquet/scan/relation.ts";
@@ -66,7 +66,7 @@ export async function unpacked(chunks: AsyncIterable<Uint8Array>): Promise<Uint8
     throw new Damage("it cannot be decompressed");
   }
   checkUnpackedSize(size);
-  return joined(pieces);
+  return concatBytes(pieces);
 }
 
 export function checkUnpackedSize(size: number): void {

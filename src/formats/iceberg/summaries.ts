@@ -2,12 +2,12 @@
 // a partition's value gives the range of the values that it can have come from, so no predicate has to be rewritten.
 
 import { compareValues } from "../../expr/skipping.ts";
-import type { Summary } from "../../storage/relation.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
 import { bytesOfValue } from "../../storage/values.ts";
-import { joined } from "../../types/bytes.ts";
-import { daysOfCivil } from "../../types/calendar.ts";
+import { concatBytes } from "../../types/bytes.ts";
 import { isNested } from "../../types/nested-type.ts";
 import { INTEGER, isFloat, type SqlType, TICKS_PER_DAY } from "../../types/sql-type.ts";
+import { daysOfCivil } from "../../types/time/calendar.ts";
 import { compareByteArrays, type SqlValue } from "../../types/value.ts";
 import { summaryOfConstant } from "../many/file-set.ts";
 import { bucketHash } from "./bucket.ts";
@@ -50,7 +50,7 @@ function sourcesOf(transform: string, type: SqlType, lower: Bound, upper: Bound)
   if (name === "truncate" && (type.id === "VARCHAR" || type.id === "BLOB"))
     return {
       min: lower,
-      max: type.id === "VARCHAR" ? joined([bytesOfValue(upper as string), PAST_ANY_TEXT]) : undefined,
+      max: type.id === "VARCHAR" ? concatBytes([bytesOfValue(upper as string), PAST_ANY_TEXT]) : undefined,
     };
   if (typeof lower !== "bigint" || typeof upper !== "bigint") return {};
   // Truncating one of the least integers wraps round, to a number that is no multiple of the width.

@@ -1,5 +1,4 @@
 import { utf8 } from "../../storage/values.ts";
-import { tryParseValue } from "../../types/parse.ts";
 import {
   isFloat,
   rangeOfType,
@@ -8,6 +7,7 @@ import {
   TICKS_PER_DAY,
   UNSIGNED_BIAS,
 } from "../../types/sql-type.ts";
+import { tryParseValue } from "../../types/text/parse.ts";
 import type { SqlValue } from "../../types/value.ts";
 
 function bigEndian(bytes: Uint8Array): bigint {

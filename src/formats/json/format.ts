@@ -1,8 +1,8 @@
 import { parseTree, type Tree } from "../../functions/json/tree.ts";
 import { readRange } from "../../io/ranges.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { typeOfFormats } from "../../types/time-format.ts";
-import { uniqueNames } from "../../types/unique-names.ts";
+import { uniqueNames } from "../../types/names/unique-names.ts";
+import { typeOfFormats } from "../../types/text/time-format.ts";
 import type { FileFormat } from "../format.ts";
 import { errorAt } from "../text/content.ts";
 import { fitsAll } from "../text/convert.ts";

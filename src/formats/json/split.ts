@@ -5,7 +5,7 @@ import { between, type Bytes, firstByte } from "../../functions/text/bytes.ts";
 import type { Builder } from "../../jit/builder.ts";
 import type { Value } from "../../jit/value.ts";
 import { VIEW_BYTES, viewBytes } from "../../storage/layout.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { LINE_FEED, type Problem } from "../text/content.ts";
 import { Cell, type IndexWriter, type Splitter, Stop } from "../text/split.ts";
 

@@ -4,8 +4,8 @@ import { contentOf, extentOf, hasValue, type Node, nodeIf } from "../../function
 import { isAt, stringAt } from "../../functions/json/tokens.ts";
 import type { Kernel } from "../../functions/kernel.ts";
 import { strict } from "../../functions/overload.ts";
-import type { Datum } from "../../storage/datum.ts";
-import { Text } from "../../storage/text.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { isJson, isNumeric, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { Converter } from "../text/convert.ts";
 import { textMorselReader } from "../text/reader.ts";

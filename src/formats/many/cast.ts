@@ -8,11 +8,11 @@ import { Builder } from "../../jit/builder.ts";
 import { finishShared, moduleOf } from "../../jit/memo.ts";
 import type { Value } from "../../jit/value.ts";
 import { allocateColumn, loadRow, type Slice } from "../../storage/column-kernels.ts";
-import { storeDatum } from "../../storage/datum.ts";
-import type { Heap } from "../../storage/heap.ts";
+import { storeDatum } from "../../storage/staged/datum.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
 import { type Layout, layoutKey, layoutOfType, unbasedLayout, widthOf } from "../../storage/layout.ts";
 import { rangeOfType, rangeUnion, type SqlType, typeName } from "../../types/sql-type.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { inLayout, type Place } from "./convert.ts";
 
 interface Cast {
@@ -44,7 +44,7 @@ export function castSlice(
   const [source, layout] = [plainLayout(slice.layout, from), layoutOfType(to, true)];
   if (!casts.has(heap)) casts.set(heap, new Map());
   const key = [typeName(from), typeName(to), layoutKey(source), timeZone, own?.key].join("\n");
-  const { frame, program, arrays } = recall(casts.get(heap)!, key, () =>
+  const { frame, program, arrays } = getOrCreateLru(casts.get(heap)!, key, () =>
     compile(heap, source, from, to, timeZone, own),
   );
   const [input, chunk] = [inLayout(place, slice, source), allocateColumn(heap, arena, layout, rows)];

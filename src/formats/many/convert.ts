@@ -1,11 +1,11 @@
 import { bytesOf, type IntegerElement, integerElement, MAX_LANES } from "../../jit/element.ts";
 import type { Value } from "../../jit/value.ts";
 import { allocateColumn, convertSlice, type Slice, sliceArguments } from "../../storage/column-kernels.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
 import { decodedLayout, hasValidity, type Layout, VIEW_BYTES, widthOf } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { ColumnChunk } from "../../storage/morsel.ts";
-import { allocateZeroed, copyBytes, fillBytes, kernel } from "../../storage/runtime.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { allocateZeroed, copyBytes, fillBytes, kernel } from "../../storage/memory/runtime.ts";
+import type { ColumnChunk } from "../../storage/scan/morsel.ts";
 import { writeValue } from "../../storage/values.ts";
 import type { SqlValue } from "../../types/value.ts";
 

@@ -1,6 +1,6 @@
 import { compareValues } from "../../expr/skipping.ts";
-import type { Checkpoint } from "../../storage/morsel.ts";
-import type { Relation, Scan, ScanRequest, Summary } from "../../storage/relation.ts";
+import type { Checkpoint } from "../../storage/scan/morsel.ts";
+import type { Relation, Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { fieldPosition, isNested, type StructType } from "../../types/nested-type.ts";
 import { type Field, sameType, type SqlType } from "../../types/sql-type.ts";
@@ -26,7 +26,7 @@ const ENOUGH_MORSELS = 16;
 export class FileSet implements Relation {
   readonly name: string;
   readonly fields: readonly Field[];
-  readonly settle?: NonNullable<Relation["settle"]>;
+  readonly verifyGuesses?: NonNullable<Relation["verifyGuesses"]>;
   private readonly members: Members;
   /** The fields of structs are added as they are asked for. */
   private readonly columns: SetColumn[];
@@ -38,11 +38,11 @@ export class FileSet implements Relation {
   constructor(name: string, members: Members, columns: SetColumn[], timeZone: string) {
     [this.name, this.members, this.columns, this.timeZone] = [name, members, columns, timeZone];
     this.fields = columns.map((column) => ({ name: column.name, type: column.type }));
-    if (members.opened.get(0)!.settle)
-      this.settle = async (what, checkpoint): Promise<boolean> => {
+    if (members.opened.get(0)!.verifyGuesses)
+      this.verifyGuesses = async (what, checkpoint): Promise<boolean> => {
         if (!this.isPrepared && (await members.openLate(() => true, checkpoint))) return true;
         let hasChanged = false;
-        for (const file of members.opened.values()) if (await file.settle!(what, checkpoint)) hasChanged = true;
+        for (const file of members.opened.values()) if (await file.verifyGuesses!(what, checkpoint)) hasChanged = true;
         return hasChanged;
       };
   }

@@ -1,8 +1,8 @@
 import { QueryError } from "../../types/diagnostic.ts";
-import { parseValue, tryParseValue } from "../../types/parse.ts";
+import { withoutQuery } from "../../types/file-names.ts";
 import { BIGINT, DATE, type Field, type SqlType, TIMESTAMP, VARCHAR } from "../../types/sql-type.ts";
-import { withZone } from "../../types/time-zone.ts";
-import { withoutQuery } from "../../types/urls.ts";
+import { parseValue, tryParseValue } from "../../types/text/parse.ts";
+import { withZone } from "../../types/time/time-zone.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { invalidOption } from "../options.ts";
 

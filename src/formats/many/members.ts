@@ -1,5 +1,5 @@
-import type { Checkpoint } from "../../storage/morsel.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Checkpoint } from "../../storage/scan/morsel.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import type { FileFormat } from "../format.ts";
 import { StoredColumns } from "./stored-columns.ts";
 

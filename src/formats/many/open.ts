@@ -1,5 +1,5 @@
 import type { Literal } from "../../expr/expr.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { type Field, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { FileFormat, FileOptions } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";

@@ -1,6 +1,6 @@
-import type { Heap } from "../../storage/heap.ts";
-import type { Morsel, MorselSource, Part, ReadMorsel } from "../../storage/morsel.ts";
-import type { Sieve } from "../../storage/sieve.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Morsel, MorselSource, Part, ReadMorsel } from "../../storage/scan/morsel.ts";
+import type { Sieve } from "../../storage/scan/sieve.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { sameType } from "../../types/sql-type.ts";
 import { castSlice } from "./cast.ts";

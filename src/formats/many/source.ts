@@ -1,8 +1,8 @@
 import { castFunction } from "../../functions/casts/cast.ts";
 import { commonLayout, exactLayout, type Layout, layoutOfType, widthOf } from "../../storage/layout.ts";
-import type { MorselSource } from "../../storage/morsel.ts";
-import type { Scan } from "../../storage/relation.ts";
-import type { ColumnCost } from "../../storage/sieve.ts";
+import type { MorselSource } from "../../storage/scan/morsel.ts";
+import type { Scan } from "../../storage/scan/relation.ts";
+import type { ColumnCost } from "../../storage/scan/sieve.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { type Field, sameType, type SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";

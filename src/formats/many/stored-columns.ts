@@ -1,5 +1,5 @@
 import { commonType } from "../../functions/coercion.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { fieldPosition, listType, mapType, structType } from "../../types/nested-type.ts";
 import { BLOB, type Field, sameType, type SqlType, VARCHAR } from "../../types/sql-type.ts";

@@ -1,6 +1,6 @@
 import { ColumnCache } from "../../storage/column-cache.ts";
-import type { Heap } from "../../storage/heap.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import type { FileFormat, FileReader, OpenRequest } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";

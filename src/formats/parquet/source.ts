@@ -1,7 +1,7 @@
 import type { ByteSource } from "../../io/source.ts";
 import type { Layout } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import { type MorselSource, rowsIn } from "../../storage/morsel.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { type MorselSource, rowsIn } from "../../storage/scan/morsel.ts";
 import type { Storage } from "./footer/leaf.ts";
 import type { Levels, Shape } from "./footer/schema.ts";
 

@@ -9,13 +9,13 @@ import { Builder } from "../../jit/builder.ts";
 import { compileModule } from "../../jit/module.ts";
 import { finishFunction } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, nullOf, present, type Staged, storeDatum } from "../../storage/datum.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
+import { type Datum, nullOf, present, type Staged, storeDatum } from "../../storage/staged/datum.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
 import { layoutOfType, widthOf } from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { ColumnChunk } from "../../storage/morsel.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import type { ColumnChunk } from "../../storage/scan/morsel.ts";
 import type { SqlType } from "../../types/sql-type.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { Cell, QUOTED, Row, type Split } from "./split.ts";
 
 export interface StagedCell extends Bytes {
@@ -97,7 +97,7 @@ export class ColumnConversion {
   ) {
     if (!compiled.has(heap)) compiled.set(heap, new Map());
     this.heap = heap;
-    this.code = recall(compiled.get(heap)!, zone + converter.key, () => compile(heap, converter, zone));
+    this.code = getOrCreateLru(compiled.get(heap)!, zone + converter.key, () => compile(heap, converter, zone));
     const values = heap.allocate(arena, rowCount * widthOf(layoutOfType(converter.type, true)));
     const validity = heap.allocate(arena, rowCount);
     const given: Arguments = { data, top, end: 0, position, values, validity };

@@ -1,14 +1,14 @@
 import type { ByteRange } from "../../io/ranges.ts";
 import type { ByteSource } from "../../io/source.ts";
-import type { Heap } from "../../storage/heap.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
 import { layoutOfType } from "../../storage/layout.ts";
-import type { Checkpoint } from "../../storage/morsel.ts";
-import type { Relation, Scan, ScanRequest, Summary } from "../../storage/relation.ts";
-import { allocateZeroed } from "../../storage/runtime.ts";
+import type { Checkpoint } from "../../storage/scan/morsel.ts";
+import type { Relation, Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
+import { allocateZeroed } from "../../storage/memory/runtime.ts";
 import { type Diagnostic, QueryError, toDiagnostic } from "../../types/diagnostic.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { FileReader, OpenRequest } from "../format.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { type Content, contentOf, errorAt } from "./content.ts";
 import { Options } from "./options.ts";
 import { Slot, type TextSource, type TextTable } from "./source.ts";
@@ -129,7 +129,7 @@ class TextRelation implements Relation {
     return isSettled && columns[position]!.isVacant ? { hasValues: false } : {};
   }
 
-  async settle(what: "names" | "types", checkpoint: Checkpoint): Promise<boolean> {
+  async verifyGuesses(what: "names" | "types", checkpoint: Checkpoint): Promise<boolean> {
     const { kind, isSettled, columns } = this.table;
     if (isSettled || (what === "names" && kind === "csv") || !columns.some(({ isGuess }) => isGuess)) return false;
     return JSON.stringify((await this.known.settle(checkpoint)).table.columns) !== JSON.stringify(columns);
@@ -203,7 +203,7 @@ export class TextFiles implements FileReader {
     const options = new Options(request, this.optionNames);
     const { contents, readings } = this.versionOf(request.file);
     const packing = [options.text("compression"), options.text("encoding")].join();
-    const content = await recall(contents, packing, () => contentOf(request.file, options), MAX_READINGS).catch(
+    const content = await getOrCreateLru(contents, packing, () => contentOf(request.file, options), MAX_READINGS).catch(
       (error: unknown) => {
         contents.delete(packing);
         throw error;
@@ -211,7 +211,7 @@ export class TextFiles implements FileReader {
     );
     const key = [request.called, request.timeZone, options.key, request.textColumns].join();
     const create = (): KnownFile => new KnownFile(new Survey(this.heap, content, options, request), this.detect);
-    return recall(readings, key, create, MAX_READINGS).relation();
+    return getOrCreateLru(readings, key, create, MAX_READINGS).relation();
   }
 
   forget(name: string): void {
@@ -220,6 +220,11 @@ export class TextFiles implements FileReader {
 
   private versionOf({ name, identity }: ByteSource): Version {
     if (this.files.get(name)?.identity !== identity) this.forget(name);
-    return recall(this.files, name, () => ({ identity, contents: new Map(), readings: new Map() }), MAX_KNOWN_FILES);
+    return getOrCreateLru(
+      this.files,
+      name,
+      () => ({ identity, contents: new Map(), readings: new Map() }),
+      MAX_KNOWN_FILES,
+    );
   }
 }

@@ -1,7 +1,7 @@
 import type { Literal } from "../../expr/expr.ts";
 import { type QueryError, unsupported } from "../../types/diagnostic.ts";
-import { formatValue } from "../../types/format.ts";
 import type { Field } from "../../types/sql-type.ts";
+import { formatValue } from "../../types/text/format.ts";
 import type { NestedValue } from "../../types/value.ts";
 import type { OpenRequest } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";

@@ -1,8 +1,8 @@
 import { readRange } from "../../io/ranges.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
-import type { Checkpoint, Morsel, Part, ReadMorsel, ScanMeter } from "../../storage/morsel.ts";
-import { quoted } from "../../types/parse.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Checkpoint, Morsel, Part, ReadMorsel, ScanMeter } from "../../storage/scan/morsel.ts";
 import { typeName } from "../../types/sql-type.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { errorAt, hasAt, type Problem } from "./content.ts";
 import { ColumnConversion, type Converter } from "./convert.ts";
 import { Slot, type TextSource, type TextSyntax, type TextTable } from "./source.ts";
@@ -101,7 +101,7 @@ class SliceReader<Table extends TextTable> {
     const cell = split.text(row, position);
     await this.fail({
       at: split.offsetOf(row),
-      cause: `has ${quoted(this.syntax.excerpt?.(cell) ?? cell)} in the ${typeName(type)} column "${name}"`,
+      cause: `has ${quoteExcerpt(this.syntax.excerpt?.(cell) ?? cell)} in the ${typeName(type)} column "${name}"`,
       code: isGuess ? "stale-plan" : "conversion",
       hint: this.syntax.misfitHint,
     });

@@ -4,9 +4,9 @@ import { leadingDigits, type Reading } from "../../functions/casts/number-reader
 import { byteAt, type Bytes, code } from "../../functions/text/bytes.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Staged } from "../../storage/datum.ts";
-import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import type { Staged } from "../../storage/staged/datum.ts";
 import { rangeOfType } from "../../types/sql-type.ts";
+import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 import type { Spelling } from "./spelling.ts";
 
 /** So many digits make an exact double, and then one division rounds rightly. */

@@ -1,6 +1,6 @@
 import type { ByteSource } from "../../io/source.ts";
-import type { Address } from "../../storage/memory.ts";
-import type { MorselSource } from "../../storage/morsel.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import type { MorselSource } from "../../storage/scan/morsel.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { Problem } from "./content.ts";
 import type { Converter } from "./convert.ts";

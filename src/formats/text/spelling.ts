@@ -7,15 +7,15 @@ import type { Reading } from "../../functions/casts/number-readers.ts";
 import { byteAt, code, firstByte, hasByte, oneOf } from "../../functions/text/bytes.ts";
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { present, type Staged } from "../../storage/datum.ts";
-import { Text } from "../../storage/text.ts";
+import { present, type Staged } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { tryParseValue } from "../../types/parse.ts";
+import { tryParseValue } from "../../types/text/parse.ts";
 import { isInteger, isNumeric, isZoned, MICROS_PER_DAY, type SqlType, TICKS_PER_DAY } from "../../types/sql-type.ts";
 import { TIMESTAMP, VARCHAR } from "../../types/sql-type.ts";
-import { formatReader } from "../../types/time-format.ts";
+import { formatReader } from "../../types/text/time-format.ts";
 import type { SqlValue } from "../../types/value.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 
 /** How the values of a type are written in a file. */
 export interface Spelling {
@@ -71,7 +71,7 @@ export function readerOf(spelling: Spelling): (text: string) => SqlValue | undef
     const shape = !isGuess ? /^/ : format.includes("%Y") ? /\d{4}/ : /^(?!\d\.|\d+\.\d\.).*\d\d$/;
     return (text) => {
       const value = shape.test(text)
-        ? (read ??= recall(formatReaders, key, () => formatReader(format, parsed)))(text)
+        ? (read ??= getOrCreateLru(formatReaders, key, () => formatReader(format, parsed)))(text)
         : undefined;
       if (value === undefined || type.id !== "DATE") return value;
       return (value < 0n ? value - MICROS_PER_DAY + 1n : value) / MICROS_PER_DAY;

@@ -3,9 +3,9 @@ import { readRange } from "../../io/ranges.ts";
 import type { ByteSource } from "../../io/source.ts";
 import type { Builder, Variable } from "../../jit/builder.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Arena, Heap } from "../../storage/heap.ts";
-import type { Address } from "../../storage/memory.ts";
-import { kernel } from "../../storage/runtime.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { kernel } from "../../storage/memory/runtime.ts";
 import { utf8 } from "../../storage/values.ts";
 import { encodingProblem, LINE_FEED, type Problem } from "./content.ts";
 

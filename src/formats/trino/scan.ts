@@ -1,8 +1,8 @@
 import type { TrinoQuery } from "../../io/trino/query.ts";
-import type { Heap } from "../../storage/heap.ts";
 import { layoutOfType } from "../../storage/layout.ts";
-import { memorySource } from "../../storage/morsel.ts";
-import type { Scan } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import { memorySource } from "../../storage/scan/morsel.ts";
+import type { Scan } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import { columnsOf } from "./columns.ts";

@@ -3,7 +3,7 @@
 import type { RowField, TypeSignature } from "../../io/trino/page.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { listType, mapType, structType, tupleType } from "../../types/nested-type.ts";
-import { parseValue, quoted } from "../../types/parse.ts";
+import { parseValue, quoteExcerpt } from "../../types/text/parse.ts";
 import * as types from "../../types/sql-type.ts";
 import { decimal, type SqlType, typeName } from "../../types/sql-type.ts";
 import type { IntervalValue, SqlValue } from "../../types/value.ts";
@@ -127,7 +127,7 @@ function readInterval(text: string): IntervalValue {
   if (!match || Math.abs(days) >= 2 ** 31)
     throw new QueryError({
       code: "conversion",
-      message: `Could not convert ${quoted(text)} to ${typeName(types.INTERVAL)}.`,
+      message: `Could not convert ${quoteExcerpt(text)} to ${typeName(types.INTERVAL)}.`,
     });
   const micros = BigInt(((hours * 60 + minutes) * 60 + seconds) * 1000 + millis) * 1000n;
   return { months: 12 * years + months, days, micros };

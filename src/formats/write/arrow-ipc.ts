@@ -1,5 +1,5 @@
 import { Message, RecordBatchFileWriter, RecordBatchStreamWriter, type Schema, util } from "apache-arrow";
-import { joined } from "../../types/bytes.ts";
+import { concatBytes } from "../../types/bytes.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { ArrowBatch } from "../arrow/buffers.ts";
@@ -28,7 +28,7 @@ export function ipcWriter(framing: Framing): IpcWriter {
   Object.assign(writer, {
     _sink: { write: (chunk: Uint8Array) => written.push(util.toUint8Array(chunk)), close() {} },
   });
-  const take = (): Uint8Array => joined(written.splice(0));
+  const take = (): Uint8Array => concatBytes(written.splice(0));
   return {
     write: (fields, rows) => outcomeOf(() => (writer.write(toRecordBatches(fields, [rows])[0]), take())),
     finish: () => (writer.finish(), take()),

@@ -6,8 +6,8 @@ import { byteAt, type ByteTest, code, hasByte } from "../../functions/text/bytes
 import { rewriteBytes, type Writer, writeText } from "../../functions/text/writer.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { FORMULA_STARTS } from "../../types/spreadsheet.ts";
 import { isNumeric, type SqlType, TICKS_PER_DAY, VARCHAR } from "../../types/sql-type.ts";
 import { invalidOption } from "../options.ts";

@@ -2,7 +2,7 @@ import { type ColumnRef, type Expr, literal } from "../../expr/expr.ts";
 import { castFunction } from "../../functions/casts/cast.ts";
 import type { BoundScalar } from "../../functions/definition.ts";
 import type { Chunks } from "../../io/sink.ts";
-import type { Heap } from "../../storage/heap.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
 import { sameType, type SqlType } from "../../types/sql-type.ts";
 import type { ArrowBatch } from "../arrow/buffers.ts";
 import type { Rows } from "../arrow/encode-rows.ts";

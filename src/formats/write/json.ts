@@ -3,7 +3,7 @@ import { castFunction } from "../../functions/casts/cast.ts";
 import { JsonWriter } from "../../functions/json/write.ts";
 import type { Kernel } from "../../functions/kernel.ts";
 import { nullAware } from "../../functions/overload.ts";
-import { type Datum, present } from "../../storage/datum.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import { callOf, type Encoder, type WriteRequest } from "./encoder.ts";
 import { type Framing, lineEncoder, type Piece, piecesOf, withDateFormats } from "./lines.ts";

@@ -1,5 +1,5 @@
 import type { ColumnRef, Expr } from "../../expr/expr.ts";
-import type { Part } from "../../storage/morsel.ts";
+import type { Part } from "../../storage/scan/morsel.ts";
 import { readValue } from "../../storage/values.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import { folderName } from "../many/hive.ts";

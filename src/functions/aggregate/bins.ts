@@ -1,11 +1,11 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { compareStaged } from "../../storage/compare.ts";
-import { blankOf, type Datum, present, type Staged } from "../../storage/datum.ts";
 import { type Layout, layoutOfType, unbasedLayout } from "../../storage/layout.ts";
-import { buildStruct, List, ListBuilder } from "../../storage/nested.ts";
-import { RecordFormat } from "../../storage/record-format.ts";
-import type { Text } from "../../storage/text.ts";
+import { compareStaged } from "../../storage/staged/compare.ts";
+import { blankOf, type Datum, present, type Staged } from "../../storage/staged/datum.ts";
+import { buildStruct, List, ListBuilder } from "../../storage/staged/nested.ts";
+import { RecordFormat } from "../../storage/staged/record-format.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { isListOrArray, listType, type MapType, mapType } from "../../types/nested-type.ts";
 import {
   BOOLEAN,

@@ -1,7 +1,7 @@
 import type { Exact } from "../../jit/exact.ts";
-import type { Datum } from "../../storage/datum.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
 import type { ExactLayout } from "../../storage/layout.ts";
-import { copyOverrunning, Text } from "../../storage/text.ts";
+import { copyOverrunning, Text } from "../../storage/staged/text.ts";
 import { listType } from "../../types/nested-type.ts";
 import { BIT, HUGEINT, type Range, UNSIGNED_BIAS, VARCHAR } from "../../types/sql-type.ts";
 import { INTEGER_TYPES } from "../coercion.ts";

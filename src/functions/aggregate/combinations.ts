@@ -1,8 +1,8 @@
 // The aggregates that join their values with one operator.
 
-import { type Datum, present, selectStaged, type Staged } from "../../storage/datum.ts";
 import { type Layout, layoutOfType } from "../../storage/layout.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, present, selectStaged, type Staged } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { BIT, DOUBLE, type SqlType, UHUGEINT } from "../../types/sql-type.ts";
 import type { Accumulator, Cell } from "../accumulators.ts";
 import { INTEGER_TYPES } from "../coercion.ts";

@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
 import { BIGINT, type SqlType } from "../../types/sql-type.ts";
 import type { Accumulator } from "../accumulators.ts";
 import type { AggregateDefinition } from "../definition.ts";

@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
-import { buildStruct, ListBuilder } from "../../storage/nested.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { buildStruct, ListBuilder } from "../../storage/staged/nested.ts";
 import { listType, type StructType, structType } from "../../types/nested-type.ts";
 import { BIGINT, DOUBLE, FLOAT, TIMESTAMP } from "../../types/sql-type.ts";
 import type { AggregateDefinition } from "../definition.ts";

@@ -2,10 +2,10 @@
 
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { bumpAllocate } from "../../storage/bump.ts";
-import { type Datum, storeDatum } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
-import { RecordFormat } from "../../storage/record-format.ts";
+import { bumpAllocate } from "../../storage/memory/bump.ts";
+import { type Datum, storeDatum } from "../../storage/staged/datum.ts";
+import { RecordFormat } from "../../storage/staged/record-format.ts";
 import { type Accumulator, type Cell, POSITION, type StateMemory } from "../accumulators.ts";
 import type { Fold } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,8 +1,8 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
-import { RecordFormat } from "../../storage/record-format.ts";
-import { copyOverrunning } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { RecordFormat } from "../../storage/staged/record-format.ts";
+import { copyOverrunning } from "../../storage/staged/text.ts";
 import type { Accumulator, Cell } from "../accumulators.ts";
 import type { Fold } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

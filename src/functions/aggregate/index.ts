@@ -1,5 +1,5 @@
-import type { Datum } from "../../storage/datum.ts";
-import type { FieldOrder } from "../../storage/order.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import type { FieldOrder } from "../../storage/staged/order.ts";
 import { BIGINT, BOOLEAN, type SqlType } from "../../types/sql-type.ts";
 import { type Accumulator, count, max, min } from "../accumulators.ts";
 import { COLLECTIONS } from "./collections.ts";

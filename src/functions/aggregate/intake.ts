@@ -1,9 +1,9 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
 import { type Layout, unbasedLayout } from "../../storage/layout.ts";
-import type { FieldOrder } from "../../storage/order.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import type { FieldOrder } from "../../storage/staged/order.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { type Accumulator, type Cell, POSITION, type StateMemory } from "../accumulators.ts";
 import { reversed } from "./records.ts";
 

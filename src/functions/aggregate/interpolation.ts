@@ -2,8 +2,8 @@
 
 import { Exact } from "../../jit/exact.ts";
 import { Value } from "../../jit/value.ts";
-import { ordinalOf } from "../../storage/compare.ts";
-import { Interval, selectStaged, type Staged } from "../../storage/datum.ts";
+import { ordinalOf } from "../../storage/staged/compare.ts";
+import { Interval, selectStaged, type Staged } from "../../storage/staged/datum.ts";
 import {
   HUGEINT,
   INTEGER,

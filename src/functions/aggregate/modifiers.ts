@@ -1,7 +1,7 @@
 // ORDER BY and FILTER make another aggregate, with their expressions as further arguments.
 
 import type { Value } from "../../jit/value.ts";
-import type { FieldOrder } from "../../storage/order.ts";
+import type { FieldOrder } from "../../storage/staged/order.ts";
 import { BOOLEAN, isFloat, type SqlType } from "../../types/sql-type.ts";
 import type { Accumulator } from "../accumulators.ts";
 import type { BoundAggregate, Fold, Modifiers } from "../definition.ts";

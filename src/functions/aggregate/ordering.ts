@@ -5,10 +5,10 @@ import type { Element } from "../../jit/element.ts";
 import { type Body, defineRoutine, type Routine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { layoutKey } from "../../storage/layout.ts";
-import { type FieldOrder, sortsBefore } from "../../storage/order.ts";
-import type { RecordFormat } from "../../storage/record-format.ts";
-import { heedStop } from "../../storage/runtime.ts";
-import { recall } from "../../types/collections.ts";
+import { checkStop } from "../../storage/memory/runtime.ts";
+import { type FieldOrder, sortsBefore } from "../../storage/staged/order.ts";
+import type { RecordFormat } from "../../storage/staged/record-format.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 
 /** So few records are sorted by insertion. */
 const SHORT_RUN = 8;
@@ -57,7 +57,7 @@ function orderingRoutine<const Params extends readonly Element[], const Results 
 ): (format: RecordFormat, order: readonly FieldOrder[]) => Routine<Params, Results> {
   const routines = new Map<string, Routine<Params, Results>>();
   return (format, order) =>
-    recall(routines, JSON.stringify([format.layouts.map(layoutKey), order]), () =>
+    getOrCreateLru(routines, JSON.stringify([format.layouts.map(layoutKey), order]), () =>
       defineRoutine(name, params, results, body(new Ordering(format, order))),
     );
 }
@@ -114,7 +114,7 @@ export const sortRecords = orderingRoutine(
       const at = (index: Value): Value => start.at(index.min(count), format.bytes);
       const addRun = (first: Value): void => {
         const end = first.add(SHORT_RUN);
-        b.if(end.and(LONG_RUN - 1).eq(0), () => heedStop(b));
+        b.if(end.and(LONG_RUN - 1).eq(0), () => checkStop(b));
         insertRecords(format, order)(b, at(first), at(end));
         const [from, width] = [b.variable(first), b.variable(b.i32(SHORT_RUN))];
         b.while(
@@ -182,7 +182,7 @@ export const selectRecord = orderingRoutine(
     b.while(
       () => size().gt(SHORT_RUN),
       () => {
-        b.if(size().gt(LONG_RUN), () => heedStop(b));
+        b.if(size().gt(LONG_RUN), () => checkStop(b));
         const [x, y, z] = [sample(), sample(), sample()];
         const [xy, yz, xz] = [records.before(x, y), records.before(y, z), records.before(x, z)];
         const last = end.get().add(-bytes);

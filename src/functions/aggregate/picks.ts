@@ -2,11 +2,11 @@
 
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
-import { ListBuilder } from "../../storage/nested.ts";
-import { type FieldOrder, sortsBefore } from "../../storage/order.ts";
-import { RecordFormat } from "../../storage/record-format.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { ListBuilder } from "../../storage/staged/nested.ts";
+import { type FieldOrder, sortsBefore } from "../../storage/staged/order.ts";
+import { RecordFormat } from "../../storage/staged/record-format.ts";
 import { listType } from "../../types/nested-type.ts";
 import { BIGINT, type SqlType } from "../../types/sql-type.ts";
 import { type Accumulator, type Cell, nullableCell } from "../accumulators.ts";

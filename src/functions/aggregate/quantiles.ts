@@ -1,8 +1,8 @@
 import { Exact, WIDE_RANGE } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
 import { type Layout, unbasedLayout } from "../../storage/layout.ts";
-import { ListBuilder } from "../../storage/nested.ts";
+import { ListBuilder } from "../../storage/staged/nested.ts";
 import { listType } from "../../types/nested-type.ts";
 import {
   BIGINT,

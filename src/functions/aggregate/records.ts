@@ -1,9 +1,9 @@
 import type { Value } from "../../jit/value.ts";
-import { compareStaged } from "../../storage/compare.ts";
-import { type Datum, storeDatum } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
-import type { FieldOrder } from "../../storage/order.ts";
-import { RecordFormat } from "../../storage/record-format.ts";
+import { compareStaged } from "../../storage/staged/compare.ts";
+import { type Datum, storeDatum } from "../../storage/staged/datum.ts";
+import type { FieldOrder } from "../../storage/staged/order.ts";
+import { RecordFormat } from "../../storage/staged/record-format.ts";
 import type { Kernel } from "../kernel.ts";
 import { selectRecord, sortRecords } from "./ordering.ts";
 

@@ -2,8 +2,8 @@
 
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
 import type { Layout } from "../../storage/layout.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
 import { DOUBLE, UINTEGER } from "../../types/sql-type.ts";
 import { type Accumulator, type Cell, count } from "../accumulators.ts";
 import type { AggregateDefinition } from "../definition.ts";

@@ -2,7 +2,7 @@
 
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
 import { listType, mapType } from "../../types/nested-type.ts";
 import { BIGINT, DOUBLE, type SqlType, UBIGINT } from "../../types/sql-type.ts";
 import type { AggregateDefinition, AggregateOverload, Fold } from "../definition.ts";

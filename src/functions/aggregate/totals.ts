@@ -2,7 +2,7 @@
 
 import { Exact, WIDE_RANGE } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, Interval, present, type Staged } from "../../storage/datum.ts";
+import { type Datum, Interval, present, type Staged } from "../../storage/staged/datum.ts";
 import { type ExactLayout, type Layout, layoutOfType, unbasedLayout } from "../../storage/layout.ts";
 import {
   BIGINT,

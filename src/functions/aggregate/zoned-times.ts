@@ -1,6 +1,6 @@
 import type { Exact } from "../../jit/exact.ts";
 import { MICROS_PER_DAY } from "../../types/sql-type.ts";
-import { OFFSET_PLACES, packTime } from "../../types/time-with-offset.ts";
+import { OFFSET_PLACES, packTime } from "../../types/time/time-with-offset.ts";
 
 const MIDNIGHT = packTime(0n, 0);
 

@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { blankOf, type Staged } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
+import { blankOf, type Staged } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { isNested } from "../../types/nested-type.ts";
 import {

@@ -1,6 +1,6 @@
 import { Exact, type OnOverflow } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import { type EnumType, rangeOfType } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";

@@ -2,7 +2,7 @@ import type { Builder } from "../../jit/builder.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { Wide } from "../../jit/wide.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import type { Kernel } from "../kernel.ts";
 import { MINUS, writeNumber } from "./number-text.ts";
 import { code } from "../text/bytes.ts";

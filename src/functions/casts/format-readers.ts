@@ -2,10 +2,10 @@
 import { Exact } from "../../jit/exact.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
-import { DAY_NAMES, MICROS_PER_SECOND, MONTH_NAMES } from "../../types/calendar.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { DAY_NAMES, MICROS_PER_SECOND, MONTH_NAMES } from "../../types/time/calendar.ts";
 import { type Range } from "../../types/sql-type.ts";
-import { abbreviated, type Code, type Token, tokensOf, typeOfFormats } from "../../types/time-format.ts";
+import { abbreviated, type Code, type Token, tokensOf, typeOfFormats } from "../../types/text/time-format.ts";
 import { monthNumber, monthStart } from "../time/calendar.ts";
 import type { Kernel } from "../kernel.ts";
 import type { Reading } from "./number-readers.ts";

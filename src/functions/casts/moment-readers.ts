@@ -1,8 +1,8 @@
 import { Exact } from "../../jit/exact.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
-import { MICROS_PER_HOUR, MICROS_PER_SECOND } from "../../types/calendar.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { MICROS_PER_HOUR, MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 import {
   BIGINT,
   countsNanos,
@@ -15,7 +15,7 @@ import {
   type SqlType,
   TICKS_PER_DAY,
 } from "../../types/sql-type.ts";
-import { tokensOf } from "../../types/time-format.ts";
+import { tokensOf } from "../../types/text/time-format.ts";
 import { monthNumber, monthStart } from "../time/calendar.ts";
 import type { Kernel } from "../kernel.ts";
 import { divideRounding, integerTable } from "../numeric/numbers.ts";
@@ -23,8 +23,8 @@ import type { Reading } from "./number-readers.ts";
 import { between, code } from "../text/bytes.ts";
 import { Scanner } from "../text/scanner.ts";
 import { toInstant } from "../time/zones.ts";
-import { Interval } from "../../storage/datum.ts";
-import { INTERVAL_UNITS } from "../../types/date-parts.ts";
+import { Interval } from "../../storage/staged/datum.ts";
+import { INTERVAL_UNITS } from "../../types/time/date-parts.ts";
 import { FOUR_DIGIT_YEARS, microsOf, readTokens } from "./format-readers.ts";
 
 const FOUR_DIGIT_DAYS: Range = { min: -(2n ** 22n), max: 2n ** 22n };

@@ -1,5 +1,5 @@
 import { Exact } from "../../jit/exact.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import {
   type Civil,
@@ -8,7 +8,7 @@ import {
   MICROS_PER_HOUR,
   MICROS_PER_SECOND,
   MONTH_NAMES,
-} from "../../types/calendar.ts";
+} from "../../types/time/calendar.ts";
 import {
   finiteRange,
   countsNanos,
@@ -18,13 +18,13 @@ import {
   type SqlType,
   TICKS_PER_DAY,
 } from "../../types/sql-type.ts";
-import { abbreviated, type Code, type Token, tokensOf } from "../../types/time-format.ts";
+import { abbreviated, type Code, type Token, tokensOf } from "../../types/text/time-format.ts";
 import { civilOf, dayOfYear, isInfinite, isoWeek, isoWeekday, isoYear, weekday } from "../time/calendar.ts";
 import { FieldWriter } from "../text/field-writer.ts";
 import type { Kernel } from "../kernel.ts";
 import { offsetAt } from "../time/zones.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Interval } from "../../storage/datum.ts";
+import type { Interval } from "../../storage/staged/datum.ts";
 
 /** The most that a code other than `%Z` writes. */
 const CODE_BYTES = 10;

@@ -2,7 +2,7 @@ import { rangeOfElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import { defineRoutine, type Routine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { rangeContains, rangeOfType, type SqlType } from "../../types/sql-type.ts";
 import { nearestDouble } from "./float-text.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,11 +1,11 @@
 import { narrowestElement } from "../../jit/element.ts";
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Interval, Staged } from "../../storage/datum.ts";
-import { Text } from "../../storage/text.ts";
+import type { Interval, Staged } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { formatValue } from "../../types/format.ts";
-import { parseValue, tryParseValue } from "../../types/parse.ts";
+import { formatValue } from "../../types/text/format.ts";
+import { parseValue, tryParseValue } from "../../types/text/parse.ts";
 import {
   isFloat,
   isInteger,

@@ -1,6 +1,6 @@
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { bigEndianBytes, loadBigEndian } from "./binary.ts";
 import type { Kernel } from "../kernel.ts";
 import { MINUS, ZERO } from "./number-text.ts";

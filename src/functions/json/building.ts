@@ -1,6 +1,6 @@
-import { type Datum, present } from "../../storage/datum.ts";
-import { fieldsOf, List } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { fieldsOf, List } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { childTypes, isListOrArray } from "../../types/nested-type.ts";
 import { JSON_TYPE, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";

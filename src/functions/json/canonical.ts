@@ -1,7 +1,7 @@
 // What is taken out of a document is written again in one way: without spaces, with the fewest escapes, and with each
 // number that has a fraction in the shortest digits of its DOUBLE.
 import { defineRoutine } from "../../jit/routine.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";
 import { defineTotalHost } from "../overload.ts";

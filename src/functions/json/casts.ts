@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, nullOf, present, selectDatum, type Staged } from "../../storage/datum.ts";
-import { buildStruct, ListBuilder } from "../../storage/nested.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, nullOf, present, selectDatum, type Staged } from "../../storage/staged/datum.ts";
+import { buildStruct, ListBuilder } from "../../storage/staged/nested.ts";
+import { Text } from "../../storage/staged/text.ts";
 import type { MapType, SequenceType, StructType } from "../../types/nested-type.ts";
 import {
   BOOLEAN,

@@ -1,5 +1,5 @@
-import type { Datum } from "../../storage/datum.ts";
-import { Text } from "../../storage/text.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { JSON_TYPE, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type HostFunction, type Kernel } from "../kernel.ts";

@@ -1,8 +1,8 @@
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
-import { buildList, List, ListBuilder } from "../../storage/nested.ts";
-import { compareBytes, Text } from "../../storage/text.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
+import { buildList, List, ListBuilder } from "../../storage/staged/nested.ts";
+import { compareBytes, Text } from "../../storage/staged/text.ts";
 import { listType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, JSON_TYPE, type SqlType, UBIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";

@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { listType, structType } from "../../types/nested-type.ts";
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { BOOLEAN, JSON_TYPE, UBIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { ScalarDefinition } from "../definition.ts";
@@ -149,7 +149,7 @@ function walking(name: string, isDeep: boolean): ScalarDefinition["overloads"] {
     () =>
     (json: string, path = "$"): SqlValue => {
       if (!path.startsWith("$"))
-        throw invalidInput(`The path of ${name} must start with $, which ${quoted(path)} does not.`);
+        throw invalidInput(`The path of ${name} must start with $, which ${quoteExcerpt(path)} does not.`);
       let found: Place | undefined = { tree: parseTree(json), id: 0, key: null, path };
       for (const step of parsePlainPath(path)) found &&= placesIn(found)[positionOf(found.tree, step) ?? -1];
       if (!found) return [];

@@ -3,7 +3,7 @@
 import type { LoopControl } from "../../jit/builder.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { compareBytes, Text } from "../../storage/text.ts";
+import { compareBytes, Text } from "../../storage/staged/text.ts";
 import type { Kernel } from "../kernel.ts";
 import { between, byteAt, type Bytes, type ByteTest, code, firstByte } from "../text/bytes.ts";
 import { isAt, isCloser, isOpener, peek, type Quoted, skipSpace, stringAt, unescape } from "./tokens.ts";

@@ -1,4 +1,4 @@
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
 
 /** A step of a JSON Pointer may have both a key and an index, and takes whichever fits. */
@@ -22,7 +22,7 @@ function parseJsonPath(text: string): Path {
   const steps: Step[] = [];
   for (STEP.lastIndex = 1; STEP.lastIndex < text.length;) {
     const [whole, descent, inQuotes, bare, star, end, back, index] = STEP.exec(text) ?? [];
-    if (whole === undefined) throw invalidInput(`${quoted(text)} is not a JSON path.`);
+    if (whole === undefined) throw invalidInput(`${quoteExcerpt(text)} is not a JSON path.`);
     if (descent) steps.push({ every: "**" });
     else if (star) steps.push({ every: "[" });
     else if (inQuotes ?? bare) steps.push(keyStep(bare ?? inQuotes!.replaceAll(/\\(["\\])/g, "$1")));
@@ -49,6 +49,6 @@ export function hasWildcard(path: Path): boolean {
 /** For where a path must lead to one value. */
 export function parsePlainPath(text: string): Path {
   const path = parsePath(text);
-  if (hasWildcard(path)) throw invalidInput(`The JSON path ${quoted(text)} cannot have a wildcard here.`);
+  if (hasWildcard(path)) throw invalidInput(`The JSON path ${quoteExcerpt(text)} cannot have a wildcard here.`);
   return path;
 }

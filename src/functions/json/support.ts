@@ -1,4 +1,4 @@
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { isJson, type SqlType } from "../../types/sql-type.ts";
 import type { ScalarOverload } from "../definition.ts";
 import type { HostFunction, Kernel } from "../kernel.ts";

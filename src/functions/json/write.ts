@@ -1,8 +1,8 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
-import { fieldsOf, List } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
+import { fieldsOf, List } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { DOUBLE, isFloat, isInteger, isJson, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { Library } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

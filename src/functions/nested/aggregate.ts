@@ -1,6 +1,6 @@
-import { type Datum, layoutOf, present } from "../../storage/datum.ts";
 import { layoutOfType } from "../../storage/layout.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, layoutOf, present } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { type ListType, listType } from "../../types/nested-type.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import { foldRows } from "../aggregate/fold.ts";

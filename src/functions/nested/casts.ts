@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, nullOf, present, type Staged } from "../../storage/datum.ts";
-import { buildList, buildStruct, fieldOf, List } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, nullOf, present, type Staged } from "../../storage/staged/datum.ts";
+import { buildList, buildStruct, fieldOf, List } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import {
   isListOrArray,
   type MapType,

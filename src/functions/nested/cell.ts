@@ -1,8 +1,8 @@
 import type { IntegerElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, loadDatum, type Place, storeDatum } from "../../storage/datum.ts";
 import { type Layout, VIEW_BYTES, widthOf } from "../../storage/layout.ts";
+import { type Datum, loadDatum, type Place, storeDatum } from "../../storage/staged/datum.ts";
 import type { Cell } from "../accumulators.ts";
 import type { Kernel } from "../kernel.ts";
 

@@ -1,6 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import { compareStaged, hashOf } from "../../storage/compare.ts";
-import { present, type Staged } from "../../storage/datum.ts";
+import { compareStaged } from "../../storage/staged/compare.ts";
+import { present, type Staged } from "../../storage/staged/datum.ts";
+import { hashOf } from "../../storage/staged/hash.ts";
 import type { Kernel } from "../kernel.ts";
 
 const ENTRY_BYTES = 4;

@@ -1,11 +1,11 @@
 import type { Value } from "../../jit/value.ts";
-import { ListBuilder } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { ListBuilder } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { listType, mapType, type NestedType } from "../../types/nested-type.ts";
-import { splitNested } from "../../types/parse-nested.ts";
-import { quoted } from "../../types/parse.ts";
 import { typeName, VARCHAR } from "../../types/sql-type.ts";
+import { splitNested } from "../../types/text/parse-nested.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { withSlowPath } from "../overload.ts";
 import { between, byteAt, code, firstByte, hasByte, oneOf, isSpace } from "../text/bytes.ts";
@@ -20,7 +20,7 @@ const splitText = defineHost({
       if (children) return children;
       throw new QueryError({
         code: "conversion",
-        message: `Could not convert ${quoted(text)} to ${options as string}.`,
+        message: `Could not convert ${quoteExcerpt(text)} to ${options as string}.`,
       });
     },
 });

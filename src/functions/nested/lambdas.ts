@@ -1,8 +1,8 @@
 import type { Value } from "../../jit/value.ts";
-import { bumpAllocate } from "../../storage/bump.ts";
-import { type Datum, present } from "../../storage/datum.ts";
 import { layoutOfType } from "../../storage/layout.ts";
-import { type Text, TEXT_BUFFER_BYTES } from "../../storage/text.ts";
+import { bumpAllocate } from "../../storage/memory/bump.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { type Text, TEXT_BUFFER_BYTES } from "../../storage/staged/text.ts";
 import { type ListType, listType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, NULL, sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import { commonType } from "../coercion.ts";

@@ -1,8 +1,8 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, selectDatum } from "../../storage/datum.ts";
-import { buildList, buildStruct, type List, type ListBuilder } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, present, selectDatum } from "../../storage/staged/datum.ts";
+import { buildList, buildStruct, type List, type ListBuilder } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { arrayType, type ListType, listType, type SequenceType, tupleType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, type SqlType, typeName, UBIGINT } from "../../types/sql-type.ts";
 import { commonType } from "../coercion.ts";

@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
-import { buildStruct, fieldOf, List } from "../../storage/nested.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
+import { buildStruct, fieldOf, List } from "../../storage/staged/nested.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { listType, type MapType, mapType } from "../../types/nested-type.ts";
 import { BOOLEAN, NULL, type SqlType } from "../../types/sql-type.ts";
 import { commonType } from "../coercion.ts";

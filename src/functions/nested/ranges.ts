@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Interval, present } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Interval, present } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { listType } from "../../types/nested-type.ts";
 import { BIGINT, INTERVAL, type SqlType, TIMESTAMP, TIMESTAMPTZ } from "../../types/sql-type.ts";
 import { isInfinite } from "../time/calendar.ts";

@@ -1,6 +1,6 @@
-import type { Datum } from "../../storage/datum.ts";
-import { buildStruct, fieldOf } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import { buildStruct, fieldOf } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { childTypes, fieldPosition, isNested, type StructType, structType } from "../../types/nested-type.ts";
 import { NULL, sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import type { NestedValue } from "../../types/value.ts";

@@ -1,9 +1,9 @@
 import type { IntegerElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { notDistinct } from "../../storage/compare.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
-import type { List } from "../../storage/nested.ts";
+import { notDistinct } from "../../storage/staged/compare.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
+import type { List } from "../../storage/staged/nested.ts";
 import type { ListType } from "../../types/nested-type.ts";
 import { BOOLEAN, INTEGER, sameType, type SqlType, UBIGINT } from "../../types/sql-type.ts";
 import { commonType, comparisonType } from "../coercion.ts";

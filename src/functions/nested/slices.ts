@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
-import type { Datum } from "../../storage/datum.ts";
-import type { List } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import type { List } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import type { ListType } from "../../types/nested-type.ts";
 import { BIGINT, BLOB, type SqlType, UBIGINT, VARCHAR } from "../../types/sql-type.ts";

@@ -1,12 +1,12 @@
 import { bytesOf, type Element } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { compareStaged } from "../../storage/compare.ts";
-import { type Datum, present, type Staged } from "../../storage/datum.ts";
+import { compareStaged } from "../../storage/staged/compare.ts";
+import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
 import { slotOf } from "../../storage/nested-layout.ts";
-import { List, routineByType } from "../../storage/nested.ts";
-import { heedStop } from "../../storage/runtime.ts";
-import { Text } from "../../storage/text.ts";
+import { List, routineByType } from "../../storage/staged/nested.ts";
+import { checkStop } from "../../storage/memory/runtime.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { type ListType, listType, type SequenceType } from "../../types/nested-type.ts";
 import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
@@ -125,7 +125,7 @@ function mergeRuns(
           const end = middle.add(width.get()).min(count);
           merge(from.get(), to.get(), start.get(), middle, end);
           start.set(end);
-          b.if(end.and(LONG_RUN - 1).eq(0), () => heedStop(b));
+          b.if(end.and(LONG_RUN - 1).eq(0), () => checkStop(b));
         },
       );
       const merged = to.get();

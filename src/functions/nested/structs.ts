@@ -1,9 +1,9 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
-import { buildList, buildStruct, fieldOf, fieldsOf } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { buildList, buildStruct, fieldOf, fieldsOf } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
 import {
   childTypes,
   fieldPosition,

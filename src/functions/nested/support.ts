@@ -1,8 +1,8 @@
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, nullOf, type Staged } from "../../storage/datum.ts";
-import { List, ListBuilder } from "../../storage/nested.ts";
-import { copyOverrunning, Text } from "../../storage/text.ts";
+import { type Datum, nullOf, type Staged } from "../../storage/staged/datum.ts";
+import { List, ListBuilder } from "../../storage/staged/nested.ts";
+import { copyOverrunning, Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { isListOrArray, type ListType, listType, type SequenceType } from "../../types/nested-type.ts";
 import { NULL, type SqlType } from "../../types/sql-type.ts";

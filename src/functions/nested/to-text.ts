@@ -1,10 +1,10 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 
-import { type Datum, present } from "../../storage/datum.ts";
-import { fieldOf, List } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
-import { bracketsOf, inQuotes } from "../../types/format-nested.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { fieldOf, List } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { bracketsOf, inQuotes } from "../../types/text/format-nested.ts";
 import { isNested, type NestedType } from "../../types/nested-type.ts";
 import { isJson, isNumeric, type SqlType } from "../../types/sql-type.ts";
 import type { BoundScalar } from "../definition.ts";

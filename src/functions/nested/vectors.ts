@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import { present } from "../../storage/datum.ts";
-import { buildList } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { present } from "../../storage/staged/datum.ts";
+import { buildList } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { arrayType, listType } from "../../types/nested-type.ts";
 import { DOUBLE, FLOAT, type SqlType } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";

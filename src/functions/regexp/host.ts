@@ -1,10 +1,10 @@
 import type { Matcher, RE2JS } from "re2js";
 import { invalidInput, QueryError, unsupported } from "../../types/diagnostic.ts";
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { defineHost, type HostFunction } from "../kernel.ts";
 import { MAX_TEXT_BYTES, TEXT_TOO_LONG } from "../text/writer.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { regexpOfGlob } from "./glob.ts";
 import { re2 } from "./library.ts";
 import { MAX_GROUP } from "./walks.ts";
@@ -30,7 +30,7 @@ export function parseOptions(letters: string, extra: string): Options {
     else if (letter === "s") flags |= RE2JS.DOTALL;
     else if ("mnp".includes(letter)) flags &= ~RE2JS.DOTALL;
     else if (!`l \t\n${extra}`.includes(letter)) {
-      throw invalidInput(`${quoted(letter)} is not an option of this regular expression function.`);
+      throw invalidInput(`${quoteExcerpt(letter)} is not an option of this regular expression function.`);
     }
   }
   return {
@@ -51,7 +51,7 @@ export function compile(pattern: string, { flags, syntax }: Options): RE2JS {
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error;
     if (error.message.includes("`\\C`")) throw unsupported("\\C, which matches part of a character,");
-    throw invalidInput(`${quoted(pattern)} is not a regular expression (${error.message.slice(0, 200)}).`);
+    throw invalidInput(`${quoteExcerpt(pattern)} is not a regular expression (${error.message.slice(0, 200)}).`);
   }
 }
 
@@ -66,7 +66,7 @@ function defineRegexp(
       const known = new Map<string, RE2JS>();
       const compiled = (pattern: string): RE2JS => {
         if (known.size > KEPT_PATTERNS) known.clear();
-        return recall(known, pattern, () => compile(pattern, options as Options));
+        return getOrCreateLru(known, pattern, () => compile(pattern, options as Options));
       };
       const apply = prepare(options as Options);
       return (text: string, pattern: string, third: never) => apply(compiled(pattern), text, third);

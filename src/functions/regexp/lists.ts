@@ -1,7 +1,7 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
-import { ListBuilder } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { ListBuilder } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { type ListType, listType } from "../../types/nested-type.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,6 +1,6 @@
 import type { Value } from "../../jit/value.ts";
-import type { Datum } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import type { Kernel } from "../kernel.ts";
 import { lanesBefore } from "../text/bytes.ts";
 import { type Table } from "./table.ts";

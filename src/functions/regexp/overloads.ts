@@ -1,6 +1,6 @@
 import type { RE2JS } from "re2js";
 import type { Value } from "../../jit/value.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Argument, StrictOverload } from "../definition.ts";

@@ -1,4 +1,4 @@
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import type { Kernel } from "../kernel.ts";
 import { between, type Bytes, characterBytes } from "../text/bytes.ts";
 import { GrowingWriter, MAX_TEXT_BYTES, TEXT_TOO_LONG } from "../text/writer.ts";

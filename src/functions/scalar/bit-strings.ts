@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { copyOverrunning, Text } from "../../storage/text.ts";
+import { copyOverrunning, Text } from "../../storage/staged/text.ts";
 import { BIGINT, BIT, INTEGER, VARCHAR } from "../../types/sql-type.ts";
 import { bytesOfDigits } from "../casts/binary.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";

@@ -1,5 +1,5 @@
 import type { Value } from "../../jit/value.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { utf8 } from "../../storage/values.ts";
 import { BLOB, VARCHAR } from "../../types/sql-type.ts";
 import { bytesOfDigits } from "../casts/binary.ts";

@@ -1,8 +1,8 @@
 import type { Exact } from "../../jit/exact.ts";
-import { selectStaged } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
-import { type DatePart, datePartNamed, PART_SPELLINGS } from "../../types/date-parts.ts";
-import { quoted } from "../../types/parse.ts";
+import { selectStaged } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { type DatePart, datePartNamed, PART_SPELLINGS } from "../../types/time/date-parts.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { INTEGER, typeName, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, StrictOverload } from "../definition.ts";
 import { positionAmong } from "../casts/enums.ts";
@@ -18,7 +18,7 @@ const PARTS = [...new Set(PART_SPELLINGS.values())];
 
 export function knownPart(spelling: string): DatePart {
   const part = datePartNamed(spelling);
-  if (!part) throw invalidInput(`${quoted(spelling)} is not a part of a date or a time.`);
+  if (!part) throw invalidInput(`${quoteExcerpt(spelling)} is not a part of a date or a time.`);
   return part;
 }
 

@@ -1,6 +1,6 @@
 import type { Comparison, Value } from "../../jit/value.ts";
-import { compareStaged, notDistinct } from "../../storage/compare.ts";
-import { type Datum, present, selectDatum } from "../../storage/datum.ts";
+import { compareStaged, notDistinct } from "../../storage/staged/compare.ts";
+import { type Datum, present, selectDatum } from "../../storage/staged/datum.ts";
 import { BOOLEAN, type SqlType } from "../../types/sql-type.ts";
 import { castFunction } from "../casts/cast.ts";
 import { commonType, comparisonType } from "../coercion.ts";

@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { Interval, type Staged } from "../../storage/datum.ts";
+import { Interval, type Staged } from "../../storage/staged/datum.ts";
 import {
   BIGINT,
   DATE,
@@ -20,8 +20,8 @@ import type { StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { failOnZero, fitted, overflowIn, wholeToExact } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
-import { MICROS_PER_SECOND } from "../../types/calendar.ts";
-import { UTC } from "../../types/time-zone.ts";
+import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
+import { UTC } from "../../types/time/time-zone.ts";
 import { ordered, ZonedCalendar } from "../time/zoned-calendar.ts";
 import { packedTime, unpackedTime } from "../time/zones.ts";
 

@@ -1,9 +1,9 @@
 import type { Exact } from "../../jit/exact.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { listType } from "../../types/nested-type.ts";
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { DATE, TIMESTAMP, TIMESTAMP_NS, TIMESTAMPTZ, TIMESTAMPTZ_NS, VARCHAR } from "../../types/sql-type.ts";
-import { formatReader, tokensOf, typeOfFormats } from "../../types/time-format.ts";
+import { formatReader, tokensOf, typeOfFormats } from "../../types/text/time-format.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import { defineHost } from "../kernel.ts";
 import { formattedMoment } from "../casts/moment-text.ts";
@@ -24,7 +24,9 @@ const strptime = defineHost({
         const value = read(text);
         if (value !== undefined) return value;
       }
-      throw invalidInput(`Could not read ${quoted(text)} in the format ${formats.map(quoted).join(" or ")}.`);
+      throw invalidInput(
+        `Could not read ${quoteExcerpt(text)} in the format ${formats.map(quoteExcerpt).join(" or ")}.`,
+      );
     };
   },
 });

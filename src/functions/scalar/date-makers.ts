@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND } from "../../types/calendar.ts";
-import { INTERVAL_UNITS, type IntervalUnit } from "../../types/date-parts.ts";
+import { MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND } from "../../types/time/calendar.ts";
+import { INTERVAL_UNITS, type IntervalUnit } from "../../types/time/date-parts.ts";
 import {
   BIGINT,
   DATE,
@@ -23,8 +23,8 @@ import type { Kernel } from "../kernel.ts";
 import { checked, fitted, overflowIn, roundDouble, wholeToExact } from "../numeric/numbers.ts";
 import { strict } from "../overload.ts";
 import { checkedInterval } from "./date-arithmetic.ts";
-import { fieldsOf } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
+import { fieldsOf } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { structType } from "../../types/nested-type.ts";
 import { toInstant, type Zone, zoneArgument } from "../time/zones.ts";
 

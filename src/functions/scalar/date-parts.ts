@@ -1,9 +1,15 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Interval, Staged } from "../../storage/datum.ts";
-import { buildStruct } from "../../storage/nested.ts";
-import { DAY_NAMES, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, MONTH_NAMES } from "../../types/calendar.ts";
-import { type DatePart, INTERVAL_UNITS } from "../../types/date-parts.ts";
+import type { Interval, Staged } from "../../storage/staged/datum.ts";
+import { buildStruct } from "../../storage/staged/nested.ts";
+import {
+  DAY_NAMES,
+  MICROS_PER_HOUR,
+  MICROS_PER_MINUTE,
+  MICROS_PER_SECOND,
+  MONTH_NAMES,
+} from "../../types/time/calendar.ts";
+import { type DatePart, INTERVAL_UNITS } from "../../types/time/date-parts.ts";
 import { listType, structType } from "../../types/nested-type.ts";
 import {
   BIGINT,

@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
-import { Interval } from "../../storage/datum.ts";
+import { Interval } from "../../storage/staged/datum.ts";
 import { INTERVAL, MICROS_PER_DAY, type SqlType, TIMESTAMP, TIMESTAMPTZ } from "../../types/sql-type.ts";
-import { ordinalOf } from "../../storage/compare.ts";
+import { ordinalOf } from "../../storage/staged/compare.ts";
 import { finiteMoment, Moment, monthNumber, monthStart } from "../time/calendar.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

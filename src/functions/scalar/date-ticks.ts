@@ -1,7 +1,7 @@
 import type { Exact } from "../../jit/exact.ts";
-import { ordinalOf } from "../../storage/compare.ts";
-import type { Interval } from "../../storage/datum.ts";
-import { MICROS_PER_MINUTE } from "../../types/calendar.ts";
+import { ordinalOf } from "../../storage/staged/compare.ts";
+import type { Interval } from "../../storage/staged/datum.ts";
+import { MICROS_PER_MINUTE } from "../../types/time/calendar.ts";
 import {
   BIGINT,
   INTERVAL,

@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
-import { Interval } from "../../storage/datum.ts";
-import { type DatePart, INTERVAL_UNITS, type IntervalUnit } from "../../types/date-parts.ts";
+import { Interval } from "../../storage/staged/datum.ts";
+import { type DatePart, INTERVAL_UNITS, type IntervalUnit } from "../../types/time/date-parts.ts";
 import {
   BIGINT,
   DATE,
@@ -32,8 +32,8 @@ import { toInstant } from "../time/zones.ts";
 import { afterPartName, mapParts } from "./by-part.ts";
 import { MOMENT_TYPES } from "./date-parts.ts";
 import type { Kernel } from "../kernel.ts";
-import { UTC } from "../../types/time-zone.ts";
-import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import { UTC } from "../../types/time/time-zone.ts";
+import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 
 /** Divides time into numbered stretches. */
 interface Unit {

@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
-import { type Datum, present } from "../../storage/datum.ts";
-import { ListBuilder } from "../../storage/nested.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { ListBuilder } from "../../storage/staged/nested.ts";
 import { listType } from "../../types/nested-type.ts";
 import { type EnumType, UINTEGER, USMALLINT, UTINYINT, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition, ScalarOverload } from "../definition.ts";

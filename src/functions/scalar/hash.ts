@@ -2,9 +2,9 @@
 import { Exact } from "../../jit/exact.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, Interval, present, type Staged } from "../../storage/datum.ts";
-import { fieldsOf, List } from "../../storage/nested.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, Interval, present, type Staged } from "../../storage/staged/datum.ts";
+import { fieldsOf, List } from "../../storage/staged/nested.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { childTypes, isNested } from "../../types/nested-type.ts";
 import { MICROS_PER_DAY, rangeOfType, type SqlType, typeName, UBIGINT } from "../../types/sql-type.ts";

@@ -1,8 +1,8 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { compareStaged, ordinalOf } from "../../storage/compare.ts";
-import type { Datum, Interval, Staged } from "../../storage/datum.ts";
-import { Text } from "../../storage/text.ts";
+import { compareStaged, ordinalOf } from "../../storage/staged/compare.ts";
+import type { Datum, Interval, Staged } from "../../storage/staged/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import { MICROS_PER_DAY, representationOf, type SqlType } from "../../types/sql-type.ts";
 import type { IntervalValue, SqlValue } from "../../types/value.ts";

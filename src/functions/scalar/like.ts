@@ -1,6 +1,6 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,6 +1,6 @@
-import { type Datum, present } from "../../storage/datum.ts";
-import { buildStruct } from "../../storage/nested.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { buildStruct } from "../../storage/staged/nested.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { listType, type StructType, structType } from "../../types/nested-type.ts";
 import { INTEGER, VARCHAR } from "../../types/sql-type.ts";

@@ -1,5 +1,5 @@
-import type { Datum } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Datum } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { BOOLEAN, INTEGER, isInteger, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import type { HostFunction, Kernel } from "../kernel.ts";

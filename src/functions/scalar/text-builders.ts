@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
-import { type Datum, nullOf, present } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
+import { type Datum, nullOf, present } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { BIGINT, BLOB, INTEGER, NULL, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { BIGINT, BLOB, HUGEINT, INTEGER, type SqlType, UBIGINT, UHUGEINT, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,8 +1,8 @@
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present } from "../../storage/datum.ts";
-import { ListBuilder } from "../../storage/nested.ts";
-import type { Text } from "../../storage/text.ts";
-import { quoted } from "../../types/parse.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { ListBuilder } from "../../storage/staged/nested.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition, ScalarOverload } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
@@ -96,7 +96,9 @@ const joinPaths = defineHost({
         if (!next.root) return descend(root, before, next.rest);
         const own = descend(root, [], next.rest);
         if (next.root === root && before.every((step, i) => step === own[i])) return own;
-        throw invalidInput(`The absolute path ${quoted(path)} cannot be joined to ${quoted(root + before.join("/"))}.`);
+        throw invalidInput(
+          `The absolute path ${quoteExcerpt(path)} cannot be joined to ${quoteExcerpt(root + before.join("/"))}.`,
+        );
       }, []);
       const endsInSlash = steps.length > 0 && /[/\\]$/.test(paths.at(-1)!);
       return root + steps.join("/") + (endsInSlash ? "/" : "") || ".";

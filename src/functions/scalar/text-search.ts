@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { BIGINT, BOOLEAN, INTEGER, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

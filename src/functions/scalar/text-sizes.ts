@@ -1,8 +1,8 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { parseBytes } from "../../types/bytes.ts";
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { BIGINT, DOUBLE, UBIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
@@ -57,8 +57,8 @@ const parseSize = defineHost({
   prepare: () => (text: string) => {
     const bytes = parseBytes(text);
     if (bytes === undefined || !/[a-z]\s*$/i.test(text))
-      throw invalidInput(`${quoted(text)} is not a size such as '2 GiB'.`);
-    if (bytes >= 2 ** 64) throw invalidInput(`The size ${quoted(text)} does not fit UBIGINT.`);
+      throw invalidInput(`${quoteExcerpt(text)} is not a size such as '2 GiB'.`);
+    if (bytes >= 2 ** 64) throw invalidInput(`The size ${quoteExcerpt(text)} does not fit UBIGINT.`);
     return BigInt(bytes);
   },
 });

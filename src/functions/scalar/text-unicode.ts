@@ -1,6 +1,6 @@
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { BIGINT, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { HostFunction, Kernel } from "../kernel.ts";

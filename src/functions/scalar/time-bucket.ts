@@ -1,8 +1,8 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Interval } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
-import { daysOfCivil } from "../../types/calendar.ts";
+import type { Interval } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { daysOfCivil } from "../../types/time/calendar.ts";
 import {
   DATE,
   INTERVAL,
@@ -13,7 +13,7 @@ import {
   TIMESTAMPTZ,
   VARCHAR,
 } from "../../types/sql-type.ts";
-import { UTC } from "../../types/time-zone.ts";
+import { UTC } from "../../types/time/time-zone.ts";
 import { finiteMoment, isInfinite, keepingInfinity, Moment, monthStart } from "../time/calendar.ts";
 import type { Argument, ScalarDefinition, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";

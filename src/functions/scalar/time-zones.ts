@@ -1,7 +1,7 @@
 import { Exact } from "../../jit/exact.ts";
-import type { Interval } from "../../storage/datum.ts";
-import type { Text } from "../../storage/text.ts";
-import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import type { Interval } from "../../storage/staged/datum.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 import {
   INTERVAL,
   MICROS_PER_DAY,
@@ -12,7 +12,7 @@ import {
   TIMETZ,
   VARCHAR,
 } from "../../types/sql-type.ts";
-import { MAX_OFFSET } from "../../types/time-with-offset.ts";
+import { MAX_OFFSET } from "../../types/time/time-with-offset.ts";
 import type { Argument, StrictOverload } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { overflowIn } from "../numeric/numbers.ts";

@@ -1,5 +1,5 @@
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";

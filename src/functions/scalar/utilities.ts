@@ -1,8 +1,8 @@
 import { perLane } from "../../jit/lanes.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, nullOf, present } from "../../storage/datum.ts";
-import { SEED_ADDRESS } from "../../storage/memory.ts";
-import { Text } from "../../storage/text.ts";
+import { type Datum, nullOf, present } from "../../storage/staged/datum.ts";
+import { SEED_ADDRESS } from "../../storage/memory/memory.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { mapType } from "../../types/nested-type.ts";
 import { BOOLEAN, DOUBLE, NULL, sameType, type SqlType, typeName, VARCHAR } from "../../types/sql-type.ts";
 import { castCost } from "../coercion.ts";

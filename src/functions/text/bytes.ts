@@ -1,7 +1,7 @@
 import { BYTE_INDEXES } from "../../jit/element.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Text } from "../../storage/text.ts";
+import type { Text } from "../../storage/staged/text.ts";
 
 /** Bytes in memory, without the view that a `Text` has too. */
 export type Bytes = Pick<Text, "data" | "length">;

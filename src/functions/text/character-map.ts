@@ -1,6 +1,6 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { Text } from "../../storage/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { bytesOfValue } from "../../storage/values.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";

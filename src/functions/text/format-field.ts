@@ -1,7 +1,7 @@
 import { invalidInput, QueryError } from "../../types/diagnostic.ts";
-import { formatValue, zeroPadded } from "../../types/format.ts";
-import { quoted } from "../../types/parse.ts";
 import { DOUBLE, type SqlType, typeName, UNSIGNED_BIAS } from "../../types/sql-type.ts";
+import { formatValue, zeroPadded } from "../../types/text/format.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { fixedDigits, hexadecimalFloat, leadingDigits } from "./float-digits.ts";
 import type { Field } from "./format-parser.ts";
 
@@ -14,7 +14,7 @@ const BASES: Readonly<Record<string, number>> = { x: 16, X: 16, o: 8, b: 2, B: 2
 const C_TYPE_BITS: Readonly<Record<string, number>> = { hh: 8, h: 16 };
 
 function misfit({ type }: Field<number>, of: SqlType): QueryError {
-  return invalidInput(`A field of the type ${quoted(type)}, with its options, cannot write a ${typeName(of)}.`);
+  return invalidInput(`A field of the type ${quoteExcerpt(type)}, with its options, cannot write a ${typeName(of)}.`);
 }
 
 function padded(text: string, { width, fill, align }: Field<number>, length = text.length): string {

@@ -1,4 +1,4 @@
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
 
 /** A number in the format, or the position of the argument that holds it. */
@@ -46,7 +46,7 @@ export function parsePrintf(format: string, argumentCount: number): Format {
   const amount = (written: string): Amount => (written === "*" ? { argument: argumentAt() } : Number(written));
   return Array.from(format.matchAll(PRINTF), ([text, position, flags, width = "", precision, length = "", type]) => {
     if (flags === undefined) return text === "%%" ? "%" : text;
-    if (!type) throw invalidInput(`The format ends in the middle of ${quoted(text)}.`);
+    if (!type) throw invalidInput(`The format ends in the middle of ${quoteExcerpt(text)}.`);
     const [hasZeros, isDotted] = [flags.includes("0") && !flags.includes("-"), precision === "" && type === "d"];
     return {
       isPrintf: true,
@@ -70,10 +70,10 @@ export function parseBraces(format: string, argumentCount: number): Format {
     written.startsWith("{") ? { argument: argumentAt(written.slice(1, -1)) } : Number(written);
   return Array.from(format.matchAll(BRACES), ([text, position, spec = ""]) => {
     if (text === "{{" || text === "}}") return text[0]!;
-    if (text === "{" || text === "}") throw invalidInput(`The format ${quoted(format)} has a stray "${text}".`);
+    if (text === "{" || text === "}") throw invalidInput(`The format ${quoteExcerpt(format)} has a stray "${text}".`);
     if (position === undefined) return text;
     const parts = BRACE_SPEC.exec(spec);
-    if (!parts) throw invalidInput(`${quoted(text)} is not a field of a format.`);
+    if (!parts) throw invalidInput(`${quoteExcerpt(text)} is not a field of a format.`);
     const [, fill = " ", align = "", sign = "", separator, custom, alternate, zeros, width = "", precision, type = ""] =
       parts;
     return {

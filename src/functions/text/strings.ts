@@ -2,7 +2,7 @@ import type { Builder } from "../../jit/builder.ts";
 import { Exact } from "../../jit/exact.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import { compareBytes, type Text } from "../../storage/text.ts";
+import { compareBytes, type Text } from "../../storage/staged/text.ts";
 import { bitsWhere, byteAt, type Bytes, withoutLowestBit } from "./bytes.ts";
 
 const LENGTHS = { min: 0n, max: 2n ** 31n - 1n };

@@ -1,7 +1,7 @@
 import type { Variable } from "../../jit/builder.ts";
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { copyOverrunning, Text } from "../../storage/text.ts";
+import { copyOverrunning, Text } from "../../storage/staged/text.ts";
 import { formatBytes } from "../../types/bytes.ts";
 import type { Kernel } from "../kernel.ts";
 import { between, type Bytes, type ByteTest, code, firstByte } from "./bytes.ts";

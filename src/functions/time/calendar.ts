@@ -1,7 +1,7 @@
 import { Exact, type ExactOperand } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Civil, civilOfDays, DAYS_PER_CYCLE } from "../../types/calendar.ts";
 import { finiteRange, isZoned, MICROS_PER_DAY, rangeOfType, type SqlType } from "../../types/sql-type.ts";
+import { type Civil, civilOfDays, DAYS_PER_CYCLE } from "../../types/time/calendar.ts";
 import type { Kernel } from "../kernel.ts";
 import { fitted } from "../numeric/numbers.ts";
 import { offsetAt, toWall } from "./zones.ts";

@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
-import type { Interval } from "../../storage/datum.ts";
-import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import type { Interval } from "../../storage/staged/datum.ts";
+import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 import { MICROS_PER_DAY } from "../../types/sql-type.ts";
 import { addMonths, civilOf, monthNumber } from "./calendar.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,7 +1,8 @@
 import { Exact } from "../../jit/exact.ts";
-import { MICROS_PER_SECOND } from "../../types/calendar.ts";
+import { hashOf } from "../../storage/staged/hash.ts";
+import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { quoted } from "../../types/parse.ts";
+import { quoteExcerpt } from "../../types/text/parse.ts";
 import {
   finiteRange,
   BIGINT,
@@ -12,15 +13,21 @@ import {
   TIMESTAMP,
   VARCHAR,
 } from "../../types/sql-type.ts";
-import { MAX_OFFSET, OFFSET_PLACES } from "../../types/time-with-offset.ts";
-import { FIRST_CHANGE, FURTHEST, LAST_CHANGE, LEAST_GAP, type TimeZone, zoneNamed } from "../../types/time-zone.ts";
+import { MAX_OFFSET, OFFSET_PLACES } from "../../types/time/time-with-offset.ts";
+import {
+  FIRST_CHANGE,
+  FURTHEST,
+  LAST_CHANGE,
+  MIN_TRANSITION_GAP,
+  type TimeZone,
+  zoneNamed,
+} from "../../types/time/time-zone.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { clampedIndex, integerTable } from "../numeric/numbers.ts";
 import { withSlowPath } from "../overload.ts";
 import type { Argument } from "../definition.ts";
-import { Text } from "../../storage/text.ts";
-import { hashOf } from "../../storage/compare.ts";
-import { present } from "../../storage/datum.ts";
+import { Text } from "../../storage/staged/text.ts";
+import { present } from "../../storage/staged/datum.ts";
 
 // A wall time is what the clocks of a zone show at an instant. Both are finite microseconds since 1970.
 
@@ -32,7 +39,7 @@ const WITH_ZONES: Range = {
   max: BigInt(FURTHEST + 1) * MICROS_PER_SECOND - 1n,
 };
 /** A power of two of microseconds, in which no zone has two transitions. */
-const BUCKET = 2n ** BigInt(Math.floor(Math.log2(LEAST_GAP * 1e6)));
+const BUCKET = 2n ** BigInt(Math.floor(Math.log2(MIN_TRANSITION_GAP * 1e6)));
 
 /** About two weeks. */
 const CACHED_SPAN = 8n * BUCKET;
@@ -42,7 +49,7 @@ function knownZone(name: string): TimeZone {
   const zone = zoneNamed(name);
   if (zone) return zone;
   const hint = "A zone is named like 'Europe/Paris' or 'UTC+05:30'.";
-  throw new QueryError({ code: "invalid-input", message: `There is no time zone named ${quoted(name)}.`, hint });
+  throw new QueryError({ code: "invalid-input", message: `There is no time zone named ${quoteExcerpt(name)}.`, hint });
 }
 
 function secondsOf(micros: bigint): number {
@@ -109,7 +116,7 @@ function cachedOffset(k: Kernel, name: Text, reading: Reading, micros: Exact): E
  */
 function tabulatedOffset(k: Kernel, zone: TimeZone, reading: Reading, micros: Exact): Exact {
   const { min, max } = micros.range;
-  const transitions = zone.transitions(secondsOf(min) - LEAST_GAP, secondsOf(max) + LEAST_GAP);
+  const transitions = zone.transitions(secondsOf(min) - MIN_TRANSITION_GAP, secondsOf(max) + MIN_TRANSITION_GAP);
   const offsets = transitions.map(({ offset }) => BigInt(offset));
   if (transitions.length === 1) return Exact.constant(k.b, offsets[0]!);
   const ends = transitions

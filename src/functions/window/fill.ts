@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, selectDatum, type Staged } from "../../storage/datum.ts";
+import { type Datum, present, selectDatum, type Staged } from "../../storage/staged/datum.ts";
 import { finiteRange, HUGEINT, isNumeric, type SqlType } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";
 import { fitted, floatElement, isFiniteFloat, wholeToExact } from "../numeric/numbers.ts";

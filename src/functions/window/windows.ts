@@ -1,6 +1,6 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
-import { type Datum, present, selectDatum } from "../../storage/datum.ts";
+import { type Datum, present, selectDatum } from "../../storage/staged/datum.ts";
 import { BIGINT, DOUBLE, type SqlType } from "../../types/sql-type.ts";
 import type { Argument, Definition, Signature } from "../definition.ts";
 import { FILL } from "./fill.ts";

@@ -1,5 +1,5 @@
+import type { Traffic } from "../../types/api/traffic.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import type { Traffic } from "../../types/traffic.ts";
 import { backOff, pause, retryAfter } from "../back-off.ts";
 import type { ByteSource } from "../source.ts";
 import { spool } from "../spool.ts";

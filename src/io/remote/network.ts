@@ -1,6 +1,6 @@
 import { expose, transfer } from "comlink";
+import type { Traffic } from "../../types/api/traffic.ts";
 import { cancelled, type ErrorCode, type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import type { Traffic } from "../../types/traffic.ts";
 import type { ByteRange } from "../disk.ts";
 import { type ByteSource, newIdentity } from "../source.ts";
 import { DiskCache } from "./disk-cache.ts";

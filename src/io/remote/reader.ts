@@ -1,5 +1,5 @@
+import { noTraffic } from "../../types/api/traffic.ts";
 import { type ErrorCode, QueryError } from "../../types/diagnostic.ts";
-import { noTraffic } from "../../types/traffic.ts";
 import { nodeModule } from "../node.ts";
 import type { Caller } from "./http.ts";
 import type { Limits } from "./protocol.ts";

@@ -1,5 +1,5 @@
+import { noTraffic } from "../../types/api/traffic.ts";
 import { cancelled, QueryError, unwrap } from "../../types/diagnostic.ts";
-import { noTraffic } from "../../types/traffic.ts";
 import type { ByteSource } from "../source.ts";
 import { network } from "./link.ts";
 import {

@@ -1,5 +1,5 @@
+import type { TrinoStatus } from "../../types/api/trino.ts";
 import { type ErrorCode, QueryError } from "../../types/diagnostic.ts";
-import type { TrinoStatus } from "../../types/trino.ts";
 import { type Page, parsePage, type Rows, type TrinoColumn, valuesOf } from "./page.ts";
 import type { TrinoServer } from "./server.ts";
 

@@ -1,5 +1,5 @@
+import { PROXY } from "../../types/api/trino.ts";
 import { cancelled, QueryError } from "../../types/diagnostic.ts";
-import { PROXY } from "../../types/trino.ts";
 import { backOff, pause, retryAfter } from "../back-off.ts";
 
 const ATTEMPTS = 10;

@@ -1,4 +1,4 @@
-import type { Costs, InstructionCost } from "../../types/machine.ts";
+import type { Costs, InstructionCost } from "../../types/api/machine.ts";
 import { INSTRUCTION_CLASSES, LINE_BYTES, STEPS } from "./kernels.ts";
 import { Rig, undisturbed } from "./rig.ts";
 

@@ -1,5 +1,5 @@
 // How long instructions wait for one another's results.
-import type { Costs } from "../../types/machine.ts";
+import type { Costs } from "../../types/api/machine.ts";
 import { classOf, instructionsIn, WINDOW } from "./classes.ts";
 import type { Flow, Loop, Step } from "./flow.ts";
 import type { Access } from "./memory.ts";

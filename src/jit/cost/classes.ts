@@ -1,4 +1,4 @@
-import type { InstructionClass } from "../../types/machine.ts";
+import type { InstructionClass } from "../../types/api/machine.ts";
 import type { Step } from "./flow.ts";
 
 /** How many instructions a processor looks ahead, past one that waits. It is assumed, not measured. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Costs } from "../../types/machine.ts";
+import type { Costs } from "../../types/api/machine.ts";
 import { finishShared } from "../memo.ts";
 import { Builder } from "../builder.ts";
 import { printWat } from "../print-wat.ts";

@@ -1,5 +1,5 @@
-import type { Costs } from "../../types/machine.ts";
-import type { PrimitiveReport } from "../../types/report.ts";
+import type { Costs } from "../../types/api/machine.ts";
+import type { PrimitiveReport } from "../../types/api/report.ts";
 import type { IrFunction } from "../ir.ts";
 import { chainCycles, conditionLatencies } from "./chains.ts";
 import { bytesMoved, classOf, instructionsIn, PORT_OF } from "./classes.ts";

@@ -1,5 +1,5 @@
 // The loops that calibration times. Each runs `count` times on an `argument` that no compiler can see through.
-import type { InstructionClass } from "../../types/machine.ts";
+import type { InstructionClass } from "../../types/api/machine.ts";
 import type { Builder } from "../builder.ts";
 import type { Element } from "../element.ts";
 import type { Value } from "../value.ts";

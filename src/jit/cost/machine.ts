@@ -1,4 +1,4 @@
-import type { Latency, MachineProfile } from "../../types/machine.ts";
+import type { Latency, MachineProfile } from "../../types/api/machine.ts";
 import { calibration } from "./calibrate.ts";
 import { STEPS } from "./kernels.ts";
 import { Rig, undisturbed } from "./rig.ts";

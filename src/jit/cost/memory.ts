@@ -1,4 +1,4 @@
-import type { Costs, InstructionCost } from "../../types/machine.ts";
+import type { Costs, InstructionCost } from "../../types/api/machine.ts";
 import { bytesMoved, WINDOW } from "./classes.ts";
 import type { Reach } from "./facts.ts";
 import type { Step } from "./flow.ts";

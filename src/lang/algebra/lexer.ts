@@ -1,5 +1,5 @@
 import type { Span } from "../../types/diagnostic.ts";
-import { doubleQuoted } from "../../types/quotes.ts";
+import { doubleQuoted } from "../../types/names/quotes.ts";
 
 export interface AlgebraToken extends Span {
   readonly kind: "comment" | "word" | "quoted" | "string" | "number" | "parameter" | "symbol" | "unclosed" | "invalid";

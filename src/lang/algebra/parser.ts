@@ -1,6 +1,6 @@
 import type { AggregateMethod } from "../../plan/plan.ts";
 import { hasCode, QueryError, unsupported } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
 import type { Expression, FunctionTable, NamedTable } from "../sql/ast.ts";
 import { checkLimit } from "../sql/limits.ts";
 import { Cursor } from "../sql/parse/cursor.ts";

@@ -15,12 +15,12 @@ import type {
 import { nodesOf, termsOf } from "../../plan/rewrite.ts";
 import { copyFor, mapReaders, readersOf } from "../../plan/shared.ts";
 import { isRepeatable } from "../../plan/subqueries/copy.ts";
+import type { Report } from "../../types/api/report.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { quoteText } from "../../types/quotes.ts";
-import type { Report } from "../../types/report.ts";
+import { quoteText } from "../../types/names/quotes.ts";
+import { uniqueNames } from "../../types/names/unique-names.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import type { Settings } from "../../types/settings.ts";
-import { uniqueNames } from "../../types/unique-names.ts";
 import { nullsComeFirst } from "../sql/bind/order.ts";
 import { isPlainName, writeName } from "./lexer.ts";
 import { parseAlgebra } from "./parser.ts";

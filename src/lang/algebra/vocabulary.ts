@@ -1,4 +1,4 @@
-import type { Reference, ReferenceEntry } from "../../types/editing.ts";
+import type { Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import { SQL_VOCABULARY } from "../sql/vocabulary.ts";
 import { isName, keyOf, type Lexeme, unclosed, type WordVocabulary } from "../vocabulary.ts";
 import { type AlgebraDefinition, CONSTRUCTORS, FORMS, OPERATORS } from "./definitions.ts";

@@ -1,5 +1,5 @@
 import type { QueryError, Span } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
 import type { Call, Expression, Name, Step } from "./ast.ts";
 import { TRUTH } from "./builtins/operators.ts";
 import { castName } from "./builtins/scalars.ts";

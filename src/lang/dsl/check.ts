@@ -1,6 +1,6 @@
 // Gives `check`: text, the types of its free names and a registry to a typed program, which `emit.ts` stages.
 import type { QueryError, Span } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
 import { type Assignment, type Name, namesIn, type Statement, type When } from "./ast.ts";
 import { ExpressionChecker } from "./check-expression.ts";
 import { type Arm, Graph, type Node } from "./graph.ts";

@@ -1,5 +1,5 @@
+import type { Removal } from "../../types/api/editing.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { Removal } from "../../types/editing.ts";
 import type { Literal } from "./ast.ts";
 import type { Overload } from "./definition.ts";
 import type { Source } from "./source.ts";

@@ -1,5 +1,5 @@
+import type { Removal } from "../../types/api/editing.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { Removal } from "../../types/editing.ts";
 import type { Expression, Statement } from "./ast.ts";
 import type { TypedProgram } from "./check.ts";
 import type { Graph } from "./graph.ts";

@@ -1,4 +1,4 @@
-import type { Reference, ReferenceEntry } from "../../types/editing.ts";
+import type { Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import { type Lexeme, unclosed, type WordVocabulary } from "../vocabulary.ts";
 import { OPERATORS, SECTIONS } from "./builtins/index.ts";
 import { type Definition, overloadsOf, signaturesOf } from "./definition.ts";

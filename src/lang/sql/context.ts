@@ -1,7 +1,7 @@
 import type { Expr, Literal } from "../../expr/expr.ts";
 import type { Query } from "../../plan/plan.ts";
-import type { Relation } from "../../storage/relation.ts";
-import type { Table } from "../../storage/table.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
+import type { Table } from "../../storage/table/table.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
 import type { SqlValue } from "../../types/value.ts";

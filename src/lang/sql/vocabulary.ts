@@ -1,6 +1,6 @@
 import type { Definition, Signature } from "../../functions/definition.ts";
 import { AGGREGATES, SCALAR_GROUPS, WINDOW_FUNCTIONS } from "../../functions/library.ts";
-import type { Reference, ReferenceEntry } from "../../types/editing.ts";
+import type { Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import type { Vocabulary } from "../vocabulary.ts";
 import { lexSql } from "./parse/lexemes.ts";
 import { TYPE_NAMES } from "./parse/type.ts";

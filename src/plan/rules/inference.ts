@@ -9,7 +9,7 @@ import {
   exprKey,
   substitute,
 } from "../../expr/expr.ts";
-import { memoised } from "../../types/memoised.ts";
+import { memoised } from "../../types/collections.ts";
 import { type JoinSide, keepsUnmatched } from "../join-types.ts";
 import { type Binding, type JoinPlan, type Plan, shownInputs } from "../plan.ts";
 import { isCallOf, isHarmless, termsByColumn } from "../predicates.ts";

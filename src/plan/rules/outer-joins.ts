@@ -1,6 +1,6 @@
 import { isComparison } from "../../expr/comparison.ts";
 import { argsOf, type ColumnId, conjuncts, type Expr, exprKey, literal, substitute } from "../../expr/expr.ts";
-import { memoised } from "../../types/memoised.ts";
+import { memoised } from "../../types/collections.ts";
 import { BOOLEAN } from "../../types/sql-type.ts";
 import { isPadded, type JoinSide, keepsUnmatched } from "../join-types.ts";
 import { type Binding, type JoinPlan, outputOf, type Plan } from "../plan.ts";

@@ -1,5 +1,5 @@
 import { type ColumnRef, isVolatile, newColumn, substitute } from "../../expr/expr.ts";
-import { memoised } from "../../types/memoised.ts";
+import { memoised } from "../../types/collections.ts";
 import { callKey, Fingerprints, sourceOf } from "../fingerprint.ts";
 import { isReorderable } from "../join-order/region.ts";
 import {

@@ -1,5 +1,5 @@
 import { argsOf, type ColumnId, type ColumnRef, type Expr, isVolatile, substitute } from "../../expr/expr.ts";
-import { memoised } from "../../types/memoised.ts";
+import { memoised } from "../../types/collections.ts";
 import { inputsOf, outputOf, type Plan } from "../plan.ts";
 import { exprsOf, mapExprs, mapInputs, outputIds } from "../rewrite.ts";
 

@@ -1,6 +1,6 @@
 import { canFail } from "../../expr/can-fail.ts";
 import { columnsOf, type Expr, isVolatile, substitute } from "../../expr/expr.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import type { Cluster } from "../cluster.ts";
 import { estimateRows } from "../estimate.ts";
 import { outputOf, type Plan, type ProjectPlan, type ScanPlan, type WithPlan } from "../plan.ts";

@@ -2,7 +2,6 @@
 
 import type { Call, Expr } from "../../expr/expr.ts";
 import { asDecimal } from "../../functions/coercion.ts";
-import { datePartNamed } from "../../types/date-parts.ts";
 import {
   decimal,
   isFloat,
@@ -12,6 +11,7 @@ import {
   type SqlType,
   TIMESTAMP,
 } from "../../types/sql-type.ts";
+import { datePartNamed } from "../../types/time/date-parts.ts";
 import type { IntervalValue, SqlValue } from "../../types/value.ts";
 import { portableIf, printCast } from "./text.ts";
 

@@ -1,8 +1,8 @@
 // Names, types and constants in Trino's SQL.
 
-import { formatValue } from "../../types/format.ts";
-import { doubleQuoted, quoteText } from "../../types/quotes.ts";
+import { doubleQuoted, quoteText } from "../../types/names/quotes.ts";
 import { collationOf, isJson, type SqlType } from "../../types/sql-type.ts";
+import { formatValue } from "../../types/text/format.ts";
 import type { SqlValue } from "../../types/value.ts";
 
 /** Trino takes a million characters unless it is told otherwise. */

@@ -10,8 +10,8 @@ import type { ObjectName, RowStatement } from "../../lang/sql/statements/ast.ts"
 import { projection, rejectAggregates } from "../../lang/sql/statements/definition.ts";
 import type { Query } from "../../plan/plan.ts";
 import { withVaryingNumbers } from "../../plan/varying.ts";
-import { rowsIn } from "../../storage/morsel.ts";
-import { Table } from "../../storage/table.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
+import { Table } from "../../storage/table/table.ts";
 import { sumOf } from "../../types/collections.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { VARCHAR } from "../../types/sql-type.ts";

@@ -10,8 +10,8 @@ import type { Assignment, Cell, InsertStatement, OnConflict } from "../../lang/s
 import { bindDefault, bindGenerated, positionOf, projection } from "../../lang/sql/statements/definition.ts";
 import { relocate } from "../../lang/sql/syntax.ts";
 import type { Query } from "../../plan/plan.ts";
-import { splice } from "../../storage/runs.ts";
-import type { Table } from "../../storage/table.ts";
+import { spliceRows } from "../../storage/table/runs.ts";
+import type { Table } from "../../storage/table/table.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Change } from "./change.ts";
 import { uniqueKeys } from "./constraints.ts";
@@ -123,7 +123,7 @@ async function upsert(change: Change, query: Query, targets: readonly number[], 
   const pairs: [existing: number[], excluded: number[]] = [[], []];
   for (const key of keys) {
     const { rowIds, earlier } = await findClashes(run.writer.work, before, kept, key);
-    kept = kept.with({ runs: splice(kept.contents.runs, Uint32Array.from(rowIds)) });
+    kept = kept.with({ runs: spliceRows(kept.contents.runs, Uint32Array.from(rowIds)) });
     earlier.forEach((rowId, i) => {
       if (rowId >= before.contents.nextRowId) return;
       pairs[0].push(rowId);

@@ -4,7 +4,7 @@ import type { NamedTable, QueryNode, SelectNode } from "../../lang/sql/ast.ts";
 import { scan, type Source } from "../../lang/sql/bind/from.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import type { Query } from "../../plan/plan.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import type { Span } from "../../types/diagnostic.ts";
 
 export function scanOf(relation: Relation): Query {

@@ -1,10 +1,10 @@
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
 import { parseStatements } from "../../lang/sql/parse/parser.ts";
 import type { CallStatement } from "../../lang/sql/statements/ast.ts";
-import type { Table } from "../../storage/table.ts";
+import type { Table } from "../../storage/table/table.ts";
 import { QueryError, unsupported } from "../../types/diagnostic.ts";
-import { formatValue } from "../../types/format.ts";
 import { isNumeric } from "../../types/sql-type.ts";
+import { formatValue } from "../../types/text/format.ts";
 import { MAIN, newOid } from "../catalog.ts";
 import { plainTable } from "../define/create.ts";
 import type { Run } from "../run/run.ts";

@@ -20,7 +20,7 @@ import {
 } from "../../lang/sql/statements/definition.ts";
 import { replaceIn } from "../../lang/sql/syntax.ts";
 import type { Query } from "../../plan/plan.ts";
-import { noIndexes, Table } from "../../storage/table.ts";
+import { noIndexes, Table } from "../../storage/table/table.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Catalog, Entry, TableEntry } from "../catalog.ts";
 import { checkKeys, checkReferences, checkRows } from "../change/constraints.ts";

@@ -20,7 +20,7 @@ import type {
 } from "../../lang/sql/statements/ast.ts";
 import { bindKept, namesIn, projection } from "../../lang/sql/statements/definition.ts";
 import { expressionsIn } from "../../lang/sql/syntax.ts";
-import { noIndexes, Table } from "../../storage/table.ts";
+import { noIndexes, Table } from "../../storage/table/table.ts";
 import { QueryError, unsupported } from "../../types/diagnostic.ts";
 import { BIGINT, rangeContains, rangeOfType, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import { DATABASE, type Place, type TableEntry } from "../catalog.ts";

@@ -10,7 +10,7 @@ import type {
 } from "../../lang/sql/statements/ast.ts";
 import { positionOf } from "../../lang/sql/statements/definition.ts";
 import { expressionsIn } from "../../lang/sql/syntax.ts";
-import { noIndexes } from "../../storage/table.ts";
+import { noIndexes } from "../../storage/table/table.ts";
 import { QueryError, type Span } from "../../types/diagnostic.ts";
 import {
   type Catalog,

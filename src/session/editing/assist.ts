@@ -2,9 +2,9 @@ import { ALGEBRA_VOCABULARY } from "../../lang/algebra/vocabulary.ts";
 import { DSL_VOCABULARY } from "../../lang/dsl/vocabulary.ts";
 import { SQL_VOCABULARY } from "../../lang/sql/vocabulary.ts";
 import { keyOf, type Lexeme, type Vocabulary } from "../../lang/vocabulary.ts";
+import type { CallHelp, FunctionHelp, Help, Reference, ReferenceEntry } from "../../types/api/editing.ts";
+import type { Language, Request } from "../../types/api/request.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import type { CallHelp, FunctionHelp, Help, Reference, ReferenceEntry } from "../../types/editing.ts";
-import type { Language, Request } from "../../types/request.ts";
 import { TABLE_FUNCTIONS } from "../table-functions/library.ts";
 
 const UNNEST = {

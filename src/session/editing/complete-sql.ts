@@ -1,11 +1,11 @@
 import { type Stock, suggestInSql } from "../../lang/sql/complete/suggest.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import { keyOf, type Lexeme } from "../../lang/vocabulary.ts";
+import type { Suggestion } from "../../types/api/editing.ts";
+import type { Request } from "../../types/api/request.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { Suggestion } from "../../types/editing.ts";
-import { writeName } from "../../types/keywords.ts";
-import { quoteText } from "../../types/quotes.ts";
-import type { Request } from "../../types/request.ts";
+import { quoteIfNeeded } from "../../types/names/keywords.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import type { Settings } from "../../types/settings.ts";
 import { type Catalog, displayName, MAIN, TEMP } from "../catalog.ts";
 import type { Session } from "../session.ts";
@@ -36,7 +36,7 @@ export function completeSql(
 
 function stockOf(files: readonly string[], catalog: Catalog, context: BindContext, words: Words): Stock {
   const macros = (kind: "macro" | "table macro"): Suggestion[] =>
-    catalog.list(kind).map(({ name }) => ({ kind: "function", name, text: writeName(name), detail: "macro" }));
+    catalog.list(kind).map(({ name }) => ({ kind: "function", name, text: quoteIfNeeded(name), detail: "macro" }));
   const tableFunctions = new Set([
     ...TABLE_FUNCTION_HELP.flatMap(({ names }) => names),
     ...Object.keys(SYSTEM_FUNCTIONS),
@@ -54,7 +54,7 @@ function stockOf(files: readonly string[], catalog: Catalog, context: BindContex
           kind: "table",
           paths: [[schema, name]],
           name: displayName(entry),
-          text: path.map(writeName).join("."),
+          text: path.map(quoteIfNeeded).join("."),
           detail: kind,
         };
       }),
@@ -81,7 +81,13 @@ function attachedTables({ preferences: { attached, used } }: Catalog): Stock["ta
       const whole = [each.name, schema, name];
       const path = used?.attachment === each && used.schema?.toLowerCase() === schema ? [name] : whole;
       const paths = each.schema === schema ? [[each.name, name], whole] : [whole];
-      return { kind: "table", paths, name: path.join("."), text: path.map(writeName).join("."), detail: "on Trino" };
+      return {
+        kind: "table",
+        paths,
+        name: path.join("."),
+        text: path.map(quoteIfNeeded).join("."),
+        detail: "on Trino",
+      };
     }),
   );
 }

@@ -1,12 +1,12 @@
 import { formatOfFile } from "../../formats/registry.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import { nodesOf } from "../../plan/rewrite.ts";
+import { type CatalogColumn, type CatalogEntry, columnInfo } from "../../types/api/results.ts";
+import { memoised } from "../../types/collections.ts";
 import { outcomeOf, unwrap } from "../../types/diagnostic.ts";
-import { writeName } from "../../types/keywords.ts";
-import { memoised } from "../../types/memoised.ts";
+import { quoteIfNeeded } from "../../types/names/keywords.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import { isNested } from "../../types/nested-type.ts";
-import { quoteText } from "../../types/quotes.ts";
-import { type CatalogColumn, type CatalogEntry, columnInfo } from "../../types/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { type Attachment, UnreadRelation } from "../attachment.ts";
 import { type Catalog, DATABASE, displayName, type EntryOf, MAIN, TEMP } from "../catalog.ts";
@@ -45,7 +45,7 @@ function describeAttached({ name: catalog, tables }: Attachment): CatalogEntry[]
   return tables.map(({ schema, name: table, fields = [] }) => ({
     name: `${catalog}.${schema}.${table}`,
     kind: "attached table",
-    sql: [catalog, schema, table].map(writeName).join("."),
+    sql: [catalog, schema, table].map(quoteIfNeeded).join("."),
     version: "",
     columns: fields.map(catalogColumn),
     attached: { catalog, schema, table },
@@ -95,7 +95,7 @@ function describeStored(session: Session, catalog: Catalog, entry: EntryOf<"tabl
   const { schema, name, kind } = entry;
   const isFoundBare = catalog.find("table", { text: name, path: [] }) === entry;
   const path = isFoundBare ? [] : schema === MAIN ? [DATABASE, MAIN] : schema === TEMP ? [TEMP, MAIN] : [schema];
-  return describe({ name: displayName(entry), kind, sql: [...path, name].map(writeName).join(".") }, async () => {
+  return describe({ name: displayName(entry), kind, sql: [...path, name].map(quoteIfNeeded).join(".") }, async () => {
     if (entry.kind === "table") {
       const { fields, rowCount } = entry.relation;
       return {

@@ -1,7 +1,7 @@
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import type { Query } from "../../plan/plan.ts";
-import { Table } from "../../storage/table.ts";
+import { Table } from "../../storage/table/table.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
 import { kindCreatedBy } from "../define/create.ts";

@@ -7,12 +7,12 @@ import { inFolderOrder, isPattern, matchingNames, matchingPaths } from "../../io
 import type { Visits } from "../../io/remote/visit.ts";
 import { type ByteSource, currentSource, sourceOf } from "../../io/source.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
-import type { Heap } from "../../storage/heap.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { hasCode, QueryError } from "../../types/diagnostic.ts";
-import { nearestName } from "../../types/nearest-name.ts";
+import { isUrl } from "../../types/file-names.ts";
+import { nearestName } from "../../types/names/nearest-name.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
-import { isUrl } from "../../types/urls.ts";
 import type { RemoteAccess } from "../remote/access.ts";
 import type { RemoteFiles } from "../remote/remote-files.ts";
 

@@ -2,9 +2,9 @@ import { type Literal, literal } from "../../expr/expr.ts";
 import { partitionsOf } from "../../formats/many/hive.ts";
 import { formatOfFile, FORMATS } from "../../formats/registry.ts";
 import { inFolderOrder, matchingNames } from "../../io/glob.ts";
+import type { UnreadableFile } from "../../types/api/results.ts";
 import { groupBy } from "../../types/collections.ts";
 import { outcomeOf } from "../../types/diagnostic.ts";
-import type { UnreadableFile } from "../../types/results.ts";
 import { BOOLEAN, type Field, typeName } from "../../types/sql-type.ts";
 import type { Files } from "./files.ts";
 

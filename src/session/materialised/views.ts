@@ -5,7 +5,7 @@ import type { CreateFromQuery, RefreshStatement } from "../../lang/sql/statement
 import { type FreshView, substituteViews } from "../../plan/materialised/substitute.ts";
 import { normalised } from "../../plan/optimise.ts";
 import type { Plan, Query } from "../../plan/plan.ts";
-import type { Table } from "../../storage/table.ts";
+import type { Table } from "../../storage/table/table.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { displayName, type Materialisation, type Place, type TableEntry } from "../catalog.ts";
 import { plainTable, refuseParameters } from "../define/create.ts";

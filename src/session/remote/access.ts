@@ -1,7 +1,7 @@
 import { Visits } from "../../io/remote/visit.ts";
 import type { Limits } from "../../io/remote/protocol.ts";
-import type { Relation } from "../../storage/relation.ts";
-import { recall } from "../../types/collections.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { needsRun, RemoteFiles } from "./remote-files.ts";
 import { Secrets } from "./secrets.ts";
 
@@ -34,6 +34,6 @@ export class RemoteAccess {
       throw needsRun(name);
     };
     this.outlines.delete(key);
-    recall(this.outlines, key, () => ({ name, fields, rowCount, summary: () => ({}), scan }), MAX_OUTLINES);
+    getOrCreateLru(this.outlines, key, () => ({ name, fields, rowCount, summary: () => ({}), scan }), MAX_OUTLINES);
   }
 }

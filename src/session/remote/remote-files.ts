@@ -2,7 +2,7 @@ import { inFolderOrder, isPattern, matchingNames } from "../../io/glob.ts";
 import { type Location, requestKey, type Step, type Version } from "../../io/remote/protocol.ts";
 import type { Visit, Visits } from "../../io/remote/visit.ts";
 import type { ByteSource } from "../../io/source.ts";
-import type { Relation, ScanRequest } from "../../storage/relation.ts";
+import type { Relation, ScanRequest } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { bucketUrl, locate, locateBucket } from "./locate.ts";
@@ -82,7 +82,7 @@ export class RemoteFiles {
       summary: (column) => relation.summary(column),
       fieldOf: (column, field) => relation.fieldOf?.(column, field),
       ...(relation.prepare && { prepare: relation.prepare.bind(relation) }),
-      ...(relation.settle && { settle: relation.settle.bind(relation) }),
+      ...(relation.verifyGuesses && { verifyGuesses: relation.verifyGuesses.bind(relation) }),
       async scan(request) {
         const steps = new Map<string, Step[]>(names.map((name) => [name, []]));
         const announce: ScanRequest["announce"] = (file, plan) => {

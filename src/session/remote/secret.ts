@@ -1,6 +1,6 @@
 import type { Key } from "../../io/remote/protocol.ts";
 import { invalidInput, unsupported } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
 import type { SqlValue } from "../../types/value.ts";
 
 /** The schemes of each type's URLs. The first is the one that the others stand for. */

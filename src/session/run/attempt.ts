@@ -1,5 +1,5 @@
 import { hasCode } from "../../types/diagnostic.ts";
-import { watchDemands } from "../../types/on-demand.ts";
+import { watchMissedModules } from "../../types/on-demand.ts";
 import { RowsNeeded } from "../saved/unloaded.ts";
 import type { Run } from "./run.ts";
 
@@ -21,7 +21,7 @@ export async function attempt<T>(
   for (let frugality = 0, isFirst = true; ; isFirst = false) {
     await run.beginAttempt(frugality);
     run.visits!.mayPresume = isUnseen && isFirst;
-    const loadMissed = watchDemands();
+    const loadMissed = watchMissedModules();
     try {
       const result = await work();
       if (await run.hasReadCurrentFiles()) return result;

@@ -1,7 +1,7 @@
 import { Pacer } from "../../exec/scheduler/pacer.ts";
 import { clearFailure, type StopFlag } from "../../io/stop-flag.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { hasCode, QueryError } from "../../types/diagnostic.ts";
 
 /**
@@ -18,7 +18,7 @@ export class Guesses {
 
   watching(context: BindContext): BindContext {
     const note = (relation: Relation): Relation => {
-      if (relation.settle) this.relations.add(relation);
+      if (relation.verifyGuesses) this.relations.add(relation);
       return relation;
     };
     return {
@@ -54,7 +54,7 @@ export class Guesses {
     const pacer = new Pacer(this.stop);
     let hasChanged = false;
     for (const relation of this.relations)
-      if (await relation.settle!(what, () => pacer.checkpoint())) hasChanged = true;
+      if (await relation.verifyGuesses!(what, () => pacer.checkpoint())) hasChanged = true;
     return hasChanged;
   }
 }

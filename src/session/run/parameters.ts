@@ -1,7 +1,7 @@
 import type { Parameter as Bound, QueryParameters } from "../../lang/sql/context.ts";
+import type { Parameter, Parameters } from "../../types/api/request.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { listType, mapType, structType } from "../../types/nested-type.ts";
-import type { Parameter, Parameters } from "../../types/request.ts";
 import {
   BIGINT,
   BLOB,

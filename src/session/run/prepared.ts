@@ -8,7 +8,7 @@ import { expressionsIn } from "../../lang/sql/syntax.ts";
 import type { Plan, Query } from "../../plan/plan.ts";
 import { mapExprs, mapInputs } from "../../plan/rewrite.ts";
 import { simplify } from "../../plan/simplify.ts";
-import { RangeRelation } from "../../storage/range-relation.ts";
+import { RangeRelation } from "../../storage/scan/range-relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { typeName } from "../../types/sql-type.ts";
 import type { RunRecord } from "./record.ts";

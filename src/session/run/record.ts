@@ -1,8 +1,8 @@
 import type { QueryContext } from "../../exec/context.ts";
 import type { Rows } from "../../formats/arrow/encode-rows.ts";
 import type { Query } from "../../plan/plan.ts";
-import type { Report } from "../../types/report.ts";
-import type { Progress, TextResult, Timings } from "../../types/results.ts";
+import type { Report } from "../../types/api/report.ts";
+import type { Progress, TextResult, Timings } from "../../types/api/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { cornerOf } from "../kept-result.ts";
 import type { Evidence } from "./report.ts";

@@ -4,7 +4,7 @@ import { describeAsAlgebra } from "../../lang/algebra/print.ts";
 import type { ProgramQuery } from "../../lang/dsl/tables/alone.ts";
 import type { Query } from "../../plan/plan.ts";
 import { describeSteps } from "../../plan/steps.ts";
-import type { Report } from "../../types/report.ts";
+import type { Report } from "../../types/api/report.ts";
 
 /** What is kept of a query, in case its report is asked for. */
 export interface Evidence extends Pick<QueryContext, "trace" | "settings" | "mode"> {

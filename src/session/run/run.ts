@@ -2,13 +2,13 @@ import { Visits } from "../../io/remote/visit.ts";
 import { clearFailure, createStopFlag, isStopped, raiseFlag, Stop, type StopFlag } from "../../io/stop-flag.ts";
 import type { BindContext, QueryParameters } from "../../lang/sql/context.ts";
 import type { Query } from "../../plan/plan.ts";
-import type { Holdable } from "../../storage/shared.ts";
+import type { RefCounted } from "../../storage/memory/shared.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { cancelled } from "../../types/diagnostic.ts";
-import type { Request } from "../../types/request.ts";
+import type { Request } from "../../types/api/request.ts";
 import type { Settings } from "../../types/settings.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { withZone } from "../../types/time-zone.ts";
+import { withZone } from "../../types/time/time-zone.ts";
 import type { Catalog } from "../catalog.ts";
 import { Executor } from "./executor.ts";
 import { Planner } from "./planner.ts";
@@ -42,7 +42,7 @@ export class Run {
   keepsReport = false;
   protected snapshot: Catalog | undefined;
   private given: QueryParameters | undefined;
-  private readonly kept: Holdable[] = [];
+  private readonly kept: RefCounted[] = [];
   settings: Settings;
   guesses: Guesses;
   /** They last through all attempts at a statement, so that what one learns of a remote file holds for the next. */
@@ -145,7 +145,7 @@ export class Run {
   }
 
   /** Holds a table or a result until the statement ends. */
-  keep<Held extends Holdable>(held: Held): Held {
+  keep<Held extends RefCounted>(held: Held): Held {
     held.retain();
     this.kept.push(held);
     return held;

@@ -5,9 +5,9 @@ import * as v from "valibot";
 import { CHUNK_BYTES, chunksOf, type Folder, openFolder } from "../../io/folder.ts";
 import { type ByteSource, sourceOf } from "../../io/source.ts";
 import { TAR_END, tarEntries, tarHeader, tarPadding } from "../../io/tar.ts";
+import type { TransferOptions, WorkspaceArchive } from "../../types/api/workspace.ts";
 import { sumOf } from "../../types/collections.ts";
 import { cancelled, outcomeOf, QueryError } from "../../types/diagnostic.ts";
-import type { TransferOptions, WorkspaceArchive } from "../../types/workspace.ts";
 import {
   damaged,
   EMPTY,

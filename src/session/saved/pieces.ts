@@ -1,7 +1,7 @@
 // Which rows of a table are in the workspace's files already, so that a save writes only the others.
 
-import { endOf } from "../../storage/runs.ts";
-import type { Table } from "../../storage/table.ts";
+import { endRowId } from "../../storage/table/runs.ts";
+import type { Table } from "../../storage/table/table.ts";
 import { sumOf } from "../../types/collections.ts";
 
 export interface StoredFile {
@@ -87,7 +87,7 @@ function positionsOf({ contents: { runs } }: Table, rowIds: Uint32Array): Stretc
   const stretches: { from: number; to: number }[] = [];
   let [first, next] = [0, 0];
   for (const run of runs) {
-    for (const end = endOf(run); next < rowIds.length && rowIds[next]! < end; next++) {
+    for (const end = endRowId(run); next < rowIds.length && rowIds[next]! < end; next++) {
       const position = first + rowIds[next]! - run.rowId;
       const last = stretches.at(-1);
       if (last && position <= last.to) last.to = position + 1;

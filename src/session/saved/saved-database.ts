@@ -3,7 +3,7 @@ import { PARQUET } from "../../formats/parquet/files.ts";
 import { chunksOf, type Folder, openFolder } from "../../io/folder.ts";
 import { sourceOf } from "../../io/source.ts";
 import { clearFailure, createStopFlag, isStopped, raiseFlag, Stop, type StopFlag } from "../../io/stop-flag.ts";
-import type { Table } from "../../storage/table.ts";
+import type { Table } from "../../storage/table/table.ts";
 import { cancelled, outcomeOf, QueryError } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
 import type { Catalog } from "../catalog.ts";

@@ -1,5 +1,5 @@
 import type { BindContext } from "../../lang/sql/context.ts";
-import { Table } from "../../storage/table.ts";
+import { Table } from "../../storage/table/table.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { Catalog, TableEntry } from "../catalog.ts";

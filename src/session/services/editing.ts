@@ -1,8 +1,8 @@
+import type { Analysis, CallHelp, Completion, Help, Reference } from "../../types/api/editing.ts";
+import type { Language, Request } from "../../types/api/request.ts";
+import type { CatalogEntry } from "../../types/api/results.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import type { Analysis, CallHelp, Completion, Help, Reference } from "../../types/editing.ts";
-import { loadAll, watchDemands } from "../../types/on-demand.ts";
-import type { Language, Request } from "../../types/request.ts";
-import type { CatalogEntry } from "../../types/results.ts";
+import { loadAll, watchMissedModules } from "../../types/on-demand.ts";
 import type { Session } from "../session.ts";
 
 /** Tells an editor what there is, and what a text means. */
@@ -16,7 +16,7 @@ export class EditingService {
   async catalog(): Promise<CatalogEntry[]> {
     await this.session.saved?.refresh();
     const { describeCatalog } = await import("../editing/describe.ts");
-    const loadMissed = watchDemands();
+    const loadMissed = watchMissedModules();
     const entries = await describeCatalog(this.session);
     // A saved view may be the first to need a module.
     return (await loadMissed()) ? this.catalog() : entries;

@@ -1,7 +1,7 @@
 import { blobOf } from "../../io/ranges.ts";
 import type { ByteSource } from "../../io/source.ts";
+import type { UnreadableFile } from "../../types/api/results.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import type { UnreadableFile } from "../../types/results.ts";
 import type { Session } from "../session.ts";
 
 /** A URL cannot be sent to a worker as it is. */

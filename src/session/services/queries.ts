@@ -1,9 +1,9 @@
 import { transfer } from "comlink";
 import { buffersOf } from "../../formats/arrow/buffers.ts";
 import { cancelled, type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import type { Report } from "../../types/report.ts";
-import type { FormatOptions, Request } from "../../types/request.ts";
-import type { Excerpt, Progress, TextResult, Timings } from "../../types/results.ts";
+import type { Report } from "../../types/api/report.ts";
+import type { FormatOptions, Request } from "../../types/api/request.ts";
+import type { Excerpt, Progress, TextResult, Timings } from "../../types/api/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { Encoded } from "../encode.ts";
 import { explainLast, keepAll, queryAll, streamAll, streamBytes } from "../requests.ts";

@@ -9,7 +9,7 @@ import type { CopyFromStatement, CopyOption, InsertStatement } from "../../lang/
 import { positionOf } from "../../lang/sql/statements/definition.ts";
 import { relocate } from "../../lang/sql/syntax.ts";
 import { unsupported } from "../../types/diagnostic.ts";
-import { quoteText } from "../../types/quotes.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import { typeName } from "../../types/sql-type.ts";
 import { targetOf } from "../change/change.ts";
 import type { Run } from "../run/run.ts";

@@ -1,11 +1,13 @@
+import {
+  printIcebergReads,
+  printRuntimeFilter,
+  printSkippedBy,
+  printTraffic,
+  printTrinoStatus,
+} from "../../types/api/print-scan.ts";
+import type { PipelineReport, PlanReport, Report, ScanReport } from "../../types/api/report.ts";
 import { formatBytes } from "../../types/bytes.ts";
 import { formatCount } from "../../types/counts.ts";
-import { printIcebergReads } from "../../types/iceberg.ts";
-import type { PipelineReport, PlanReport, Report, ScanReport } from "../../types/report.ts";
-import { printRuntimeFilter } from "../../types/runtime-filter.ts";
-import { printSkippedBy } from "../../types/skipped.ts";
-import { printTraffic } from "../../types/traffic.ts";
-import { printTrinoStatus } from "../../types/trino.ts";
 
 const ms = (value: number): string => value.toFixed(2);
 

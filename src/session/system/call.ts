@@ -1,4 +1,4 @@
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { TableCall } from "../table-functions/definition.ts";
 import { SYSTEM_FUNCTIONS } from "./functions.ts";

@@ -4,7 +4,7 @@ import { lastValue } from "../../functions/scalar/sequence.ts";
 import { expressionName } from "../../lang/sql/names/expression.ts";
 import type { Constraint } from "../../lang/sql/statements/ast.ts";
 import { hasConstraint, type TableColumn } from "../../lang/sql/statements/definition.ts";
-import { quoteName } from "../../types/keywords.ts";
+import { quoteName } from "../../types/names/keywords.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { typeName } from "../../types/sql-type.ts";
 import { type EntryOf, MAIN, type Place, type TableEntry, TEMP } from "../catalog.ts";

@@ -1,9 +1,9 @@
 import { storeValues } from "../../exec/operators/scan.ts";
 import { Cursor } from "../../lang/sql/parse/cursor.ts";
 import { parseType } from "../../lang/sql/parse/type.ts";
-import type { Heap } from "../../storage/heap.ts";
-import { intoMorsels, memorySource } from "../../storage/morsel.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import { intoMorsels, memorySource } from "../../storage/scan/morsel.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { childTypes } from "../../types/nested-type.ts";
 import { type Field, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";

@@ -1,8 +1,8 @@
 // The table functions that SHOW and PRAGMA stand for.
 
 import { hasConstraint } from "../../lang/sql/statements/definition.ts";
-import { formatValue } from "../../types/format.ts";
 import { typeName } from "../../types/sql-type.ts";
+import { formatValue } from "../../types/text/format.ts";
 import type { AttachedPlace } from "../attachment.ts";
 import { type Catalog, DATABASE, TEMP } from "../catalog.ts";
 import { splitName } from "../names.ts";

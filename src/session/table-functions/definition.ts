@@ -1,7 +1,7 @@
 import type { Literal } from "../../expr/expr.ts";
 import type { Visits } from "../../io/remote/visit.ts";
-import type { Heap } from "../../storage/heap.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { type Span, unsupported } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
 import type { Catalog } from "../catalog.ts";

@@ -1,5 +1,5 @@
 import { FORMATS } from "../../formats/registry.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { RemoteFiles } from "../remote/remote-files.ts";
 import { listing, type Row } from "../system/listing.ts";

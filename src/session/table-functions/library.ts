@@ -1,6 +1,6 @@
-import type { Relation } from "../../storage/relation.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { QueryError, unsupported } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
 import type { TableCall, TableFunction } from "./definition.ts";
 import { FILE_FUNCTIONS } from "./files.ts";
 import { rangeTable } from "./range.ts";

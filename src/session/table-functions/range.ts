@@ -1,10 +1,10 @@
 import { evaluate } from "../../expr/fold.ts";
 import { resolveScalar } from "../../functions/resolve.ts";
 import { castToParams, operandOf } from "../../lang/sql/bind/expressions/operand.ts";
-import { RangeRelation } from "../../storage/range-relation.ts";
+import { RangeRelation } from "../../storage/scan/range-relation.ts";
 import { invalidInput, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { finiteRange, MICROS_PER_DAY, rangeContains } from "../../types/sql-type.ts";
-import { stepsByCalendar } from "../../types/time-zone.ts";
+import { stepsByCalendar } from "../../types/time/time-zone.ts";
 import type { IntervalValue } from "../../types/value.ts";
 import { refuseOptions, type TableCall } from "./definition.ts";
 

@@ -7,14 +7,14 @@ import type { Query } from "../../plan/plan.ts";
 import { TrinoCluster } from "../../plan/trino/delegate.ts";
 import type { TrinoRows } from "../../plan/trino/rows.ts";
 import { printPath } from "../../plan/trino/text.ts";
-import type { Heap } from "../../storage/heap.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
-import { didYouMean } from "../../types/nearest-name.ts";
-import { quoteText } from "../../types/quotes.ts";
+import { didYouMean } from "../../types/names/nearest-name.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { type Asker, type AttachedTable, type Attachment, UnreadRelation } from "../attachment.ts";
-import { recall } from "../../types/collections.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import { changeRelation, isQuery, queryRelation } from "./pass-through.ts";
 import { describeTable, type Estimates, estimatesOf, fieldsOf, rowsOfTable, type TableColumns } from "./table.ts";
 
@@ -129,7 +129,7 @@ export class TrinoCatalog implements Attachment {
       );
     const relation = await texts.get(sql)!;
     this.outlines.delete(sql);
-    recall(this.outlines, sql, () => relation.fields, MAX_OUTLINES);
+    getOrCreateLru(this.outlines, sql, () => relation.fields, MAX_OUTLINES);
     return relation;
   }
 

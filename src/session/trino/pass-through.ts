@@ -3,8 +3,8 @@
 import { scanAnswer } from "../../formats/trino/scan.ts";
 import type { Rows } from "../../io/trino/page.ts";
 import { type Connection, TrinoQuery } from "../../io/trino/query.ts";
-import type { Heap } from "../../storage/heap.ts";
-import type { Relation } from "../../storage/relation.ts";
+import type { Heap } from "../../storage/memory/heap.ts";
+import type { Relation } from "../../storage/scan/relation.ts";
 import { fieldsOf, UNKNOWN_ROWS } from "./table.ts";
 
 const COMMENT = /--[^\r\n]*|\/\*[^]*?\*\//g;

@@ -5,8 +5,8 @@ import type { Cluster } from "../../plan/cluster.ts";
 import type { Cell } from "../../plan/trino/expressions.ts";
 import { TrinoRows } from "../../plan/trino/rows.ts";
 import { printPath } from "../../plan/trino/text.ts";
+import { uniqueNames } from "../../types/names/unique-names.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { uniqueNames } from "../../types/unique-names.ts";
 
 /** What lives on a cluster is taken to be large, so that a join stores its local side. */
 export const UNKNOWN_ROWS = 10_000_000;

@@ -1,5 +1,5 @@
-import { tryParseValue } from "../../types/parse.ts";
 import { TIMESTAMP } from "../../types/sql-type.ts";
+import { tryParseValue } from "../../types/text/parse.ts";
 
 const DAY_MS = 86_400_000;
 /** Of a value: a bin any narrower would be lost in a double's rounding. */

@@ -1,5 +1,5 @@
-import { quoteName } from "../../types/keywords.ts";
-import { type ColumnInfo, isNumberColumn } from "../../types/results.ts";
+import { type ColumnInfo, isNumberColumn } from "../../types/api/results.ts";
+import { quoteName } from "../../types/names/keywords.ts";
 import type { Row } from "../store/row-window.ts";
 import { type Bins, numberBins, timeBins, timeOf } from "./bins.ts";
 import { AGGREGATES, type ChartSpec, isTimeColumn, type Kind } from "./chart-spec.ts";

@@ -1,4 +1,4 @@
-import { type ColumnInfo, isNumberColumn } from "../../types/results.ts";
+import { type ColumnInfo, isNumberColumn } from "../../types/api/results.ts";
 import { isNestedColumn } from "../store/arrangement.ts";
 
 export const KINDS = { bar: "Bar", line: "Line", scatter: "Scatter", histogram: "Histogram" } as const;

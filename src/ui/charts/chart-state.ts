@@ -1,6 +1,6 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Result } from "../../client/index.ts";
-import { memoised } from "../../types/memoised.ts";
+import { memoised } from "../../types/collections.ts";
 import type { Watch } from "../store/activities.ts";
 import { reading, type ResultView } from "../store/result-view.ts";
 import type { Row } from "../store/row-window.ts";

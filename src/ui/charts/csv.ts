@@ -1,4 +1,4 @@
-import { doubleQuoted } from "../../types/quotes.ts";
+import { doubleQuoted } from "../../types/names/quotes.ts";
 import { withoutFormula } from "../../types/spreadsheet.ts";
 import type { ChartData } from "./chart-data.ts";
 

@@ -11,7 +11,7 @@ import {
 } from "react";
 import { countOf } from "../../types/counts.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { FunctionReport } from "../../types/report.ts";
+import type { FunctionReport } from "../../types/api/report.ts";
 import { clamp } from "../grid/geometry.ts";
 import { highlight } from "../widgets/Listing.tsx";
 import { instructionOn } from "./instruction-help.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useRef, useState } from "react";
-import type { Report } from "../../types/report.ts";
+import type { Report } from "../../types/api/report.ts";
 import { useTask } from "../store/remeasure.ts";
 import { primitivesOf } from "../store/selection.ts";
 import { queryOf } from "../store/source.ts";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Database } from "../../client/index.ts";
+import type { PrimitiveReport, Report } from "../../types/api/report.ts";
 import { countOf } from "../../types/counts.ts";
-import type { PrimitiveReport, Report } from "../../types/report.ts";
 import type { Settings } from "../../types/settings.ts";
 import { formatFigure, formatTime } from "../profile/figures.ts";
 import { isRough } from "../profile/trace.ts";

@@ -1,6 +1,6 @@
 import { CornerDownRight, Download } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import type { PipelineReport, PrimitiveReport } from "../../types/report.ts";
+import type { PipelineReport, PrimitiveReport } from "../../types/api/report.ts";
 import { download } from "../download.ts";
 import { PipelineMark } from "../plan-view/PipelineMark.tsx";
 import { formatFigure } from "../profile/figures.ts";

@@ -1,5 +1,5 @@
+import type { FunctionReport } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { FunctionReport } from "../../types/report.ts";
 import { holds, isSameSpan, narrowest } from "../store/selection.ts";
 
 export const FORMS = { unoptimisedIr: "IR as staged", ir: "Optimised IR", wat: "WAT" };

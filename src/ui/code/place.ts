@@ -1,5 +1,5 @@
+import type { FunctionReport, PipelineReport, PrimitiveReport, Report } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { FunctionReport, PipelineReport, PrimitiveReport, Report } from "../../types/report.ts";
 import { type Highlights, isSameSpan, narrowest, primitivesOf, type Target } from "../store/selection.ts";
 import { spansIn } from "./lines.ts";
 

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "react";
+import type { PrimitiveReport, Report } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { PrimitiveReport, Report } from "../../types/report.ts";
 import { useWorkbench } from "../store/context.ts";
 import { primitivesOf, type Selection, type Target } from "../store/selection.ts";
 import { useSelection } from "../store/use-selection.ts";

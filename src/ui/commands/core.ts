@@ -15,7 +15,7 @@ import {
   WandSparkles,
   X,
 } from "lucide-react";
-import type { Language } from "../../types/request.ts";
+import type { Language } from "../../types/api/request.ts";
 import { formatTab } from "../editor/format-tab.ts";
 import { SAMPLE_DATA } from "../store/examples.ts";
 import { missingSampleTables } from "../store/open-example.ts";

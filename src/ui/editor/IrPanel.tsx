@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Removal } from "../../types/api/editing.ts";
 import { countOf } from "../../types/counts.ts";
-import type { Removal } from "../../types/editing.ts";
 import { useActiveTab } from "../store/context.ts";
 import { Listing } from "../widgets/Listing.tsx";
 import { Notice } from "../widgets/Notice.tsx";

@@ -1,6 +1,6 @@
 import { ArchiveRestore, Plus, WandSparkles, X } from "lucide-react";
 import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import type { Language } from "../../types/request.ts";
+import type { Language } from "../../types/api/request.ts";
 import { FORMAT_KEYS, keysLabel } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.ts";
 import { type EditorTab, LANGUAGE_NAMES } from "../store/state.ts";

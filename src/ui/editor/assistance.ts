@@ -1,6 +1,6 @@
 import { type editor, type IDisposable, type IMarkdownString, KeyCode, languages } from "monaco-editor/editor";
-import type { FunctionHelp, ReferenceEntry, Suggestion } from "../../types/editing.ts";
-import type { Language } from "../../types/request.ts";
+import type { FunctionHelp, ReferenceEntry, Suggestion } from "../../types/api/editing.ts";
+import type { Language } from "../../types/api/request.ts";
 import { LANGUAGE_NAMES, optionsOf } from "../store/state.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { configurationOf, tokensOf } from "./highlighting.ts";

@@ -1,6 +1,6 @@
 import type { languages } from "monaco-editor/editor";
-import type { Reference } from "../../types/editing.ts";
-import type { Language } from "../../types/request.ts";
+import type { Reference } from "../../types/api/editing.ts";
+import type { Language } from "../../types/api/request.ts";
 
 type Rules = languages.IMonarchLanguageRule[];
 

@@ -1,5 +1,5 @@
 import type { languages } from "monaco-editor/editor";
-import type { CallHelp } from "../../types/editing.ts";
+import type { CallHelp } from "../../types/api/editing.ts";
 
 /** Where each parameter is in a signature such as `f(T, [a, b], …) → T`. */
 function parametersOf(signature: string): [number, number][] {

@@ -1,6 +1,6 @@
+import type { MachineProfile } from "../../types/api/machine.ts";
+import type { Report } from "../../types/api/report.ts";
 import { sumOf } from "../../types/collections.ts";
-import type { MachineProfile } from "../../types/machine.ts";
-import type { Report } from "../../types/report.ts";
 import type { Landmark } from "../charts/chart-data.ts";
 import { formatBytes } from "../format.ts";
 

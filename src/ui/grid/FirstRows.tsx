@@ -1,5 +1,5 @@
 import { type CSSProperties, memo, type ReactNode } from "react";
-import type { TextResult } from "../../types/results.ts";
+import type { TextResult } from "../../types/api/results.ts";
 import {
   columnEdges,
   fitColumns,

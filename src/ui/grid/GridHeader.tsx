@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, ListFilter } from "lucide-react";
 import { type PointerEvent, type ReactNode, useRef } from "react";
 import { useStore } from "zustand";
-import type { IndexRange } from "../../types/results.ts";
+import type { IndexRange } from "../../types/api/results.ts";
 import type { ResultView } from "../store/result-view.ts";
 import type { PlacedColumn } from "./geometry.ts";
 import { gridOf } from "./grid-state.ts";

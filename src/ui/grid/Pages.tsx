@@ -1,7 +1,7 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { IndexRange } from "../../types/api/results.ts";
 import { formatCount } from "../../types/counts.ts";
-import type { IndexRange } from "../../types/results.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { clamp } from "./geometry.ts";
 

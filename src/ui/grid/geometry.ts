@@ -1,4 +1,4 @@
-import { type ColumnInfo, type IndexRange, isNumberColumn } from "../../types/results.ts";
+import { type ColumnInfo, type IndexRange, isNumberColumn } from "../../types/api/results.ts";
 import type { LoadedRows } from "../store/row-window.ts";
 
 export const ROW_HEIGHT = 26;

@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
+import { memoised } from "../../types/collections.ts";
 import { countOf } from "../../types/counts.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
-import { memoised } from "../../types/memoised.ts";
 import { isNestedColumn } from "../store/arrangement.ts";
 import type { ResultView } from "../store/result-view.ts";
 import { LOADED_LENGTH, valueAt } from "../store/row-window.ts";

@@ -1,4 +1,4 @@
-import type { IndexRange } from "../../types/results.ts";
+import type { IndexRange } from "../../types/api/results.ts";
 import { type Cell, clamp } from "./geometry.ts";
 
 /** The rectangle between two corners. Keys move from `active`, and with Shift they move `far`. */

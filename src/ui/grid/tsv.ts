@@ -1,7 +1,7 @@
 import type { Result } from "../../client/index.ts";
+import { isNumberColumn } from "../../types/api/results.ts";
 import { formatCount } from "../../types/counts.ts";
-import { doubleQuoted } from "../../types/quotes.ts";
-import { isNumberColumn } from "../../types/results.ts";
+import { doubleQuoted } from "../../types/names/quotes.ts";
 import { withoutFormula } from "../../types/spreadsheet.ts";
 import type { Watch } from "../store/activities.ts";
 import type { Row } from "../store/row-window.ts";

@@ -1,4 +1,4 @@
-import type { FileScanReport, PlanReport, SkipReason } from "../../types/report.ts";
+import type { FileScanReport, PlanReport, SkipReason } from "../../types/api/report.ts";
 import type { EditorTab } from "../store/state.ts";
 
 /** What a query did with a file. Of a file that it scanned twice, only what both scans skipped counts. */

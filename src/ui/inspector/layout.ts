@@ -1,6 +1,6 @@
 import type { Database } from "../../client/index.ts";
 import { sumOf } from "../../types/collections.ts";
-import { quoteText } from "../../types/quotes.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 
 /** So few that turning them into text never holds up the page. */
 const PAGE_ROWS = 2000;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Progress } from "../../types/results.ts";
+import type { Progress } from "../../types/api/results.ts";
 
 /** Progress counts scanned rows, so it cannot tell how long the work before and after the scans will take. */
 export function ProgressBar({ label, progress }: { label: string; progress: Progress | undefined }): ReactNode {

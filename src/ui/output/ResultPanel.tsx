@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { useStore } from "zustand";
-import { isAcknowledgement } from "../../types/results.ts";
+import { isAcknowledgement } from "../../types/api/results.ts";
 import { ResultGrid } from "../grid/ResultGrid.tsx";
 import { arrangementSql, isAsGiven } from "../store/arrangement.ts";
 import { useWorkbench } from "../store/context.ts";

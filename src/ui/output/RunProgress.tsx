@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Progress } from "../../types/api/results.ts";
 import { countOf } from "../../types/counts.ts";
-import type { Progress } from "../../types/results.ts";
 import { FirstRows } from "../grid/FirstRows.tsx";
 import { useWorkbench } from "../store/context.ts";
 import { Notice } from "../widgets/Notice.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { isAcknowledgement } from "../../types/api/results.ts";
 import { countOf } from "../../types/counts.ts";
-import { isAcknowledgement } from "../../types/results.ts";
 import { formatDuration } from "../format.ts";
 import type { FinishedRun, Run } from "../store/state.ts";
 

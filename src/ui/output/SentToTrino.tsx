@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { printTrinoStatus, type TrinoStatus } from "../../types/trino.ts";
+import { printTrinoStatus } from "../../types/api/print-scan.ts";
+import type { TrinoStatus } from "../../types/api/trino.ts";
 import { highlight } from "../widgets/Listing.tsx";
 
 /** The parts of a query that run on a cluster, each of which opens to show its SQL. */

@@ -1,5 +1,5 @@
+import type { FormatOptions } from "../../types/api/request.ts";
 import { countOf } from "../../types/counts.ts";
-import type { FormatOptions } from "../../types/request.ts";
 import { blobOf, download } from "../download.ts";
 import { formatBytes } from "../format.ts";
 import { reading, type ResultView } from "../store/result-view.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PlanReport } from "../../types/report.ts";
+import type { PlanReport } from "../../types/api/report.ts";
 
 const URL_START = /^\w+:\/\/[^\s?*]*\/(?=\S)/;
 

@@ -1,10 +1,9 @@
 import { formatCount } from "../../types/counts.ts";
 import { X } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
-import type { PlanReport, PrimitiveReport, Report } from "../../types/report.ts";
-import { printRuntimeFilter } from "../../types/runtime-filter.ts";
-import { printSkippedBy } from "../../types/skipped.ts";
-import type { Traffic } from "../../types/traffic.ts";
+import { printRuntimeFilter, printSkippedBy } from "../../types/api/print-scan.ts";
+import type { PlanReport, PrimitiveReport, Report } from "../../types/api/report.ts";
+import type { Traffic } from "../../types/api/traffic.ts";
 import { formatBytes, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 import { primitivesOf } from "../store/selection.ts";

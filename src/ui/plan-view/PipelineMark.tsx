@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PipelineReport } from "../../types/report.ts";
+import type { PipelineReport } from "../../types/api/report.ts";
 
 const COLOURS = ["keyword", "type", "function", "number", "string"];
 

@@ -1,7 +1,7 @@
 import { Flame, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { countOf } from "../../types/counts.ts";
-import type { PlanReport, Report, ScanReport } from "../../types/report.ts";
+import type { PlanReport, Report, ScanReport } from "../../types/api/report.ts";
 import { formatBytes, formatCompact, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 import { useSelection } from "../store/use-selection.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Report } from "../../types/report.ts";
+import type { Report } from "../../types/api/report.ts";
 import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.ts";
 import type { PlanForm } from "../store/state.ts";
 import { Listing } from "../widgets/Listing.tsx";

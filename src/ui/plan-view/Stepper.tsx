@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { StepNode, StepReport } from "../../types/report.ts";
+import type { StepNode, StepReport } from "../../types/api/report.ts";
 import { formatCompact } from "../format.ts";
 import { nodesOf } from "../store/selection.ts";
 import { IconButton } from "../widgets/IconButton.tsx";

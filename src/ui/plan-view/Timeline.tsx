@@ -1,7 +1,7 @@
 import type { CSSProperties, ReactNode } from "react";
+import type { PipelineReport } from "../../types/api/report.ts";
 import { sumOf } from "../../types/collections.ts";
 import { countOf } from "../../types/counts.ts";
-import type { PipelineReport } from "../../types/report.ts";
 import { formatDuration, formatShare } from "../format.ts";
 import { pipelineColour, PipelineMark } from "./PipelineMark.tsx";
 import { type Gap, gapsOf, lanesOf, type Morsel, ticksOf } from "./lanes.ts";

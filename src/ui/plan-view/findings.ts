@@ -1,4 +1,4 @@
-import type { PlanReport, Report } from "../../types/report.ts";
+import type { PlanReport, Report } from "../../types/api/report.ts";
 import { nodesOf } from "../store/selection.ts";
 
 /** An estimate is bad if it is out by this factor and by this many rows. */

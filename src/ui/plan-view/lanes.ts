@@ -1,4 +1,4 @@
-import type { MorselReport, PipelineReport } from "../../types/report.ts";
+import type { MorselReport, PipelineReport } from "../../types/api/report.ts";
 
 export type Morsel = MorselReport & { readonly pipeline: number };
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Report } from "../../types/report.ts";
+import type { Report } from "../../types/api/report.ts";
 import { useWorkbench } from "../store/context.ts";
 import { remeasure, useTask } from "../store/remeasure.ts";
 import type { FinishedRun, OpenedRun } from "../store/state.ts";

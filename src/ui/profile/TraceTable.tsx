@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
+import type { Report } from "../../types/api/report.ts";
 import { sumOf } from "../../types/collections.ts";
-import type { Report } from "../../types/report.ts";
 import { PipelineMark } from "../plan-view/PipelineMark.tsx";
 import { useWorkbench } from "../store/context.ts";
 import { useSelection } from "../store/use-selection.ts";

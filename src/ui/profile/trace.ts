@@ -1,5 +1,5 @@
+import type { PrimitiveReport, Report, ScanStepReport, Work } from "../../types/api/report.ts";
 import { sumOf } from "../../types/collections.ts";
-import type { PrimitiveReport, Report, ScanStepReport, Work } from "../../types/report.ts";
 
 /** A time of fewer of the clock's steps than this may be out by a third or more. */
 const FEWEST_STEPS = 10;

@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import { use, useState, type ReactNode } from "react";
-import type { Reference, ReferenceEntry } from "../../types/editing.ts";
+import type { Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
 import { LANGUAGE_NAMES } from "../store/state.ts";
 import "./reference.css";

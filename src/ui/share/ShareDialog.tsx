@@ -1,6 +1,6 @@
 import { Check, Copy } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
-import { changedSettings } from "../../types/results.ts";
+import { changedSettings } from "../../types/api/results.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { useWorkbench } from "../store/context.ts";
 import { LANGUAGE_NAMES, optionsOf } from "../store/state.ts";

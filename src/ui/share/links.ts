@@ -1,5 +1,5 @@
 import { toDiagnostic } from "../../types/diagnostic.ts";
-import { quoteText } from "../../types/quotes.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import type { EditorTab } from "../store/state.ts";
 import type { Workbench } from "../store/workbench.ts";
 

@@ -31,7 +31,7 @@ import type { Explorer } from "./explorer.ts";
 import type { TreeNode } from "./nodes.ts";
 import { Glance } from "./profiles/Glance.tsx";
 import type { Row } from "./tree.ts";
-import type { CatalogEntry } from "../../types/results.ts";
+import type { CatalogEntry } from "../../types/api/results.ts";
 import { UnreadColumns } from "./UnreadColumns.tsx";
 
 const COLUMN_ICONS: Record<Family, LucideIcon> = {

@@ -1,5 +1,5 @@
-import { writeName } from "../../types/keywords.ts";
-import { type CatalogColumn, isNumberColumn } from "../../types/results.ts";
+import { type CatalogColumn, isNumberColumn } from "../../types/api/results.ts";
+import { quoteIfNeeded } from "../../types/names/keywords.ts";
 
 /** From a value to a part of it: a field, as the SQL that follows the value, or each of its elements, keys or values. */
 type Step = { readonly field: string } | "elements" | "keys" | "values";
@@ -38,7 +38,7 @@ export function wholeColumn(column: CatalogColumn): Part {
 /** The fields of a list of structs are the list's own parts. */
 export function partsOf({ column: { nested }, root, steps }: Part): Part[] {
   return (nested?.members ?? []).flatMap((column, i) => {
-    const field = column.name ? `.${writeName(column.name)}` : `[${i + 1}]`;
+    const field = column.name ? `.${quoteIfNeeded(column.name)}` : `[${i + 1}]`;
     const step = ({ struct: { field }, list: "elements", map: i === 0 ? "keys" : "values" } as const)[nested!.kind];
     const part = { label: column.name || String(i + 1), column, root, steps: [...steps, step] };
     return step === "elements" && column.nested?.kind === "struct" ? partsOf(part) : part;
@@ -53,7 +53,7 @@ function sequenceOf(value: string, step: Step & string): string {
 export function expressionOf({ root, steps }: Part): string {
   return steps.reduce<string>(
     (value, step) => (typeof step === "string" ? `${sequenceOf(value, step)}[1]` : value + step.field),
-    writeName(root),
+    quoteIfNeeded(root),
   );
 }
 
@@ -64,7 +64,7 @@ export function isRepeated({ steps }: Part): boolean {
 
 /** A subquery with every value that it has in the source, or in so many rows of that, as the column `v`. */
 export function valuesOf({ root, steps }: Part, source: string, rowLimit?: number): string {
-  let [value, from] = [`t.${writeName(root)}`, `${source} AS t${rowLimit ? ` LIMIT ${rowLimit}` : ""}`];
+  let [value, from] = [`t.${quoteIfNeeded(root)}`, `${source} AS t${rowLimit ? ` LIMIT ${rowLimit}` : ""}`];
   for (const step of steps) {
     if (typeof step !== "string") value += step.field;
     else

@@ -1,6 +1,6 @@
 import { FilePlus2, FolderPlus } from "lucide-react";
 import { createStore } from "zustand/vanilla";
-import { memoised } from "../../types/memoised.ts";
+import { memoised } from "../../types/collections.ts";
 import { type Handle, offerOfHandle, type Picked } from "../store/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { Profiler } from "./profiles/profiler.ts";

@@ -1,5 +1,5 @@
 import { countOf } from "../../types/counts.ts";
-import type { CatalogEntry } from "../../types/results.ts";
+import type { CatalogEntry } from "../../types/api/results.ts";
 import type { Added, FilesState, Missing } from "../store/files.ts";
 import { append } from "../../types/collections.ts";
 import { type Part, partsOf, wholeColumn } from "./columns.ts";

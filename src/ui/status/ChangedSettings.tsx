@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { changedSettings, type EngineStatus } from "../../types/results.ts";
+import { changedSettings, type EngineStatus } from "../../types/api/results.ts";
 import { formatBytes } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
-import type { EngineStatus } from "../../types/results.ts";
+import type { EngineStatus } from "../../types/api/results.ts";
 import { formatBytes } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { EngineStatus } from "../../types/api/results.ts";
 import { countOf } from "../../types/counts.ts";
-import type { EngineStatus } from "../../types/results.ts";
 import { useWorkbenchState } from "../store/context.ts";
 import { WorkspaceStatus } from "../workspace/WorkspaceStatus.tsx";
 import { ChangedSettings } from "./ChangedSettings.tsx";

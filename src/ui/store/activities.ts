@@ -1,6 +1,6 @@
 import { createStore } from "zustand/vanilla";
+import type { Progress } from "../../types/api/results.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
-import type { Progress } from "../../types/results.ts";
 
 export interface Activity {
   /** Such as "Sorting". */

@@ -1,7 +1,7 @@
-import { quoteName } from "../../types/keywords.ts";
-import { quoteText } from "../../types/quotes.ts";
-import { type ColumnInfo, isNumberColumn } from "../../types/results.ts";
-import { uniqueNames } from "../../types/unique-names.ts";
+import { type ColumnInfo, isNumberColumn } from "../../types/api/results.ts";
+import { quoteName } from "../../types/names/keywords.ts";
+import { quoteText } from "../../types/names/quotes.ts";
+import { uniqueNames } from "../../types/names/unique-names.ts";
 
 export const TESTS = ["contains", "=", "≠", "<", "≤", ">", "≥", "is NULL", "is not NULL"] as const;
 export type Test = (typeof TESTS)[number];

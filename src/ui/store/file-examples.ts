@@ -1,5 +1,5 @@
-import { writeName } from "../../types/keywords.ts";
-import { type CatalogEntry, type ColumnInfo, isNumberColumn } from "../../types/results.ts";
+import { type CatalogEntry, type ColumnInfo, isNumberColumn } from "../../types/api/results.ts";
+import { quoteIfNeeded } from "../../types/names/keywords.ts";
 import { type Example, EXAMPLES } from "./examples.ts";
 import { LANGUAGE_NAMES } from "./state.ts";
 
@@ -34,9 +34,9 @@ function examplesOn({ name, sql, columns: all }: CatalogEntry): Example[] {
   });
   const withColumn = (isFit: (column: ColumnInfo) => boolean, make: (written: string) => Example): Example[] => {
     const column = columns.find(isFit);
-    return column ? [make(writeName(column.name))] : [];
+    return column ? [make(quoteIfNeeded(column.name))] : [];
   };
-  const summarised = columns.slice(0, COLUMNS_SUMMARISED).map((column) => writeName(column.name));
+  const summarised = columns.slice(0, COLUMNS_SUMMARISED).map((column) => quoteIfNeeded(column.name));
   const source = summarised.length === all.length ? from : `SELECT ${summarised.join(", ")}\n${from}`;
   const measure = columns.find(
     (column) => isNumberColumn(column) && !column.type.includes("INT") && !/(_id|ID)$/.test(column.name),

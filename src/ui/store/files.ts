@@ -1,8 +1,8 @@
 import { createStore } from "zustand/vanilla";
 import type { Database } from "../../client/index.ts";
+import type { CatalogEntry, UnreadableFile } from "../../types/api/results.ts";
 import { countOf } from "../../types/counts.ts";
-import { isDataFile } from "../../types/stray-files.ts";
-import type { CatalogEntry, UnreadableFile } from "../../types/results.ts";
+import { isDataFile } from "../../types/file-names.ts";
 import { fromHandle, type Handle, isUnchanged, type Offer, offerOf, offerOfHandle, type Picked } from "./picked.ts";
 import { memberOf, previewOf } from "./preview.ts";
 import type { Draft } from "./state.ts";

@@ -1,7 +1,7 @@
 import { createStore } from "zustand/vanilla";
 import type { Result } from "../../client/index.ts";
+import { isAcknowledgement } from "../../types/api/results.ts";
 import type { Diagnostic } from "../../types/diagnostic.ts";
-import { isAcknowledgement } from "../../types/results.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import type { Draft } from "./state.ts";
 

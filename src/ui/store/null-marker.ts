@@ -1,5 +1,5 @@
 import type { Result } from "../../client/index.ts";
-import { quoteText } from "../../types/quotes.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import type { Draft } from "./state.ts";
 
 /** What R, spreadsheets and databases write for a missing value. */

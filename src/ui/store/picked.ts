@@ -1,4 +1,4 @@
-import { isDataFile, isStray } from "../../types/stray-files.ts";
+import { isDataFile, isStrayFile } from "../../types/file-names.ts";
 
 /** What the user has dropped or picked. A handle, where the browser gives one, can find it again after a reload. */
 export type Picked = PickedFile | PickedFolder;
@@ -43,7 +43,7 @@ async function filesUnder<Item extends { readonly name: string }>(
     const children = childrenOf(item);
     if (children) {
       const kept: Item[] = [];
-      for await (const child of children) if (!isStray(child.name)) kept.push(child);
+      for await (const child of children) if (!isStrayFile(child.name)) kept.push(child);
       const tellInside = kept.some(({ name }) => name === "metadata") ? undefined : tell;
       // A few at a time, so that the first are found early and the page stays free.
       while (kept.length > 0)
@@ -88,7 +88,7 @@ export function offerOf(picked: Picked): Offer {
 export function fromInput(files: readonly File[]): Picked[] {
   const path = files[0]?.webkitRelativePath;
   if (!path) return files.map((source) => ({ kind: "file", name: source.name, source }));
-  const kept = files.filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isStray));
+  const kept = files.filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isStrayFile));
   const name = path.split("/")[0]!;
   return [{ kind: "folder", name, files: new Map(kept.map((file) => [file.webkitRelativePath, file])) }];
 }

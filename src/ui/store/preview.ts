@@ -1,7 +1,7 @@
+import type { CatalogEntry } from "../../types/api/results.ts";
 import { countOf } from "../../types/counts.ts";
-import { writeName } from "../../types/keywords.ts";
-import { quoteText } from "../../types/quotes.ts";
-import type { CatalogEntry } from "../../types/results.ts";
+import { quoteIfNeeded } from "../../types/names/keywords.ts";
+import { quoteText } from "../../types/names/quotes.ts";
 import type { Draft } from "./state.ts";
 
 const PREVIEW_ROWS = 1000;
@@ -17,7 +17,7 @@ export function memberOf(name: string, columns: Readable["columns"] = []): Reada
 
 /** Everything that can be read of it, after a comment that tells what cannot. */
 function selectAll({ sql, columns }: Readable): { note: string; select: string } {
-  const unreadable = columns.filter((column) => column.unreadable).map(({ name }) => writeName(name));
+  const unreadable = columns.filter((column) => column.unreadable).map(({ name }) => quoteIfNeeded(name));
   // With nothing else to show, the engine's error says why.
   if (unreadable.length === 0 || unreadable.length === columns.length)
     return { note: "", select: `SELECT * FROM ${sql}` };
@@ -51,5 +51,9 @@ export function loadingOf(file: Readable, catalog: readonly CatalogEntry[]): Dra
   let name = stem || "loaded";
   for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${stem || "loaded"}_${number}`;
   const { note, select } = selectAll(file);
-  return { title: `Load ${name}`, language: "sql", text: `${note}CREATE TABLE ${writeName(name)} AS\n${select};\n` };
+  return {
+    title: `Load ${name}`,
+    language: "sql",
+    text: `${note}CREATE TABLE ${quoteIfNeeded(name)} AS\n${select};\n`,
+  };
 }

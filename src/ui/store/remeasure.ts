@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import type { Database } from "../../client/index.ts";
+import type { Report } from "../../types/api/report.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
-import type { Report } from "../../types/report.ts";
 import type { SettingsInput } from "../../types/settings.ts";
 import { useWorkbench } from "./context.ts";
 import { queryOf, type Source } from "./source.ts";

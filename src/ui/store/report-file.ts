@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import type { Report } from "../../types/api/report.ts";
+import type { Language } from "../../types/api/request.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import type { Report } from "../../types/report.ts";
-import type { Language } from "../../types/request.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { formatBytes } from "../format.ts";
 import { REPORT } from "./report-schema.ts";

@@ -1,5 +1,11 @@
 import * as v from "valibot";
-import { type FunctionReport, type PlanReport, type Report, SKIP_REASONS, type StepNode } from "../../types/report.ts";
+import {
+  type FunctionReport,
+  type PlanReport,
+  type Report,
+  SKIP_REASONS,
+  type StepNode,
+} from "../../types/api/report.ts";
 
 const text = v.string();
 const amount = v.pipe(v.number(), v.finite());

@@ -1,6 +1,6 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Database, QueryOptions, Result } from "../../client/index.ts";
-import type { ColumnInfo } from "../../types/results.ts";
+import type { ColumnInfo } from "../../types/api/results.ts";
 import type { Activities, Watch } from "./activities.ts";
 import {
   type Arrangement,

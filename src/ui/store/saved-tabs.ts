@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Language } from "../../types/request.ts";
+import type { Language } from "../../types/api/request.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { FIRST_EXAMPLE } from "./examples.ts";
 import { type Draft, type EditorTab, LANGUAGE_NAMES, type WorkbenchState } from "./state.ts";

@@ -1,5 +1,5 @@
+import type { PlanReport, PrimitiveReport, Report } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { PlanReport, PrimitiveReport, Report } from "../../types/report.ts";
 
 /** A part of a report. Spans count from the start of the text that ran, as the report's own do. */
 export type Target =

@@ -1,9 +1,9 @@
 import type { Result } from "../../client/index.ts";
+import type { Analysis } from "../../types/api/editing.ts";
+import type { Report } from "../../types/api/report.ts";
+import type { Language } from "../../types/api/request.ts";
+import type { CatalogEntry, EngineStatus, Progress } from "../../types/api/results.ts";
 import type { Diagnostic, Span } from "../../types/diagnostic.ts";
-import type { Analysis } from "../../types/editing.ts";
-import type { Report } from "../../types/report.ts";
-import type { Language } from "../../types/request.ts";
-import type { CatalogEntry, EngineStatus, Progress } from "../../types/results.ts";
 import type { ResultView } from "./result-view.ts";
 import type { Selection } from "./selection.ts";
 import type { Source } from "./source.ts";

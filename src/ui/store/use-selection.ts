@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import type { Report } from "../../types/report.ts";
+import type { Report } from "../../types/api/report.ts";
 import { useActiveTab } from "./context.ts";
 import { type Highlights, highlightsOf, type Selection } from "./selection.ts";
 

@@ -1,8 +1,8 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Database } from "../../client/index.ts";
+import type { Reference } from "../../types/api/editing.ts";
+import type { Language } from "../../types/api/request.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import type { Reference } from "../../types/editing.ts";
-import type { Language } from "../../types/request.ts";
 import { CommandRegistry } from "../commands/registry.ts";
 import { acceptLink } from "../share/links.ts";
 import { Activities } from "./activities.ts";

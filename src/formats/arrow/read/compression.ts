@@ -1,4 +1,4 @@
-import type { Arena, Heap } from "../../../storage/heap.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { type Decompress, uncompressed, zstd } from "../../binary/compression/codecs.ts";
 import { check, Damage } from "../../binary/errors.ts";

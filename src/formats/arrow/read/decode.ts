@@ -1,12 +1,12 @@
 import { readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
-import { BUMP_BYTES, initialiseBump } from "../../../storage/bump.ts";
 import { allocateColumn } from "../../../storage/column-kernels.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
 import { layoutOfType, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
+import { BUMP_BYTES, initialiseBump } from "../../../storage/memory/bump.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { allocateZeroed, copyBytes, fillBytes } from "../../../storage/memory/runtime.ts";
 import { slotOf } from "../../../storage/nested-layout.ts";
-import { allocateZeroed, copyBytes, fillBytes } from "../../../storage/runtime.ts";
 import type { SqlType } from "../../../types/sql-type.ts";
 import { check } from "../../binary/errors.ts";
 import { packLists, packStructs, type Target } from "../../parquet/kernels/pack.ts";

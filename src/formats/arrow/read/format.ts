@@ -1,8 +1,8 @@
 import type { ByteRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { layoutOfType } from "../../../storage/layout.ts";
-import type { ColumnChunk, MorselSource, ReadMorsel } from "../../../storage/morsel.ts";
-import type { Relation } from "../../../storage/relation.ts";
+import type { ColumnChunk, MorselSource, ReadMorsel } from "../../../storage/scan/morsel.ts";
+import type { Relation } from "../../../storage/scan/relation.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { FileFormat, OpenRequest } from "../../format.ts";
 import { ArrayDecoder } from "./decode.ts";

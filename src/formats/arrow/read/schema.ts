@@ -4,7 +4,7 @@ import { unsupported } from "../../../types/diagnostic.ts";
 import { arrayType, listType, mapType, MAX_ARRAY_SIZE, structType } from "../../../types/nested-type.ts";
 import * as types from "../../../types/sql-type.ts";
 import type { Field, SqlType } from "../../../types/sql-type.ts";
-import { uniqueNames } from "../../../types/unique-names.ts";
+import { uniqueNames } from "../../../types/names/unique-names.ts";
 import { check } from "../../binary/errors.ts";
 import { MAX_NESTING } from "../../parquet/footer/schema.ts";
 import type { FlatTable } from "./flatbuffer.ts";

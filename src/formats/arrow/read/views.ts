@@ -2,10 +2,10 @@
 
 import type { Builder } from "../../../jit/builder.ts";
 import type { Value } from "../../../jit/value.ts";
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
-import { copyOverrunning } from "../../../storage/text.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
+import { copyOverrunning } from "../../../storage/staged/text.ts";
 import { check } from "../../binary/errors.ts";
 
 export const View = { length: 0, inline: 4, buffer: 8, offset: 12, bytes: 16 } as const;

@@ -1,6 +1,6 @@
 import type * as Zstd from "@bokuweb/zstd-wasm";
 import { gunzipped } from "../../../io/gzip.ts";
-import type { Address } from "../../../storage/memory.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
 import { check, Damage, UNDECODABLE } from "../errors.ts";
 import { MAX_LZ4_RATIO, unlz4 } from "./lz4.ts";
 import { unsnappy } from "./snappy.ts";

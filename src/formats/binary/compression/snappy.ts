@@ -1,8 +1,8 @@
 import { REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Operand, Value } from "../../../jit/value.ts";
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import type { Extent } from "../workspace.ts";
 import { Cursor } from "../cursor.ts";
 import { blockDecoder, copyLiteral, copyMatch } from "./matches.ts";

@@ -1,8 +1,8 @@
-import { BUMP_BYTES, initialiseBump } from "../../../storage/bump.ts";
+import { BUMP_BYTES, initialiseBump } from "../../../storage/memory/bump.ts";
 import { allocateColumn, convertSlice } from "../../../storage/column-kernels.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { VIEW_BYTES, widthOf } from "../../../storage/layout.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
 import { slotOf } from "../../../storage/nested-layout.ts";
 import type { StructType } from "../../../types/nested-type.ts";
 import type { DecodedLeaf } from "./decode.ts";

@@ -1,8 +1,8 @@
-import type { Arena, Heap } from "../../../storage/heap.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { hasValidity, type Layout, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { Checkpoint, ColumnChunk, ScanMeter } from "../../../storage/morsel.ts";
-import { fillBytes } from "../../../storage/runtime.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { Checkpoint, ColumnChunk, ScanMeter } from "../../../storage/scan/morsel.ts";
+import { fillBytes } from "../../../storage/memory/runtime.ts";
 import { crc32 } from "../../binary/compression/checksum.ts";
 import { uncompressed } from "../../binary/compression/codecs.ts";
 import { check } from "../../binary/errors.ts";

@@ -1,6 +1,6 @@
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { fillBytes } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { fillBytes } from "../../../storage/memory/runtime.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { Misfit } from "../../binary/errors.ts";
 import { markDefined } from "../kernels/levels.ts";

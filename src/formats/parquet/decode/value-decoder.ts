@@ -1,9 +1,9 @@
 import { bytesOf } from "../../../jit/element.ts";
-import type { Heap } from "../../../storage/heap.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
 import { VIEW_BYTES, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
-import { fillBytes } from "../../../storage/runtime.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
+import { fillBytes } from "../../../storage/memory/runtime.ts";
 import { check, Misfit } from "../../binary/errors.ts";
 import { gather, renumberCodes } from "../kernels/dictionary.ts";
 import { pick, type Picks } from "../kernels/pick.ts";

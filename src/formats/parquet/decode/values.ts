@@ -1,6 +1,6 @@
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { copyBytes, fillBytes } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { copyBytes, fillBytes } from "../../../storage/memory/runtime.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { check } from "../../binary/errors.ts";
 import { decodeDeltas } from "../kernels/delta.ts";

@@ -3,7 +3,7 @@ import type { ByteRange } from "../../../io/ranges.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { StructType } from "../../../types/nested-type.ts";
 import type { Field } from "../../../types/sql-type.ts";
-import { uniqueNames } from "../../../types/unique-names.ts";
+import { uniqueNames } from "../../../types/names/unique-names.ts";
 import { check } from "../../binary/errors.ts";
 import { isDictionaryEncoding } from "../decode/pages.ts";
 import { type LeafShape, leavesOf, readableType, schemaTree, type Shape, shapeOfNode } from "./schema.ts";

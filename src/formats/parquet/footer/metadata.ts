@@ -7,7 +7,7 @@ import {
   ParquetTypes,
 } from "hyparquet/src/constants.js";
 import type { ByteSource } from "../../../io/source.ts";
-import { formatValue } from "../../../types/format.ts";
+import { formatValue } from "../../../types/text/format.ts";
 import { BLOB, type SqlType, typeName } from "../../../types/sql-type.ts";
 import { withMetadata } from "./footer.ts";
 import { type Leaf, LOGICAL } from "./leaf.ts";

@@ -1,6 +1,6 @@
 import { listType, mapType, someType, structType } from "../../../types/nested-type.ts";
 import { type SqlType, typeName } from "../../../types/sql-type.ts";
-import { uniqueNames } from "../../../types/unique-names.ts";
+import { uniqueNames } from "../../../types/names/unique-names.ts";
 import { check } from "../../binary/errors.ts";
 import { annotationOf, type Leaf, leafOf, opaque } from "./leaf.ts";
 import type { Struct } from "../thrift.ts";

@@ -1,5 +1,5 @@
 import { rangeOfElement } from "../../../jit/element.ts";
-import type { Summary } from "../../../storage/relation.ts";
+import type { Summary } from "../../../storage/scan/relation.ts";
 import {
   type Range,
   rangeContains,
@@ -12,8 +12,8 @@ import type { Chunk, LeafColumn } from "./columns.ts";
 import { type Leaf, UTC_TIMES, type UtcTime } from "./leaf.ts";
 import type { PageTable } from "../morsel/page-table.ts";
 import type { Struct } from "../thrift.ts";
-import { MICROS_PER_SECOND } from "../../../types/calendar.ts";
-import { packTime } from "../../../types/time-with-offset.ts";
+import { MICROS_PER_SECOND } from "../../../types/time/calendar.ts";
+import { packTime } from "../../../types/time/time-with-offset.ts";
 import { compareByteArrays, type SqlValue } from "../../../types/value.ts";
 
 /** Strings stay bytes here, as JavaScript orders its own differently. */

@@ -1,7 +1,7 @@
 import { bytesOf, MAX_LANES, REGISTER_BYTES } from "../../../jit/element.ts";
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import { forLanes, loadBytes } from "../../binary/cursor.ts";
 import { narrow } from "./exact.ts";
 import type { CodeElement } from "./runs.ts";

@@ -1,10 +1,10 @@
 import { BYTE_INDEXES, bytesOf, type IntegerElement, integerElement, REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
 import { Wide } from "../../../jit/wide.ts";
-import type { Heap } from "../../../storage/heap.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
 import { type ExactLayout, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import { MICROS_PER_DAY, type Range, TIMESTAMP_INFINITY } from "../../../types/sql-type.ts";
 import { Misfit } from "../../binary/errors.ts";
 import { type Storage, UTC_TIMES, type UtcTime } from "../footer/leaf.ts";

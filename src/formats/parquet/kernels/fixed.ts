@@ -1,8 +1,8 @@
 import { BYTE_INDEXES, MAX_LANES, REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 
 const PARAMS = ["ptr", "i32", "ptr"] as const;
 

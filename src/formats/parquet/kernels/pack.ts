@@ -1,15 +1,15 @@
 import type { Value } from "../../../jit/value.ts";
-import { bumpAllocate } from "../../../storage/bump.ts";
 import { loadRow } from "../../../storage/column-kernels.ts";
-import { decode } from "../../../storage/datum.ts";
-import type { Heap } from "../../../storage/heap.ts";
 import { VIEW_BYTES } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
+import { bumpAllocate } from "../../../storage/memory/bump.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import { type ChildSlot, COUNT_BYTES, shapeOf } from "../../../storage/nested-layout.ts";
-import { allocateValue, type Allocator, buildStruct, packViews } from "../../../storage/nested.ts";
-import { kernel } from "../../../storage/runtime.ts";
-import { copyOverrunning, Text } from "../../../storage/text.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
+import { decode } from "../../../storage/staged/datum.ts";
+import { allocateValue, type Allocator, buildStruct, packViews } from "../../../storage/staged/nested.ts";
+import { copyOverrunning, Text } from "../../../storage/staged/text.ts";
 import type { StructType } from "../../../types/nested-type.ts";
 
 /** Values to be made, whose validity is known. Their bytes come from the bump allocator. */

@@ -1,6 +1,6 @@
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import { gather } from "./dictionary.ts";
 
 /** Ascending `i32` positions of rows, in which the first item of the data that they choose from is `base`. */

@@ -1,9 +1,9 @@
 import { BYTE_INDEXES, bytesOf, integerElement, REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
-import type { Heap } from "../../../storage/heap.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
 import { codeElement, type DictionaryLayout } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import { check } from "../../binary/errors.ts";
 import type { Extent } from "../../binary/workspace.ts";
 import { Cursor } from "../../binary/cursor.ts";

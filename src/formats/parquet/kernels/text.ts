@@ -1,10 +1,10 @@
 import { REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
-import type { Heap } from "../../../storage/heap.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
 import { VIEW_BYTES } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
-import { copyOverrunning, Text } from "../../../storage/text.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
+import { copyOverrunning, Text } from "../../../storage/staged/text.ts";
 import type { Extent } from "../../binary/workspace.ts";
 import { Cursor } from "../../binary/cursor.ts";
 

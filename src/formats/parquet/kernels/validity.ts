@@ -1,6 +1,6 @@
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { kernel } from "../../../storage/runtime.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { kernel } from "../../../storage/memory/runtime.ts";
 import { forLanes, loadBytes } from "../../binary/cursor.ts";
 
 export function countValid(heap: Heap, validity: Address, count: number): number {

@@ -3,7 +3,7 @@
 
 import { CompressionCodecs } from "hyparquet/src/constants.js";
 import { type ByteRange, readRange } from "../../../io/ranges.ts";
-import type { Arena } from "../../../storage/heap.ts";
+import type { Arena } from "../../../storage/memory/heap.ts";
 import { check, Damage } from "../../binary/errors.ts";
 import { decodeLevels } from "../decode/levels.ts";
 import { decompressorOf } from "../codecs.ts";

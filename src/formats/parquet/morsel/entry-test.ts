@@ -1,9 +1,9 @@
 import { bytesOf } from "../../../jit/element.ts";
 import { VIEW_BYTES } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
-import { allocateZeroed } from "../../../storage/runtime.ts";
-import type { Sieve } from "../../../storage/sieve.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
+import { allocateZeroed } from "../../../storage/memory/runtime.ts";
+import type { Sieve } from "../../../storage/scan/sieve.ts";
 import { decodePiece } from "../decode/decode.ts";
 import type { MorselFile } from "./morsel-file.ts";
 import { dictionaryPageIn, type Page } from "../decode/pages.ts";

@@ -1,4 +1,4 @@
-import { type MakeEntry, PinnedEntries, SLOT_BYTES, type Wanted } from "../../../storage/column-cache.ts";
+import { type MakeEntry, PinnedEntries, SLOT_BYTES, type WantedEntry } from "../../../storage/column-cache.ts";
 import { cutPage } from "./cut-page.ts";
 import { decodedPiece, makePiece, rangesOf } from "./make-piece.ts";
 import type { Errand, MorselFile } from "./morsel-file.ts";
@@ -112,7 +112,7 @@ export class Loader {
     );
   }
 
-  private async readPieces(batch: readonly (Wanted & { readonly cell: Cell })[]): Promise<MakeEntry[]> {
+  private async readPieces(batch: readonly (WantedEntry & { readonly cell: Cell })[]): Promise<MakeEntry[]> {
     const { file } = this;
     const slices = await file.read(batch.map(({ cell }) => errandFor(cell)));
     return batch.map(

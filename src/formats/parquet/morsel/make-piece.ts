@@ -1,7 +1,7 @@
 import type { ByteRange } from "../../../io/ranges.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
 import { assemble } from "../decode/assemble.ts";
 import { type Cut, pageOfCut } from "./cut-page.ts";
 import { decodeLeaf, decodePiece } from "../decode/decode.ts";

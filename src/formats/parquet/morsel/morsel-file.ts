@@ -1,8 +1,8 @@
 import { type ByteRange, readRanges } from "../../../io/ranges.ts";
 import { returnBuffer } from "../../../io/spare-buffers.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
-import type { Checkpoint, ScanMeter } from "../../../storage/morsel.ts";
-import type { GroupAccount } from "../../../storage/scan-account.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Checkpoint, ScanMeter } from "../../../storage/scan/morsel.ts";
+import type { GroupAccount } from "../../../storage/scan/scan-account.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { Damage, invalidFile, Misfit, namingFile } from "../../binary/errors.ts";
 import type { ParquetSource, ScannedColumn } from "../source.ts";

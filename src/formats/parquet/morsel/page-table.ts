@@ -1,9 +1,9 @@
 import { type ByteRange, readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { Checkpoint } from "../../../storage/morsel.ts";
-import { firstPast } from "../../../types/search.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { Checkpoint } from "../../../storage/scan/morsel.ts";
+import { partitionPoint } from "../../../types/collections.ts";
 import type { Cut } from "./cut-page.ts";
 import { check } from "../../binary/errors.ts";
 import { type PageHeader, pageHeaderAt, rowsOf } from "../decode/pages.ts";
@@ -81,7 +81,7 @@ export class PageTable {
   }
 
   pageOf(row: number): number {
-    return firstPast(this.count, (page) => this.firstRowOf(page + 1) > row);
+    return partitionPoint(this.count, (page) => this.firstRowOf(page + 1) > row);
   }
 
   span(firstPage: number, endPage: number): PageSpan {

@@ -1,7 +1,7 @@
 // A piece is a run of a chunk's pages that is decoded and cached as one. Most chunks are a single piece. Large ones are
 // cut, so that workers decode them side by side, and a scan needs only the memory for the rows that it has reached.
 
-import { firstPast } from "../../../types/search.ts";
+import { partitionPoint } from "../../../types/collections.ts";
 import type { Chunk } from "../footer/columns.ts";
 import type { PageSpan, PageTable } from "./page-table.ts";
 import { type ScannedChunk, WHOLE_GROUP_ROWS } from "../source.ts";
@@ -33,6 +33,6 @@ export function pieceWith(row: number, chunk: ScannedChunk, table: PageTable | u
     return { index: 0, from, to, firstRow: 0, endRow: rowCount, firstPage: 0, endPage: Infinity };
   const pieceOf = (page: number): number => Math.floor((table.firstRowOf(page) * pieceCount) / rowCount);
   const index = pieceOf(table.pageOf(row));
-  const firstOf = (piece: number): number => firstPast(table.count, (page) => pieceOf(page) >= piece);
+  const firstOf = (piece: number): number => partitionPoint(table.count, (page) => pieceOf(page) >= piece);
   return { index, ...table.span(firstOf(index), firstOf(index + 1)) };
 }

@@ -1,6 +1,6 @@
 import { countRowsRead, SLOT_BYTES } from "../../../storage/column-cache.ts";
-import type { Morsel, ReadMorsel } from "../../../storage/morsel.ts";
-import type { Sieve } from "../../../storage/sieve.ts";
+import type { Morsel, ReadMorsel } from "../../../storage/scan/morsel.ts";
+import type { Sieve } from "../../../storage/scan/sieve.ts";
 import { andThen, Loader } from "./loader.ts";
 import { MorselFile } from "./morsel-file.ts";
 import { pieceWith } from "./pieces.ts";

@@ -1,10 +1,10 @@
 import type { ByteRange } from "../../../io/ranges.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { type Layout, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
-import type { GroupAccount } from "../../../storage/scan-account.ts";
-import { firstPast } from "../../../types/search.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
+import type { GroupAccount } from "../../../storage/scan/scan-account.ts";
+import { partitionPoint } from "../../../types/collections.ts";
 import { pick, type Picks } from "../kernels/pick.ts";
 import type { PageTable } from "./page-table.ts";
 import type { Piece } from "./pieces.ts";
@@ -92,7 +92,7 @@ export class Segment {
   }
 
   private rankOf(row: number): number {
-    return firstPast(this.count, (rank) => this.from + this.heap.word(this.positions + 4 * rank) >= row);
+    return partitionPoint(this.count, (rank) => this.from + this.heap.word(this.positions + 4 * rank) >= row);
   }
 }
 

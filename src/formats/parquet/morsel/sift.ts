@@ -1,6 +1,6 @@
-import type { Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { isWorthTrying, mostShareWorthPicking, noteTry, type Sieve, Trial } from "../../../storage/sieve.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { isWorthTrying, maxShareWorthPicking, noteTry, type Sieve, Trial } from "../../../storage/scan/sieve.ts";
 import { testEntries } from "./entry-test.ts";
 import { positionsOfFlags } from "../kernels/pick.ts";
 import { errandFor, type Loader, sharedBytesOf } from "./loader.ts";
@@ -104,7 +104,7 @@ export class Sifter {
         const spared = later.filter((cell) => cell.segment === segment);
         const reach = heap.word(positions + 4 * (passed - 1)) - heap.word(positions);
         const hasHelped =
-          passed <= mostShareWorthPicking(spared.length) * segment.count ||
+          passed <= maxShareWorthPicking(spared.length) * segment.count ||
           (2 * reach <= segment.count && spared.some(({ of }) => of.chunk.pageCount > 1));
         noteTry(heap, sieve.trials + Trial.rows, hasHelped);
         if (hasHelped) this.keep(segment, positions, passed);

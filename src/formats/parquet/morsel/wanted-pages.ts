@@ -1,5 +1,5 @@
 import type { ByteRange } from "../../../io/ranges.ts";
-import type { ColumnChunk } from "../../../storage/morsel.ts";
+import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
 import { decodePiece, type PageRun } from "../decode/decode.ts";
 import type { MorselFile } from "./morsel-file.ts";
 import type { PageSpan } from "./page-table.ts";

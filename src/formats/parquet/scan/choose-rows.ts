@@ -1,6 +1,6 @@
 import type { ByteSource } from "../../../io/source.ts";
-import type { ScanRequest, Summary } from "../../../storage/relation.ts";
-import type { SkipReason } from "../../../types/report.ts";
+import type { ScanRequest, Summary } from "../../../storage/scan/relation.ts";
+import type { SkipReason } from "../../../types/api/report.ts";
 import type { SqlValue } from "../../../types/value.ts";
 import { consultFilters, hashesOf, mayHoldAny, type Probe } from "./bloom.ts";
 import type { LeafColumn } from "../footer/columns.ts";

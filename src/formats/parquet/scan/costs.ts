@@ -1,6 +1,6 @@
-import type { Heap } from "../../../storage/heap.ts";
 import { widthOf } from "../../../storage/layout.ts";
-import type { ColumnCost } from "../../../storage/sieve.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
+import type { ColumnCost } from "../../../storage/scan/sieve.ts";
 import type { ScannedChunk, ScannedColumn } from "../source.ts";
 
 /** The share of the memory limit that one morsel's columns should take. */

@@ -1,6 +1,6 @@
 import type { ExpectedRange } from "../../../io/remote/protocol.ts";
 import { SLOT_BYTES } from "../../../storage/column-cache.ts";
-import type { Heap } from "../../../storage/heap.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
 import type { ScannedChunk } from "../source.ts";
 
 /** What a scan will read of a row group, given the chunks of each column. A filter may spare it any of them. */

@@ -1,6 +1,6 @@
 import { CompressionCodecs } from "hyparquet/src/constants.js";
 import { codeElement, exactLayout, type Layout, layoutOfType, unbasedLayout } from "../../../storage/layout.ts";
-import type { Summary } from "../../../storage/relation.ts";
+import type { Summary } from "../../../storage/scan/relation.ts";
 import {
   bitsRange,
   decimal,

@@ -1,6 +1,6 @@
 import { readRanges } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
-import type { Summary } from "../../../storage/relation.ts";
+import type { Summary } from "../../../storage/scan/relation.ts";
 import type { Chunk, LeafColumn } from "../footer/columns.ts";
 import { type PageTable, tableOfIndex } from "../morsel/page-table.ts";
 import { pageSummaries } from "../footer/statistics.ts";

@@ -1,10 +1,10 @@
 import type { ByteSource } from "../../../io/source.ts";
 import { type ColumnCache, SLOT_BYTES, SLOT_COUNTER } from "../../../storage/column-cache.ts";
-import type { Heap } from "../../../storage/heap.ts";
+import type { Heap } from "../../../storage/memory/heap.ts";
 import { type Layout, layoutOfType, unbasedLayout } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { rowsIn } from "../../../storage/morsel.ts";
-import type { Relation, Scan, ScanRequest, Summary } from "../../../storage/relation.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { rowsIn } from "../../../storage/scan/morsel.ts";
+import type { Relation, Scan, ScanRequest, Summary } from "../../../storage/scan/relation.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { BIGINT, type Field, typeName } from "../../../types/sql-type.ts";
 import { requireCodec } from "../codecs.ts";
@@ -113,7 +113,7 @@ export class ParquetRelation implements Relation {
   }
 
   private scanOf(request: ScanRequest, choices: readonly Choice[]): Scan {
-    const { columns: positions, morselRows, mostRows = Infinity, useCache, announce, ruledOutBy } = request;
+    const { columns: positions, morselRows, maxMorselRows = Infinity, useCache, announce, ruledOutBy } = request;
     const { heap, cache } = this.shelf;
     const { groupIds } = this.footer;
     const plans = choices.map((choice, group) =>
@@ -146,7 +146,9 @@ export class ParquetRelation implements Relation {
       columns,
       chunks: packChunks(chunks.flat(2)),
       groupIds: Uint32Array.from(groups, (group) => groupIds[group]!),
-      ...planMorsels(stretches, morselRows, (group) => Math.min(mostRows, fittingRows(heap, columns, chunks[group]!))),
+      ...planMorsels(stretches, morselRows, (group) =>
+        Math.min(maxMorselRows, fittingRows(heap, columns, chunks[group]!)),
+      ),
     };
     const leaves = stored.flatMap((column) => column.leaves.map(({ leafIndex }) => leafIndex));
     return {

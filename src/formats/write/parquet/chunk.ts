@@ -1,10 +1,10 @@
 import { CompressionCodecs, Encodings, PageTypes, ParquetTypes } from "hyparquet/src/constants.js";
 import { gzipped } from "../../../io/gzip.ts";
 import type { Slice } from "../../../storage/column-kernels.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
-import type { Address } from "../../../storage/memory.ts";
-import type { Checkpoint } from "../../../storage/morsel.ts";
-import { joined, lengthOf } from "../../../types/bytes.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import type { Checkpoint } from "../../../storage/scan/morsel.ts";
+import { concatBytes, totalLength } from "../../../types/bytes.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { isFloat, type SqlType } from "../../../types/sql-type.ts";
 import { loadZstd } from "../../binary/compression/codecs.ts";
@@ -64,9 +64,9 @@ export async function encodeChunk(heap: Heap, task: ChunkTask, checkpoint: Check
     const { entries } = marks.at(-1)!;
     const encodings = ["PLAIN", "RLE", ...(dictionary ? (["RLE_DICTIONARY"] as const) : [])] as const;
     return {
-      bytes: joined(pages.flatMap(({ pieces }) => pieces)),
+      bytes: concatBytes(pages.flatMap(({ pieces }) => pieces)),
       uncompressedBytes: pages.reduce((sum, page) => sum + page.uncompressedBytes, 0),
-      dictionaryBytes: dictionary ? lengthOf(pages[0]!.pieces) : 0,
+      dictionaryBytes: dictionary ? totalLength(pages[0]!.pieces) : 0,
       metadata: {
         1: ParquetTypes.indexOf(storageOf(leaf.type).physical),
         2: encodings.map((name) => Encodings.indexOf(name)),
@@ -130,7 +130,7 @@ function dataPage(
 async function finishPage(heap: Heap, arena: Arena, task: ChunkTask, fields: Fields, body: Extent): Promise<Page> {
   const { from, to } = task.codec === "SNAPPY" ? snappy(heap, arena, body) : body;
   const pieces = await compressOutside(task, heap.read(from, to - from));
-  const header = serialise({ ...fields, 2: body.to - body.from, 3: lengthOf(pieces) });
+  const header = serialise({ ...fields, 2: body.to - body.from, 3: totalLength(pieces) });
   return { pieces: [header, ...pieces], uncompressedBytes: header.length + body.to - body.from };
 }
 

@@ -1,5 +1,5 @@
 import type { Chunks } from "../../../io/sink.ts";
-import { intoMorsels, type Part, rowsIn } from "../../../storage/morsel.ts";
+import { intoMorsels, type Part, rowsIn } from "../../../storage/scan/morsel.ts";
 import { INTEGER, TIMESTAMP, VARCHAR } from "../../../types/sql-type.ts";
 import type { Encoder, RowBatch, WriteRequest } from "../encoder.ts";
 import { retyped, type Substitutes } from "../retype.ts";

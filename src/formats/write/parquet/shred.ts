@@ -1,13 +1,19 @@
 import type { Value } from "../../../jit/value.ts";
-import { general, loadRow, type Slice, SLICE_PARAMS, sliceArguments } from "../../../storage/column-kernels.ts";
-import { type Datum, decode, storeDatum } from "../../../storage/datum.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
+import {
+  generalisedLayout,
+  loadRow,
+  type Slice,
+  SLICE_PARAMS,
+  sliceArguments,
+} from "../../../storage/column-kernels.ts";
 import { type Layout, layoutKey, layoutOfType, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { rowsIn } from "../../../storage/morsel.ts";
-import { fieldOf, List } from "../../../storage/nested.ts";
-import { allocateZeroed, kernel } from "../../../storage/runtime.ts";
-import type { Text } from "../../../storage/text.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { allocateZeroed, kernel } from "../../../storage/memory/runtime.ts";
+import { rowsIn } from "../../../storage/scan/morsel.ts";
+import { type Datum, decode, storeDatum } from "../../../storage/staged/datum.ts";
+import { fieldOf, List } from "../../../storage/staged/nested.ts";
+import type { Text } from "../../../storage/staged/text.ts";
 import { isNested } from "../../../types/nested-type.ts";
 import { type SqlType, typeName } from "../../../types/sql-type.ts";
 import { greatestLevels, type Leaf, type Step } from "./schema.ts";
@@ -48,7 +54,7 @@ export function shred(heap: Heap, arena: Arena, type: SqlType, leaf: Leaf, pages
   const counts = allocateZeroed(heap, arena, 8);
   const mark = (): Mark => ({ entries: heap.word(counts), values: heap.word(counts + 4) });
   const walker = (stores: boolean): ReturnType<typeof walkKernel> =>
-    walkKernel(heap, general(slices[0]!.layout), type, leaf, stores);
+    walkKernel(heap, generalisedLayout(slices[0]!.layout), type, leaf, stores);
 
   let most = { entries: rowsIn(slices), values: rowsIn(slices) };
   if (repetition > 0) {

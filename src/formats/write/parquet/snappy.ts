@@ -1,7 +1,7 @@
 import { Writer } from "../../../functions/text/writer.ts";
 import type { Value } from "../../../jit/value.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
-import { allocateZeroed, kernel } from "../../../storage/runtime.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import { allocateZeroed, kernel } from "../../../storage/memory/runtime.ts";
 import type { Extent } from "../../binary/workspace.ts";
 import { putVarint } from "./runs.ts";
 

@@ -2,13 +2,14 @@ import { swapBytes } from "../../../functions/casts/binary.ts";
 import { Writer } from "../../../functions/text/writer.ts";
 import type { Exact } from "../../../jit/exact.ts";
 import { Value } from "../../../jit/value.ts";
-import { compareStaged, hashOf, notDistinct } from "../../../storage/compare.ts";
-import { type Datum, decode, Interval, loadDatum, type Staged, storeDatum } from "../../../storage/datum.ts";
-import type { Arena, Heap } from "../../../storage/heap.ts";
 import { type Layout, layoutKey, unbasedLayout, widthOf } from "../../../storage/layout.ts";
-import type { Address } from "../../../storage/memory.ts";
-import { allocateZeroed, kernel } from "../../../storage/runtime.ts";
-import { Text } from "../../../storage/text.ts";
+import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import type { Address } from "../../../storage/memory/memory.ts";
+import { allocateZeroed, kernel } from "../../../storage/memory/runtime.ts";
+import { compareStaged, notDistinct } from "../../../storage/staged/compare.ts";
+import { type Datum, decode, Interval, loadDatum, type Staged, storeDatum } from "../../../storage/staged/datum.ts";
+import { hashOf } from "../../../storage/staged/hash.ts";
+import { Text } from "../../../storage/staged/text.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import {
   bitsRange,
@@ -19,7 +20,7 @@ import {
   typeName,
   UNSIGNED_BIAS,
 } from "../../../types/sql-type.ts";
-import { MAX_OFFSET, OFFSET_PLACES, packTime } from "../../../types/time-with-offset.ts";
+import { MAX_OFFSET, OFFSET_PLACES, packTime } from "../../../types/time/time-with-offset.ts";
 import { packBits } from "../../arrow/export.ts";
 import { storageOf } from "./schema.ts";
 import { type Dense, denseLayout } from "./shred.ts";

@@ -1,7 +1,7 @@
 import { floatRemainder } from "../../../functions/numeric/remainder.ts";
 import { bytesOf, isFloatElement, isSigned } from "../../../jit/element.ts";
 import { type Comparison, Value } from "../../../jit/value.ts";
-import { compareBytes } from "../../../storage/text.ts";
+import { compareBytes } from "../../../storage/staged/text.ts";
 import type { Slice, Stored } from "../slice.ts";
 
 export type Binary = (x: Value, y: Value) => Value;

@@ -1,6 +1,6 @@
-import { BUMP_BYTES, initialiseBump, resetBump, takeFromBump } from "../../../storage/bump.ts";
-import { type Arena, Heap, MAX_MEMORY_LIMIT } from "../../../storage/heap.ts";
-import { type Address, createMemory } from "../../../storage/memory.ts";
+import { BUMP_BYTES, initialiseBump, resetBump, takeFromBump } from "../../../storage/memory/bump.ts";
+import { type Arena, Heap, MAX_MEMORY_LIMIT } from "../../../storage/memory/heap.ts";
+import { type Address, createMemory } from "../../../storage/memory/memory.ts";
 import { type Diagnostic, QueryError } from "../../../types/diagnostic.ts";
 
 /** Generated code gets the address of a bump allocator, which is followed by the address of its constants. */

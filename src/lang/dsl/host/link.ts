@@ -1,5 +1,5 @@
 import { compactFloat } from "../../../functions/casts/number-text.ts";
-import { instantiate } from "../../../storage/runtime.ts";
+import { instantiate } from "../../../storage/memory/runtime.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { signatureOf } from "../definition.ts";
 import type { FunctionRegistry } from "../registry.ts";

@@ -2,7 +2,7 @@ import { Builder } from "../../../jit/builder.ts";
 import type { IrFunction } from "../../../jit/ir.ts";
 import { declareImport } from "../../../jit/routine.ts";
 import { type Operand, Value } from "../../../jit/value.ts";
-import { bumpAllocate } from "../../../storage/bump.ts";
+import { bumpAllocate } from "../../../storage/memory/bump.ts";
 import type { Diagnostic, ErrorCode, Span } from "../../../types/diagnostic.ts";
 import type { TypedProgram } from "../check.ts";
 import type { Overload } from "../definition.ts";

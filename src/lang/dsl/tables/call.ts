@@ -6,8 +6,8 @@ import { checkedText, compactFloatText } from "../../../functions/casts/text.ts"
 import type { IntegerElement } from "../../../jit/element.ts";
 import { Exact } from "../../../jit/exact.ts";
 import { Value } from "../../../jit/value.ts";
-import type { Staged } from "../../../storage/datum.ts";
-import { copyOverrunning, Text } from "../../../storage/text.ts";
+import type { Staged } from "../../../storage/staged/datum.ts";
+import { copyOverrunning, Text } from "../../../storage/staged/text.ts";
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import { BLOB, VARCHAR } from "../../../types/sql-type.ts";
 import { apply } from "../../sql/bind/expressions/operand.ts";

@@ -1,7 +1,7 @@
 // Gives `bindProgram` and `inspectProgram`: an Athena program as a whole query, alone or over a table.
 import type { Expr } from "../../../expr/expr.ts";
+import type { Analysis } from "../../../types/api/editing.ts";
 import { hasCode, type Span } from "../../../types/diagnostic.ts";
-import type { Analysis } from "../../../types/editing.ts";
 import { invalidQuery, newEnvironment } from "../../sql/bind/environment.ts";
 import { bindFrom, type Source as Rows } from "../../sql/bind/from.ts";
 import { projectAndSort } from "../../sql/bind/select.ts";

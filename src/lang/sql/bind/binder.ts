@@ -2,7 +2,7 @@ import { literal, type Literal } from "../../../expr/expr.ts";
 import { evaluate } from "../../../expr/fold.ts";
 import type { Query } from "../../../plan/plan.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
-import { uniqueNames } from "../../../types/unique-names.ts";
+import { uniqueNames } from "../../../types/names/unique-names.ts";
 import type { Expression, OrderItem, QueryBody, QueryNode } from "../ast.ts";
 import type { BindContext } from "../context.ts";
 import { checkLimit } from "../limits.ts";

@@ -1,9 +1,9 @@
 import { newColumn } from "../../../expr/expr.ts";
 import type { Origin, Plan, Query } from "../../../plan/plan.ts";
-import type { Relation } from "../../../storage/relation.ts";
+import type { Relation } from "../../../storage/scan/relation.ts";
 import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
-import { didYouMean } from "../../../types/nearest-name.ts";
-import { withoutQuery } from "../../../types/urls.ts";
+import { withoutQuery } from "../../../types/file-names.ts";
+import { didYouMean } from "../../../types/names/nearest-name.ts";
 import type { Alias, NamedTable, TableNode } from "../ast.ts";
 import type { CatalogObject, QueryParameters } from "../context.ts";
 import { hasFileExtension } from "../parse/from.ts";

@@ -1,7 +1,7 @@
 import type { ColumnRef } from "../../../expr/expr.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
-import { didYouMean } from "../../../types/nearest-name.ts";
-import { uniqueNames } from "../../../types/unique-names.ts";
+import { didYouMean } from "../../../types/names/nearest-name.ts";
+import { uniqueNames } from "../../../types/names/unique-names.ts";
 import type { NameNode } from "../ast.ts";
 
 export interface ScopeEntry {

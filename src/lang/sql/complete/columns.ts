@@ -1,6 +1,6 @@
-import { Table } from "../../../storage/table.ts";
+import { Table } from "../../../storage/table/table.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
-import { quoteName } from "../../../types/keywords.ts";
+import { quoteName } from "../../../types/names/keywords.ts";
 import { type Field, NULL, type SqlType } from "../../../types/sql-type.ts";
 import { bindQuery } from "../bind/binder.ts";
 import type { BindContext } from "../context.ts";

@@ -1,5 +1,5 @@
 import type { Span } from "../../../types/diagnostic.ts";
-import { FUNCTION_ONLY, RESERVED } from "../../../types/keywords.ts";
+import { FUNCTION_ONLY, RESERVED } from "../../../types/names/keywords.ts";
 import { keyOf, type Lexeme } from "../../vocabulary.ts";
 import { LIMITS } from "../limits.ts";
 import { QUERY_STARTS } from "../parse/primary.ts";

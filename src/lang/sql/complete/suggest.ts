@@ -1,5 +1,5 @@
-import type { Suggestion } from "../../../types/editing.ts";
-import { writeName } from "../../../types/keywords.ts";
+import type { Suggestion } from "../../../types/api/editing.ts";
+import { quoteIfNeeded } from "../../../types/names/keywords.ts";
 import { type Field, typeName } from "../../../types/sql-type.ts";
 import type { Lexeme } from "../../vocabulary.ts";
 import { indexByName, sameName } from "../bind/scope.ts";
@@ -82,7 +82,7 @@ export async function suggestInSql(
 }
 
 function named(kind: Suggestion["kind"], name: string, detail?: string): Suggestion {
-  return { kind, name, text: writeName(name), detail };
+  return { kind, name, text: quoteIfNeeded(name), detail };
 }
 
 function asKeywords(names: readonly string[]): Suggestion[] {
@@ -135,7 +135,7 @@ function columnsAt({ visible }: Place): Suggestion[] {
     return columns.map(({ table, field }) => {
       const column = asColumn(field);
       if (!table || byName.get(field.name.toLowerCase())!.length === 1) return column;
-      return { ...column, name: `${table}.${field.name}`, text: `${writeName(table)}.${column.text}` };
+      return { ...column, name: `${table}.${field.name}`, text: `${quoteIfNeeded(table)}.${column.text}` };
     });
   });
 }

@@ -1,5 +1,5 @@
-import { quoteName } from "../../../types/keywords.ts";
-import { quoteText } from "../../../types/quotes.ts";
+import { quoteName } from "../../../types/names/keywords.ts";
+import { quoteText } from "../../../types/names/quotes.ts";
 import type { CallNode, CaseNode, Expression, OperatorNode, StarItem, SubqueryNode } from "../ast.ts";
 import { argumentNames, lambdaName, nestedOperatorName } from "./nested.ts";
 import { queryName } from "./query.ts";

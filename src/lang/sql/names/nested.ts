@@ -1,4 +1,4 @@
-import { quoteName } from "../../../types/keywords.ts";
+import { quoteName } from "../../../types/names/keywords.ts";
 import type { CallNode, Expression, LambdaNode, OperatorNode } from "../ast.ts";
 import { call } from "../nodes.ts";
 import { lambda } from "../parse/nested.ts";

@@ -1,4 +1,4 @@
-import { quoteName } from "../../../types/keywords.ts";
+import { quoteName } from "../../../types/names/keywords.ts";
 import type {
   Alias,
   CommonTable,

@@ -1,5 +1,5 @@
 import { type QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
-import { FUNCTION_ONLY, RESERVED } from "../../../types/keywords.ts";
+import { FUNCTION_ONLY, RESERVED } from "../../../types/names/keywords.ts";
 import type { Identifier } from "../ast.ts";
 import { checkLimit } from "../limits.ts";
 import { syntaxError, type Token, tokenize } from "./lexer.ts";

@@ -1,5 +1,5 @@
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
-import { quoteName } from "../../../types/keywords.ts";
+import { quoteName } from "../../../types/names/keywords.ts";
 import { arrayType, listType, mapType, MAX_ARRAY_SIZE, structType, tupleType } from "../../../types/nested-type.ts";
 import type { TypeNode } from "../ast.ts";
 import type { Cursor } from "./cursor.ts";

@@ -1,4 +1,4 @@
-import { RESERVED } from "../../../types/keywords.ts";
+import { RESERVED } from "../../../types/names/keywords.ts";
 import type { CallNode, Expression, NameNode, ParameterNode } from "../ast.ts";
 import { call, cast, operator } from "../nodes.ts";
 import { parseCallOrder, parseWithinGroup } from "./aggregate.ts";

@@ -1,6 +1,5 @@
 import { QueryError, type Span, toDiagnostic, unsupported } from "../../../types/diagnostic.ts";
-import { didYouMean } from "../../../types/nearest-name.ts";
-import { quoted } from "../../../types/parse.ts";
+import { didYouMean } from "../../../types/names/nearest-name.ts";
 import {
   decimal,
   JSON_TYPE,
@@ -10,6 +9,7 @@ import {
   type EnumType,
   typeName,
 } from "../../../types/sql-type.ts";
+import { quoteExcerpt } from "../../../types/text/parse.ts";
 import type { TypeNode } from "../ast.ts";
 import { Cursor } from "./cursor.ts";
 import { NESTED_TYPE_NAMES, parseComposite, parseListSuffixes } from "./nested-type.ts";
@@ -185,7 +185,7 @@ function enumType(labels: readonly string[], span: Span): EnumType {
   if (twice === undefined) return { id: "ENUM", labels };
   throw new QueryError({
     code: "invalid-input",
-    message: `An ENUM cannot have the label ${quoted(twice)} twice.`,
+    message: `An ENUM cannot have the label ${quoteExcerpt(twice)} twice.`,
     span,
   });
 }

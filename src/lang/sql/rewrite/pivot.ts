@@ -1,7 +1,7 @@
 import { isAggregateName } from "../../../functions/resolve.ts";
 import type { Query } from "../../../plan/plan.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
-import { uniqueNames } from "../../../types/unique-names.ts";
+import { uniqueNames } from "../../../types/names/unique-names.ts";
 import type { CallNode, Expression, ExpressionItem, PivotAxis, PivotTable, QueryNode } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
 import { withDefinitions } from "../bind/common-tables.ts";

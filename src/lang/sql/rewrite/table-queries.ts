@@ -1,5 +1,5 @@
 import { QueryError, toDiagnostic, unsupported } from "../../../types/diagnostic.ts";
-import { formatValue } from "../../../types/format.ts";
+import { formatValue } from "../../../types/text/format.ts";
 import type { Expression, FunctionTable, QueryNode } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
 import type { Environment } from "../bind/environment.ts";

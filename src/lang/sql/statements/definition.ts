@@ -2,7 +2,7 @@ import { type ColumnRef, type Expr, literal, newColumn, substitute } from "../..
 import { isAggregateName } from "../../../functions/resolve.ts";
 import type { Query } from "../../../plan/plan.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
-import { didYouMean } from "../../../types/nearest-name.ts";
+import { didYouMean } from "../../../types/names/nearest-name.ts";
 import type { Field, SqlType } from "../../../types/sql-type.ts";
 import type { Expression, Identifier } from "../ast.ts";
 import { invalidQuery, newEnvironment } from "../bind/environment.ts";

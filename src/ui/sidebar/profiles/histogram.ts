@@ -1,4 +1,4 @@
-import type { TextResult } from "../../../types/results.ts";
+import type { TextResult } from "../../../types/api/results.ts";
 
 const BINS = 24;
 /** The share of the values at each end that may be left out, if they squeeze the rest into a few bins. */

@@ -1,5 +1,5 @@
-import { quoteText } from "../../../types/quotes.ts";
-import type { CatalogEntry } from "../../../types/results.ts";
+import type { CatalogEntry } from "../../../types/api/results.ts";
+import { quoteText } from "../../../types/names/quotes.ts";
 import { type Family, familyOf, isRepeated, type Part, valuesOf } from "../columns.ts";
 import { type Ask, type Histogram, histogramOf } from "./histogram.ts";
 

@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Database } from "../../../client/index.ts";
+import type { CatalogEntry } from "../../../types/api/results.ts";
 import { type Outcome, outcomeOf } from "../../../types/diagnostic.ts";
-import type { CatalogEntry } from "../../../types/results.ts";
 import type { SettingsInput } from "../../../types/settings.ts";
 import type { Activities } from "../../store/activities.ts";
 import type { WorkbenchState } from "../../store/state.ts";

@@ -1,8 +1,8 @@
 import { compress, init } from "@bokuweb/zstd-wasm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Heap } from "../../../../storage/heap.ts";
-import { createMemory } from "../../../../storage/memory.ts";
+import { Heap } from "../../../../storage/memory/heap.ts";
+import { createMemory } from "../../../../storage/memory/memory.ts";
 import { Damage } from "../../errors.ts";
 import { Workspace } from "../../workspace.ts";
 import { unzstd } from "./frames.ts";

@@ -1,8 +1,8 @@
 // Zstandard, by RFC 8878, straight into the heap. Headers and tables are read here, and the bytes by generated code.
 
-import type { Heap } from "../../../../storage/heap.ts";
-import type { Address } from "../../../../storage/memory.ts";
-import { fillBytes } from "../../../../storage/runtime.ts";
+import type { Heap } from "../../../../storage/memory/heap.ts";
+import type { Address } from "../../../../storage/memory/memory.ts";
+import { fillBytes } from "../../../../storage/memory/runtime.ts";
 import { check, Damage, Overflow, UNDECODABLE } from "../../errors.ts";
 import type { Extent, Workspace } from "../../workspace.ts";
 import { FIRST_STATES, xxhash64 } from "../../xxhash.ts";

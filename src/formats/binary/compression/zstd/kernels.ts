@@ -2,9 +2,9 @@
 
 import type { Variable } from "../../../../jit/builder.ts";
 import type { Value } from "../../../../jit/value.ts";
-import type { Heap } from "../../../../storage/heap.ts";
-import type { Address } from "../../../../storage/memory.ts";
-import { kernel } from "../../../../storage/runtime.ts";
+import type { Heap } from "../../../../storage/memory/heap.ts";
+import type { Address } from "../../../../storage/memory/memory.ts";
+import { kernel } from "../../../../storage/memory/runtime.ts";
 import { copyLiteral, copyMatch } from "../matches.ts";
 import type { Extent } from "../../workspace.ts";
 import { PRIME_1, PRIME_2, STRIPE_BYTES } from "../../xxhash.ts";

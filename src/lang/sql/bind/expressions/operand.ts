@@ -6,7 +6,6 @@ import { commonType } from "../../../../functions/coercion.ts";
 import type { Argument, BoundScalar } from "../../../../functions/definition.ts";
 import { resolveScalar } from "../../../../functions/resolve.ts";
 import { QueryError, type Span, toDiagnostic, unsupported } from "../../../../types/diagnostic.ts";
-import { tryParseValue } from "../../../../types/parse.ts";
 import {
   BIGINT,
   BOOLEAN,
@@ -25,7 +24,8 @@ import {
   UHUGEINT,
   UNSIGNED_BIAS,
 } from "../../../../types/sql-type.ts";
-import { needsZone } from "../../../../types/time-zone.ts";
+import { tryParseValue } from "../../../../types/text/parse.ts";
+import { needsZone } from "../../../../types/time/time-zone.ts";
 import { comparedKeys, keepingCollation } from "./collate.ts";
 
 /** A bound expression, with what overload resolution needs to know of it. */
