@@ -36,7 +36,8 @@ export class Connection {
   private lastId = 0;
 
   constructor(setup: EngineSetup, onCrash: OpenOptions["onCrash"]) {
-    [this.setup, this.onCrash] = [setup, onCrash];
+    this.setup = setup;
+    this.onCrash = onCrash;
   }
 
   newTicket(): Ticket {

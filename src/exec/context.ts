@@ -85,7 +85,10 @@ export class QueryContext {
   private readonly cleanups: (() => void)[] = [];
 
   constructor(machine: Machine, settings: Settings, mode: Mode, stop: StopFlag, pacer = new Pacer(stop)) {
-    [this.machine, this.heap, this.settings, this.mode] = [machine, machine.heap, settings, mode];
+    this.machine = machine;
+    this.heap = machine.heap;
+    this.settings = settings;
+    this.mode = mode;
     this.trace = new QueryTrace(mode === "profile");
     this.arena = this.createArena();
     this.stop = stop;

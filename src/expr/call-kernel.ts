@@ -79,7 +79,11 @@ export class CallKernel implements Kernel {
   private readonly tolerant: boolean;
 
   constructor(stage: Stage, matters: Value, span?: Span, tolerant = false) {
-    [this.b, this.stage, this.matters, this.span, this.tolerant] = [stage.b, stage, matters, span, tolerant];
+    this.b = stage.b;
+    this.stage = stage;
+    this.matters = matters;
+    this.span = span;
+    this.tolerant = tolerant;
     this.valid = stage.b.bool(true);
   }
 

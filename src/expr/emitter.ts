@@ -29,7 +29,10 @@ export class Emitter {
   private readonly known = [new Map<string, Packed>()];
 
   constructor(stage: Stage, matters: Value, readColumn: (column: ColumnRef) => Packed) {
-    [this.stage, this.b, this.matters, this.readColumn] = [stage, stage.b, matters, readColumn];
+    this.stage = stage;
+    this.b = stage.b;
+    this.matters = matters;
+    this.readColumn = readColumn;
   }
 
   /** A bare dictionary column stays a code. */

@@ -21,7 +21,9 @@ export class Stage {
   strings: Slot | undefined;
 
   constructor(b: Builder, frame: Frame, base: Value) {
-    [this.b, this.frame, this.base] = [b, frame, base];
+    this.b = b;
+    this.frame = frame;
+    this.base = base;
   }
 
   /** A slot that this function does not change before it has last read it. */

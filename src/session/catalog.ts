@@ -5,7 +5,7 @@ import type { Parameter } from "../lang/sql/context.ts";
 import type { MacroOverload, ObjectKind, ObjectName } from "../lang/sql/statements/ast.ts";
 import type { TableDefinition } from "../lang/sql/statements/definition.ts";
 import type { Table } from "../storage/table/table.ts";
-import { type ErrorCode, QueryError } from "../types/diagnostic.ts";
+import { type ErrorCode, invalidQuery, QueryError } from "../types/diagnostic.ts";
 import { didYouMean } from "../types/names/nearest-name.ts";
 import type { Field, SqlType } from "../types/sql-type.ts";
 import type { AttachedPlace, Attachment } from "./attachment.ts";
@@ -154,7 +154,8 @@ export class Catalog {
 
   /** The attached catalog or schema that a path such as `lake.sales` names. */
   attachedPlace([first = "", schema, ...rest]: readonly string[]): AttachedPlace | undefined {
-    const [attachment, used] = [this.attachment(first), this.chosen.used?.attachment];
+    const attachment = this.attachment(first);
+    const used = this.chosen.used?.attachment;
     if (attachment) return rest.length > 0 ? undefined : { attachment, schema: schema ?? attachment.schema };
     return used?.mayHave(first) && schema === undefined && !this.schema(first)
       ? { attachment: used, schema: first }
@@ -172,8 +173,7 @@ export class Catalog {
     const { text, path, span } = name;
     const entry = this.find(kind, name);
     if (entry?.kind === kind) return entry as EntryOf<Kind>;
-    if (entry)
-      throw new QueryError({ code: "invalid-query", message: `"${text}" is a ${entry.kind}, not a ${kind}.`, span });
+    if (entry) throw invalidQuery(`"${text}" is a ${entry.kind}, not a ${kind}.`, span);
     if (this.attachedAt(name)) throw readOnly(name);
     throw new QueryError({
       code: NOT_FOUND[kind] ?? "invalid-query",
@@ -188,20 +188,19 @@ export class Catalog {
     const entry = this.require("table", name);
     if (!entry.materialised) return entry;
     const message = `"${name.text}" is a materialized view, which only REFRESH MATERIALIZED VIEW can change.`;
-    throw new QueryError({ code: "invalid-query", message, span: name.span });
+    throw invalidQuery(message, name.span);
   }
 
   /** The schema that a new object of this name goes to. */
   schemaFor({ path, span }: ObjectName, temporary: boolean): string {
     const schemas = this.schemasFor(path);
     if (temporary && schemas.includes(TEMP)) return TEMP;
-    if (temporary)
-      throw new QueryError({ code: "invalid-query", message: "A temporary object cannot be put in a schema.", span });
+    if (temporary) throw invalidQuery("A temporary object cannot be put in a schema.", span);
     const wanted = schemas.find((schema) => schema !== TEMP) ?? schemas[0];
     const schema = wanted === undefined ? undefined : this.schema(wanted);
     if (schema) return schema.name;
     if (this.attachedPlace(path)) throw readOnly({ span });
-    throw new QueryError({ code: "invalid-query", message: `There is no schema named "${path.join(".")}".`, span });
+    throw invalidQuery(`There is no schema named "${path.join(".")}".`, span);
   }
 
   /** In no particular order. */

@@ -61,7 +61,9 @@ export class KeptResult {
   private readonly rows: KeptRows;
 
   constructor(heap: Heap, rows: KeptRows, report: (() => Promise<Report>) | undefined) {
-    [this.heap, this.rows, this.report] = [heap, rows, report];
+    this.heap = heap;
+    this.rows = rows;
+    this.report = report;
     this.memory = new Shared(rows.stored, (stored) => stored.free());
     this.memory.retain();
   }

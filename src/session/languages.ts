@@ -4,7 +4,7 @@ import type { BindContext } from "../lang/sql/context.ts";
 import { parseScript, type ScriptStatement } from "../lang/sql/parse/parser.ts";
 import type { QueryStatement, Statement } from "../lang/sql/statements/ast.ts";
 import type { Query } from "../plan/plan.ts";
-import { QueryError, unsupported } from "../types/diagnostic.ts";
+import { invalidInput, unsupported } from "../types/diagnostic.ts";
 import type { Request } from "../types/api/request.ts";
 import { getOrCreateLru } from "../types/collections.ts";
 import type { Catalog, EntryOf } from "./catalog.ts";
@@ -59,10 +59,7 @@ function scriptOf(statements: readonly ScriptStatement[], keepsPlans: boolean): 
 export function parseRequest({ text, language = "sql", table }: Request, isPrepared = false): Script {
   if (!["sql", "algebra", "dsl"].includes(language)) throw unsupported(`The language "${language}"`);
   if (table !== undefined && (language !== "dsl" || typeof table !== "string"))
-    throw new QueryError({
-      code: "invalid-input",
-      message: 'The option table takes a name, and needs the language "dsl".',
-    });
+    throw invalidInput('The option table takes a name, and needs the language "dsl".');
   if (language === "sql") return scriptOf(parseScript(text), isPrepared);
   const query = language === "dsl" ? parsedQuery({ text, table }, bindProgram) : parsedQuery(text, bindAlgebra);
   return { commands: [() => query] };

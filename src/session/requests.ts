@@ -1,6 +1,6 @@
 import type { FileOptions } from "../formats/format.ts";
 import type { FormatOptions } from "../types/api/request.ts";
-import { QueryError } from "../types/diagnostic.ts";
+import { invalidQuery, QueryError } from "../types/diagnostic.ts";
 import type { Report } from "../types/api/report.ts";
 import { encode, type Encoded } from "./encode.ts";
 import type { KeptRows } from "./kept-result.ts";
@@ -35,7 +35,8 @@ async function reachLast(run: Run): Promise<Command> {
   const script = request.prepared === undefined ? session.recent.parse(request) : session.scripts.get(request.prepared);
   if (!script) throw new QueryError({ code: "closed", message: "The prepared statement has been released." });
   if (script.parameters) checkSurplus(run.params, script.parameters);
-  const [statements, last] = [script.commands.slice(0, -1), script.commands.at(-1)];
+  const statements = script.commands.slice(0, -1);
+  const last = script.commands.at(-1);
   if (!last)
     throw new QueryError({
       code: "syntax",
@@ -95,7 +96,7 @@ export async function keepAll(run: Run, analyze: boolean): Promise<KeptRows> {
 export async function explainLast(run: Run, analyze: boolean): Promise<Report> {
   const statement = await reachLast(run);
   if (statement.kind !== "parsed-query" && !("query" in statement))
-    throw new QueryError({ code: "invalid-query", message: "Only a query can be explained.", span: statement.span });
+    throw invalidQuery("Only a query can be explained.", statement.span);
   await attempt(run, async () =>
     run.executor.drain(
       await run.planner.plan("query" in statement ? statement.query : statement),

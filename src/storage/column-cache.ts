@@ -41,7 +41,8 @@ export class ColumnCache {
   private readonly tables = new Map<object, SlotTable>();
 
   constructor(heap: Heap) {
-    [this.heap, this.arena] = [heap, heap.createArena()];
+    this.heap = heap;
+    this.arena = heap.createArena();
     this.addRootSlots();
   }
 

@@ -69,7 +69,8 @@ export function convertSlice(
   at: number,
   strings: Address = 0,
 ): void {
-  const [from, to] = [generalisedLayout(slice.layout), generalisedLayout(layout)];
+  const from = generalisedLayout(slice.layout);
+  const to = generalisedLayout(layout);
   const name = `convert_${layoutKey(from)}_to_${layoutKey(to)}${strings ? "_copying" : ""}`;
   const lanes = widthOf(from) < 16 && widthOf(to) < 16 ? 16 : 1;
   const convert = kernel(

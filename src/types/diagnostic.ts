@@ -62,6 +62,14 @@ export function unsupported(feature: string, span?: Span): QueryError {
   return new QueryError({ code: "unsupported", message: `${feature} is not supported.`, span });
 }
 
+export function invalidQuery(message: string, span?: Span, hint?: string): QueryError {
+  return new QueryError({ code: "invalid-query", message, span, hint });
+}
+
+export function typeMismatch(message: string, span?: Span, hint?: string): QueryError {
+  return new QueryError({ code: "type-mismatch", message, span, hint });
+}
+
 export function invalidInput(message: string, hint?: string): QueryError {
   return new QueryError({ code: "invalid-input", message, hint });
 }

@@ -72,7 +72,10 @@ export class ArrayTable implements GroupTable {
     states: readonly State[],
     counter: State | undefined,
   ) {
-    [this.context, this.node, this.keyLayouts, this.counter] = [context, node, keyLayouts, counter];
+    this.context = context;
+    this.node = node;
+    this.keyLayouts = keyLayouts;
+    this.counter = counter;
     this.format = new GroupRows(states, [], Number(this.hasMark));
     this.size = keyLayouts.reduce((size, layout) => size * cardinality(layout), 1);
     this.workers = context.workerState(Worker.strings + BUMP_BYTES);

@@ -65,7 +65,8 @@ export class RegisterCell implements Cell {
 
   private constructor(layout: Layout, words: readonly Value[], valid: Value | undefined) {
     const { b } = words[0]!;
-    [this.layout, this.b] = [layout, b];
+    this.layout = layout;
+    this.b = b;
     this.words = words.map((word) => b.variable(word));
     this.valid = valid && b.variable(valid);
   }

@@ -21,7 +21,9 @@ export class GroupRows extends RowFormat {
   constructor(states: readonly State[], keyLayouts: readonly Layout[], headerBytes: number) {
     const cells = states.flatMap(({ layouts }) => layouts);
     super([...cells, ...keyLayouts], headerBytes, cells.length);
-    [this.states, this.keyLayouts, this.firstKey] = [states, keyLayouts, cells.length];
+    this.states = states;
+    this.keyLayouts = keyLayouts;
+    this.firstKey = cells.length;
   }
 
   get hasTextKeys(): boolean {

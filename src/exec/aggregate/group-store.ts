@@ -45,7 +45,10 @@ export class GroupStore {
   private readonly arenas = new Map<Contents, Arena>();
 
   constructor(context: QueryContext, format: GroupRows, bits = 0, patience = Infinity, expectedRows = 0) {
-    [this.context, this.format, this.bits, this.patience] = [context, format, bits, patience];
+    this.context = context;
+    this.format = format;
+    this.bits = bits;
+    this.patience = patience;
     this.workers = context.workerState(StoreField.partitions + (Partition.bytes << bits));
     const evenShare = (expectedRows * format.bytes) / (context.settings.threads << bits);
     this.firstBlockBytes = Math.min(evenShare / 2, LARGEST_FIRST_BLOCK);

@@ -56,7 +56,8 @@ export class HashTable implements GroupTable {
     expected = ONE_PARTITION,
   ) {
     const format = new GroupRows(states, keyLayouts, 4);
-    [this.context, this.node] = [context, node];
+    this.context = context;
+    this.node = node;
     const least = expected.groups <= FEW_GROUPS / 2 ? FEW_GROUPS : CACHED_GROUPS;
     const mayForget =
       !context.spills && context.frugality === 0 && format.bytes <= WIDEST_REPEATED_ROW && format.isSelfContained;

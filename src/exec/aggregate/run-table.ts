@@ -44,7 +44,10 @@ export class RunTable implements GroupTable {
   private readonly workers: WorkerState;
 
   constructor(context: QueryContext, node: Plan, keyLayouts: readonly Layout[], states: readonly State[]) {
-    [this.context, this.node, this.keyLayouts, this.states] = [context, node, keyLayouts, states];
+    this.context = context;
+    this.node = node;
+    this.keyLayouts = keyLayouts;
+    this.states = states;
     this.format = new GroupRows(states, keyLayouts, 4);
     this.workers = context.workerState(Worker.directions + 4 * keyLayouts.length);
     for (const worker of this.workers.addresses)

@@ -30,7 +30,9 @@ export class ArrayJoinTable implements JoinTable {
   private directory: Promise<Address> | undefined;
 
   constructor(side: BuildSide, key: JoinKey, bitmap: KeyBitmap) {
-    [this.side, this.keys, this.bitmap] = [side, [key], bitmap];
+    this.side = side;
+    this.keys = [key];
+    this.bitmap = bitmap;
     const count = bitmap.count || side.rowCount;
     this.isRanked = bitmap.span > Math.max(SMALL_DIRECTORY, ENTRIES_PER_KEY * count);
     this.bytes = 4 * (1 + (this.isRanked ? count : bitmap.span));

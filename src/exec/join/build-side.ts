@@ -64,7 +64,10 @@ export class BuildSide {
   }
 
   private constructor(plan: JoinPlan, input: Pipeline, exprs: Expr[], layouts: Layout[], links: number) {
-    [this.context, this.plan, this.input, this.layouts] = [input.context, plan, input, layouts];
+    this.context = input.context;
+    this.plan = plan;
+    this.input = input;
+    this.layouts = layouts;
     this.positions = new Map(exprs.map((expr, field) => [exprKey(expr), field]));
     this.fields = exprs.map((expr) => (expr.kind === "column" ? expr : internalColumns("key", [expr])[0]!));
     const isPadded = keepsUnmatched(plan, "left") && plan.type !== "anti" && plan.type !== "mark";

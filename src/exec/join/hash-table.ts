@@ -46,7 +46,9 @@ export class HashJoinTable implements JoinTable {
   }
 
   private constructor(side: BuildSide, keys: readonly JoinKey[], link: number) {
-    [this.side, this.keys, this.link] = [side, keys, link];
+    this.side = side;
+    this.keys = keys;
+    this.link = link;
     const { context, rowCount } = side;
     const bitsFor = (perRow: number): number => Math.min(31, Math.ceil(Math.log2(Math.max(perRow * rowCount, 32))));
     this.entryBits = bitsFor(rowCount > FEW_ROWS ? ENTRIES_PER_ROW : ROOMY_ENTRIES_PER_ROW);

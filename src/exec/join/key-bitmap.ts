@@ -113,7 +113,9 @@ export class KeyBitmap {
   }
 
   private constructor({ context }: BuildSide, range: Range) {
-    [this.heap, this.range, this.span] = [context.heap, range, spanOf(range)];
+    this.heap = context.heap;
+    this.range = range;
+    this.span = spanOf(range);
     const words = context.mode === "compile" ? 0 : wordsFor(this.span);
     this.bits = context.allocateZeroed(8 * words);
     this.ranks = context.heap.allocate(context.arena, 4 * words);

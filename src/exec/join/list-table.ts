@@ -15,7 +15,9 @@ export class ListTable implements JoinTable {
   private first: Promise<Address> | undefined;
 
   constructor(side: BuildSide, chaining: Chaining) {
-    [this.side, this.link, this.chaining] = [side, chaining.link, chaining];
+    this.side = side;
+    this.link = chaining.link;
+    this.chaining = chaining;
     this.followers = Math.max(0, side.rowCount - 1);
   }
 

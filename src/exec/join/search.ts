@@ -37,7 +37,8 @@ class Runs {
   private readonly end: Slot;
 
   constructor(pipeline: Pipeline, index: SortedIndex) {
-    [this.pipeline, this.index] = [pipeline, index];
+    this.pipeline = pipeline;
+    this.index = index;
     this.keys = index.keys.map(({ left }) => materialise(pipeline, left));
     this.operands = new Map(index.bounds.map((bound) => [bound, materialise(pipeline, bound.left)]));
     this.cursors = pipeline.vector(4);

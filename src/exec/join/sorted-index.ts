@@ -49,7 +49,9 @@ export class SortedIndex {
   }
 
   private constructor(side: BuildSide, keys: readonly JoinKey[], bounds: readonly Inequality[]) {
-    [this.side, this.keys, this.count] = [side, keys, rowsIn(side.parts)];
+    this.side = side;
+    this.keys = keys;
+    this.count = rowsIn(side.parts);
     const on = (operand: Expr): Inequality[] => bounds.filter(({ right }) => exprKey(right) === exprKey(operand));
     const [most] = bounds.toSorted((x, y) => on(y.right).length - on(x.right).length);
     const { expr, descending } = side.plan.nearest ?? { expr: most!.right, descending: !isLower(most!) };

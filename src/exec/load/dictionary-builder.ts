@@ -26,7 +26,8 @@ export class DictionaryBuilder {
   private readonly state: Address;
 
   constructor(heap: Heap, state: Address) {
-    [this.heap, this.state] = [heap, state];
+    this.heap = heap;
+    this.state = state;
   }
 
   /** The bytes of long strings go to the arena `strings`. */

@@ -45,7 +45,8 @@ abstract class Collector {
   private readonly rowBytes: number;
 
   constructor(context: QueryContext, rowBytes: number) {
-    [this.context, this.rowBytes] = [context, rowBytes];
+    this.context = context;
+    this.rowBytes = rowBytes;
     this.state = context.workerState(State.strings + BUMP_BYTES);
     this.restart(context.arena);
   }
@@ -163,7 +164,8 @@ export class ColumnCollector extends Collector {
       return { data, validity: data + widthOf(layout) };
     });
     super(context, end);
-    [this.layouts, this.starts] = [layouts, starts];
+    this.layouts = layouts;
+    this.starts = starts;
   }
 
   /** `copyStrings` copies even those that last as long as the query, for rows that are to outlast it. */

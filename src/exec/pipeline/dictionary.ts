@@ -113,7 +113,8 @@ class EntryTable {
 
   constructor({ frame }: Pipeline, input: Input, layout: Layout) {
     const { shared } = input.stored.layout;
-    [this.input, this.layout] = [input, layout];
+    this.input = input;
+    this.layout = layout;
     this.state = frame.reserve(Table.bytes);
     this.arena = frame.scratchArena();
     this.sharedSize = shared && frame.argument(shared.size);

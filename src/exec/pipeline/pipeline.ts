@@ -105,7 +105,10 @@ export class Pipeline {
     source: MorselSource | Feed,
     vectorSize = context.settings.vector_size,
   ) {
-    [this.context, this.nodes, this.sourceName, this.source] = [context, [node], name, source];
+    this.context = context;
+    this.nodes = [node];
+    this.sourceName = name;
+    this.source = source;
     this.frame.zone = context.settings.TimeZone;
     this.frame.hidesBounds = !context.isReported;
     this.frame.reserve(PartSlots.bytes);

@@ -52,7 +52,10 @@ export class Row extends Emitter {
       if (!reads.has(column)) reads.set(column, column.read(this));
       return reads.get(column)!;
     });
-    [this.rows, this.index, this.lanes, this.isReal] = [rows, index, lanes, isReal];
+    this.rows = rows;
+    this.index = index;
+    this.lanes = lanes;
+    this.isReal = isReal;
   }
 
   /** This row's position among earlier rows. Lanes cannot follow a selection. */

@@ -63,7 +63,9 @@ export class PipelineRun {
     };
     context.trace.pipelines.push(this.trace);
 
-    [this.context, this.pipeline, this.scratch] = [context, pipeline, context.createArena()];
+    this.context = context;
+    this.pipeline = pipeline;
+    this.scratch = context.createArena();
     const isSkipped = (this.isSkipped = context.mode === "compile" || pipeline.isEmpty);
     this.source = isSkipped || "next" in source ? memorySource([]) : source;
     this.feed = !isSkipped && "next" in source ? source : undefined;

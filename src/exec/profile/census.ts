@@ -15,7 +15,10 @@ export class Census {
   private readonly sourceCount: number;
 
   constructor(trace: QueryTrace, segments: readonly Segment[], source: Rows, sourceCount: number) {
-    [this.trace, this.segments, this.source, this.sourceCount] = [trace, segments, source, sourceCount];
+    this.trace = trace;
+    this.segments = segments;
+    this.source = source;
+    this.sourceCount = sourceCount;
   }
 
   /** At least one, so that it can divide. */

@@ -39,7 +39,8 @@ export class KeyWords {
 
   /** For some fields that are dictionary codes, `ranks` has an `i32` for each code that orders as its string does. */
   constructor(format: RowFormat, order: readonly FieldOrder[], ranks: ReadonlyMap<number, Address>) {
-    [this.format, this.ranks] = [format, ranks];
+    this.format = format;
+    this.ranks = ranks;
     const b = new Builder();
     const rehearsal = new Stage(b, new Frame(), b.param("ptr"));
     for (const key of order) {

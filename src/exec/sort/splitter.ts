@@ -59,7 +59,10 @@ export class Splitter {
   private readonly small: Slice[] = [];
 
   constructor(owner: Owner, keys: KeyWords, entries: Address, count: number) {
-    [this.owner, this.keys, this.entries, this.count] = [owner, keys, entries, count];
+    this.owner = owner;
+    this.keys = keys;
+    this.entries = entries;
+    this.count = count;
     this.notes = owner.context.createArena();
   }
 

@@ -39,7 +39,9 @@ export class SpillingTable implements GroupTable, Overflow {
     keyLayouts: readonly Layout[],
     states: readonly State[],
   ) {
-    [this.owner, this.keyLayouts, this.states] = [{ context, node }, keyLayouts, states];
+    this.owner = { context, node };
+    this.keyLayouts = keyLayouts;
+    this.states = states;
     this.table = new HashTable(context, node, keyLayouts, states, SPILLED);
     this.keys = internalColumns("key", keys);
     this.cells = newCells(states);

@@ -107,7 +107,8 @@ export class KeyedInput {
   readonly columns: ColumnRef[];
 
   constructor(pipeline: Pipeline, plan: Plan) {
-    [this.pipeline, this.columns] = [pipeline, [...outputOf(plan)]];
+    this.pipeline = pipeline;
+    this.columns = [...outputOf(plan)];
   }
 
   readonly stable = (key: Expr): Expr => {

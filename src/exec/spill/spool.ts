@@ -61,7 +61,9 @@ export class Spool implements Overflow, Spilled {
 
   constructor(pipeline: Pipeline, columns: readonly ColumnRef[], { partitioning, exprs = columns, layouts }: Options) {
     const { context } = pipeline;
-    [this.context, this.node, this.columns] = [context, pipeline.nodes.at(-1)!, columns];
+    this.context = context;
+    this.node = pipeline.nodes.at(-1)!;
+    this.columns = columns;
     this.layouts = (layouts ?? columns.map((column) => pipeline.layoutOf(column))).map(lastingLayout);
     this.partitionCount = partitioning?.count ?? 1;
     const extra: Expr[] = partitioning ? [partitioning.column] : [];

@@ -48,7 +48,8 @@ export class Stretches {
 
   private constructor(plan: WindowPlan) {
     this.plan = plan;
-    [this.near, this.running] = [plan.calls.filter((call) => !isRunning(call)), plan.calls.filter(isRunning)];
+    this.near = plan.calls.filter((call) => !isRunning(call));
+    this.running = plan.calls.filter(isRunning);
   }
 
   async *pieces(

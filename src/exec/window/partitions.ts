@@ -23,7 +23,10 @@ export class Partitions {
   private readonly peerStarts: Marks;
 
   private constructor(sheet: Sheet, order: readonly SortKey[], starts: Marks, peerStarts: Marks) {
-    [this.sheet, this.order, this.starts, this.peerStarts] = [sheet, order, starts, peerStarts];
+    this.sheet = sheet;
+    this.order = order;
+    this.starts = starts;
+    this.peerStarts = peerStarts;
   }
 
   static async of(sheet: Sheet, { partition, order }: WindowPlan, needsPeers: boolean): Promise<Partitions> {

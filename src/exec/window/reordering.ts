@@ -21,7 +21,9 @@ export class Reordering {
   private readonly keys: readonly Expr[];
 
   private constructor(sheet: Sheet, position: ColumnRef, keys: readonly Expr[]) {
-    [this.sheet, this.position, this.keys] = [sheet, position, keys];
+    this.sheet = sheet;
+    this.position = position;
+    this.keys = keys;
   }
 
   static async of(partitions: Partitions, order: readonly SortKey[]): Promise<Reordering> {

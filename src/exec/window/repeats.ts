@@ -15,7 +15,8 @@ export class Repeats {
   private readonly links: Address;
 
   private constructor(partitions: Partitions) {
-    [this.partitions, this.links] = [partitions, partitions.sheet.array(4)];
+    this.partitions = partitions;
+    this.links = partitions.sheet.array(4);
   }
 
   static async of(partitions: Partitions, values: readonly Expr[]): Promise<Repeats> {

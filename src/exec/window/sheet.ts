@@ -40,7 +40,9 @@ export class Sheet {
   private readonly byId = new Map<ColumnId, Field>();
 
   private constructor(input: Pipeline, count: number, exprs: readonly Expr[], layouts: readonly Layout[]) {
-    [this.context, this.node, this.count] = [input.context, input.nodes.at(-1)!, count];
+    this.context = input.context;
+    this.node = input.nodes.at(-1)!;
+    this.count = count;
     this.arena = this.context.createArena();
     exprs.forEach((expr, i) => {
       const layout = layouts[i]!;

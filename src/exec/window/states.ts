@@ -25,7 +25,9 @@ export class States {
 
   /** Only the rows that `passes` are taken in. */
   constructor(sheet: Sheet, call: WindowCall<BoundAggregate>, passes: RowTest = ({ b }) => b.bool(true)) {
-    [this.sheet, this.call, this.passes] = [sheet, call, passes];
+    this.sheet = sheet;
+    this.call = call;
+    this.passes = passes;
     const argLayouts = sheet.argumentLayouts(call.args);
     let cellCount = 0;
     this.parts = call.fn.accumulators.map((accumulator) => {

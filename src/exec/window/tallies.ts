@@ -21,7 +21,10 @@ export class Tallies {
   private readonly widest: number;
 
   private constructor(sorted: Reordering, valueStarts: Marks, places: Address, widest: number) {
-    [this.sorted, this.valueStarts, this.places, this.widest] = [sorted, valueStarts, places, widest];
+    this.sorted = sorted;
+    this.valueStarts = valueStarts;
+    this.places = places;
+    this.widest = widest;
   }
 
   static async of(partitions: Partitions, values: readonly Expr[], widest: number): Promise<Tallies> {

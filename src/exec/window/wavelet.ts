@@ -17,7 +17,9 @@ export class Wavelet {
   private readonly levels: Address;
 
   private constructor(sheet: Sheet, bits: number, levelBytes: number) {
-    [this.count, this.bits, this.levelBytes] = [sheet.count, bits, levelBytes];
+    this.count = sheet.count;
+    this.bits = bits;
+    this.levelBytes = levelBytes;
     this.levels = sheet.array(levelBytes, bits);
   }
 

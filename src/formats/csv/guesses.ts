@@ -17,7 +17,10 @@ export class ColumnGuess {
   private readonly nulls: Nulls;
 
   constructor(spellings: Spellings, position: number, nulls: Nulls) {
-    [this.spellings, this.position, this.nulls, this.candidates] = [spellings, position, nulls, spellings.guesses];
+    this.spellings = spellings;
+    this.position = position;
+    this.nulls = nulls;
+    this.candidates = spellings.guesses;
   }
 
   narrow(split: Split, zone: string): void {

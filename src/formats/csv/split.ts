@@ -70,7 +70,9 @@ class RecordScanner {
   private readonly fault: Variable;
 
   constructor(b: Builder, out: IndexWriter, dialect: Dialect) {
-    [this.b, this.out, this.dialect] = [b, out, dialect];
+    this.b = b;
+    this.out = out;
+    this.dialect = dialect;
     this.delimiter = [...new TextEncoder().encode(dialect.delimiter)];
     this.block = b.variable(b.i32(-BLOCK_BYTES));
     this.marks = b.variable(b.constant("u64", 0));

@@ -22,7 +22,9 @@ class Input {
   private partsLeft: number;
 
   constructor(bytes: Uint8Array, at = 0) {
-    [this.bytes, this.at, this.partsLeft] = [bytes, at, MOST_PARTS_PER_BYTE * bytes.length];
+    this.bytes = bytes;
+    this.at = at;
+    this.partsLeft = MOST_PARTS_PER_BYTE * bytes.length;
   }
 
   /** A record or an item may take no bytes, so a small file could otherwise have billions. */

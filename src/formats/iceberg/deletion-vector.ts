@@ -42,7 +42,10 @@ class RoaringReader {
   private lastBase = -1;
 
   constructor(heap: Heap, target: RowBitmap, bytes: Uint8Array, copy: Address) {
-    [this.heap, this.target, this.bytes, this.copy] = [heap, target, bytes, copy];
+    this.heap = heap;
+    this.target = target;
+    this.bytes = bytes;
+    this.copy = copy;
   }
 
   /** A 32-bit bitmap, after the high half of its positions. */

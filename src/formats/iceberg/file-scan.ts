@@ -27,7 +27,8 @@ export class FileScanner {
   private readonly origins = new Map<FieldPath, Origin>();
 
   constructor(file: ParquetRelation, projection: Projection) {
-    [this.file, this.projection] = [file, projection];
+    this.file = file;
+    this.projection = projection;
   }
 
   get columnCount(): number {

@@ -54,7 +54,10 @@ export class DeleteLoader {
   private readonly checkpoint: Checkpoint | undefined;
 
   constructor(table: Table, place: Place, request: ScanRequest, checkpoint: Checkpoint | undefined) {
-    [this.table, this.place, this.request, this.checkpoint] = [table, place, request, checkpoint];
+    this.table = table;
+    this.place = place;
+    this.request = request;
+    this.checkpoint = checkpoint;
   }
 
   async load(files: readonly DataFile[]): Promise<void> {

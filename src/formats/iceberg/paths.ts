@@ -40,7 +40,9 @@ export class Paths {
 
   /** `location` is where the table was written, and `isMoved` is the option `allow_moved_paths`. */
   constructor(store: Store, folder: Folder, location: string, isMoved: boolean | undefined) {
-    [this.store, this.folder, this.isMoved] = [store, folder, isMoved];
+    this.store = store;
+    this.folder = folder;
+    this.isMoved = isMoved;
     this.location = this.normalised(location).replace(/\/*$/, "/");
   }
 

@@ -47,7 +47,9 @@ export class Projection {
 
   /** `constantOf` gives the values that the file's partition settles. */
   constructor(file: ParquetRelation, mapping: NameMapping | undefined, constantOf: Projection["constantOf"]) {
-    [this.file, this.mapping, this.constantOf] = [file, mapping, constantOf];
+    this.file = file;
+    this.mapping = mapping;
+    this.constantOf = constantOf;
     this.columns = file.footer.columns.slice(0, file.footer.topCount);
     if (!mapping && this.columns.every(({ shape }) => shape.id === undefined))
       throw invalidFile(

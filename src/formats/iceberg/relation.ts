@@ -29,7 +29,11 @@ export class IcebergRelation implements Relation {
 
   /** The manifests whose rows are not counted must have been read. */
   constructor({ name, note, version }: Naming, table: Table, manifests: readonly Manifest[]) {
-    [this.name, this.note, this.version, this.table, this.manifests] = [name, note, version, table, manifests];
+    this.name = name;
+    this.note = note;
+    this.version = version;
+    this.table = table;
+    this.manifests = manifests;
     this.fields = table.fieldPaths.flatMap(([column, inner]) =>
       inner ? [] : { name: column!.name, type: column!.type },
     );

@@ -28,7 +28,10 @@ export class Table {
   private byId: Map<number, FieldPath> | undefined;
 
   constructor(store: Store, paths: Paths, metadata: Metadata, columns: readonly TableField[]) {
-    [this.store, this.paths, this.metadata, this.fieldPaths] = [store, paths, metadata, pathsOf(columns)];
+    this.store = store;
+    this.paths = paths;
+    this.metadata = metadata;
+    this.fieldPaths = pathsOf(columns);
   }
 
   specOf({ specId }: Entry): readonly PartitionField[] {

@@ -36,7 +36,10 @@ export class FileSet implements Relation {
   private isPrepared = false;
 
   constructor(name: string, members: Members, columns: SetColumn[], timeZone: string) {
-    [this.name, this.members, this.columns, this.timeZone] = [name, members, columns, timeZone];
+    this.name = name;
+    this.members = members;
+    this.columns = columns;
+    this.timeZone = timeZone;
     this.fields = columns.map((column) => ({ name: column.name, type: column.type }));
     if (members.opened.get(0)!.verifyGuesses)
       this.verifyGuesses = async (what, checkpoint): Promise<boolean> => {

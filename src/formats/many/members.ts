@@ -26,7 +26,8 @@ export class Members {
   private readonly listing: Listing;
 
   constructor(listing: Listing, unites: boolean, first: Relation) {
-    [this.listing, this.count] = [listing, listing.names.length];
+    this.listing = listing;
+    this.count = listing.names.length;
     this.columns = new StoredColumns(listing.format, unites, first);
     this.columns.add(first);
     this.opened.set(0, first);

@@ -18,8 +18,10 @@ export class StoredColumns {
   private readonly positions = new Map<Relation, Map<string, number>>();
 
   constructor(format: FileFormat, byName: boolean, first: Relation) {
-    [this.format, this.first] = [format, first];
-    [this.unites, this.widens] = [byName || format.omitsColumns === true, byName || format.guessesTypes === true];
+    this.format = format;
+    this.first = first;
+    this.unites = byName || format.omitsColumns === true;
+    this.widens = byName || format.guessesTypes === true;
   }
 
   /** True if that changes the columns. */

@@ -34,7 +34,10 @@ export class Survey {
   whole: Checkpoint | undefined;
 
   constructor(heap: Heap, content: Content, options: Options, request: OpenRequest) {
-    [this.heap, this.content, this.options, this.request] = [heap, content, options, request];
+    this.heap = heap;
+    this.content = content;
+    this.options = options;
+    this.request = request;
   }
 
   /** Shows `visit` the first records, more of them while `wantsMore`, and those from each lesson on. */
@@ -77,7 +80,8 @@ class KnownFile {
   private latest: Promise<TextRelation> | undefined;
 
   constructor(survey: Survey, detect: Detect) {
-    [this.survey, this.detect] = [survey, detect];
+    this.survey = survey;
+    this.detect = detect;
   }
 
   relation(): Promise<TextRelation> {
@@ -118,7 +122,10 @@ class TextRelation implements Relation {
   private readonly doubts: readonly (Diagnostic | undefined)[];
 
   constructor(known: KnownFile, table: TextTable, lessons: readonly number[], doubts: TextRelation["doubts"]) {
-    [this.known, this.table, this.lessons, this.doubts] = [known, table, lessons, doubts];
+    this.known = known;
+    this.table = table;
+    this.lessons = lessons;
+    this.doubts = doubts;
     this.name = table.file.name;
     this.fields = table.columns.map(({ name, type }) => ({ name, type }));
     this.rowCount = Math.max(1, Math.round((table.file.size - table.start) / table.meanRowBytes));
@@ -187,7 +194,8 @@ export class TextFiles implements FileReader {
   private readonly files = new Map<string, Version>();
 
   constructor(heap: Heap, optionNames: readonly string[], detect: Detect) {
-    [this.heap, this.detect] = [heap, detect];
+    this.heap = heap;
+    this.detect = detect;
     this.optionNames = [
       ...optionNames,
       "compression",

@@ -44,7 +44,10 @@ class SliceReader<Table extends TextTable> {
   private readonly to: number;
 
   constructor(heap: Heap, arena: Arena, syntax: TextSyntax<Table>, source: TextSource<Table>, morsel: number) {
-    [this.heap, this.arena, this.syntax, this.source] = [heap, arena, syntax, source];
+    this.heap = heap;
+    this.arena = arena;
+    this.syntax = syntax;
+    this.source = source;
     this.splitter = syntax.splitter(source.table);
     this.slot = source.slots + morsel * Slot.bytes;
     this.from = source.table.start + morsel * source.sliceBytes;

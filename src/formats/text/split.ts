@@ -42,7 +42,11 @@ export class IndexWriter {
   private readonly lastRow: Variable;
 
   constructor(b: Builder, [data, length, limit, isLast, index, top]: readonly Value[]) {
-    [this.b, this.data, this.length, this.limit, this.index] = [b, data!, length!, limit!, index!];
+    this.b = b;
+    this.data = data!;
+    this.length = length!;
+    this.limit = limit!;
+    this.index = index!;
     this.isLast = isLast!.asBool();
     this.start = b.variable(b.i32(0));
     this.firstCell = b.variable(index!.add(Header.bytes));
@@ -145,7 +149,10 @@ export class Split {
       heap.bytes[data + bytes.length] = LINE_FEED;
       this.stop = run(data, bytes.length, to! - start!, isLast, index, index + room, argument);
     } while (this.stop === Stop.needsRoom);
-    [this.heap, this.start, this.data, this.top] = [heap, start!, data, index + room];
+    this.heap = heap;
+    this.start = start!;
+    this.data = data;
+    this.top = index + room;
     this.end = this.start + heap.word(index + Header.end);
     this.rowCount = (this.top - heap.word(index + Header.rows)) / Row.bytes;
     this.dropped = heap.word(index + Header.dropped);

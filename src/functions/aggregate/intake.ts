@@ -28,7 +28,8 @@ export class Intake {
   constructor(options: Options) {
     const { kept, order = [], ties } = options;
     const fields = [...new Set([...kept, ...order.map(({ field }) => field)])];
-    [this.options, this.fields] = [options, fields];
+    this.options = options;
+    this.fields = fields;
     this.order = [
       ...order.map((key) => ({ ...key, field: fields.indexOf(key.field) })),
       ...(ties ? [{ field: fields.length, descending: ties === "latest", nullsFirst: false }] : []),

@@ -21,7 +21,8 @@ class Ordering {
   readonly order: readonly FieldOrder[];
 
   constructor(format: RecordFormat, order: readonly FieldOrder[]) {
-    [this.format, this.order] = [format, order];
+    this.format = format;
+    this.order = order;
   }
 
   before(x: Value, y: Value): Value {

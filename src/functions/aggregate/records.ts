@@ -27,7 +27,9 @@ export class Records {
   readonly count: Value;
 
   constructor(format: RecordFormat, start: Value, count: Value) {
-    [this.format, this.start, this.count] = [format, start, count];
+    this.format = format;
+    this.start = start;
+    this.count = count;
   }
 
   /** Room for `count` records, until the kernel's next row. The first can be read even if there are none. */

@@ -41,7 +41,10 @@ export class JsonReader {
   private readonly readLeaf: ReadLeaf | undefined;
 
   constructor(k: Kernel, cast: Library["cast"], strictness: Strictness, readLeaf?: ReadLeaf) {
-    [this.k, this.cast, this.strictness, this.readLeaf] = [k, cast, strictness, readLeaf];
+    this.k = k;
+    this.cast = cast;
+    this.strictness = strictness;
+    this.readLeaf = readLeaf;
   }
 
   read(node: Node, type: SqlType): Datum {

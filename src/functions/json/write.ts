@@ -60,7 +60,9 @@ export class JsonWriter {
   /** A strict one writes each number as a cast to text does, and NaN and the infinities as strings. */
   constructor(k: Kernel, cast: Library["cast"], isStrict = false, room = 64) {
     this.isStrict = isStrict;
-    [this.k, this.cast, this.out] = [k, cast, new GrowingWriter(k, k.b.i32(room))];
+    this.k = k;
+    this.cast = cast;
+    this.out = new GrowingWriter(k, k.b.i32(room));
   }
 
   text(): Text {

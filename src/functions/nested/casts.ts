@@ -10,13 +10,13 @@ import {
   type StructType,
 } from "../../types/nested-type.ts";
 import { sameType, type SqlType, typeName, VARCHAR } from "../../types/sql-type.ts";
-import type { QueryError } from "../../types/diagnostic.ts";
+import { type QueryError, typeMismatch } from "../../types/diagnostic.ts";
 import type { BoundScalar } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { fieldSources } from "./coercion.ts";
 import { piecesOf, splitInto } from "./from-text.ts";
 import { checkedMap } from "./maps.ts";
-import { mapElements, typeMismatch } from "./support.ts";
+import { mapElements } from "./support.ts";
 
 type Conversion = (k: Kernel, value: Staged) => Staged;
 /** Gives the cast of a child. Under TRY_CAST, a child that cannot be converted is NULL in a value that is not. */

@@ -17,7 +17,9 @@ export class ElementSet {
   constructor(k: Kernel, most: Value, valueAt: (position: Value) => Staged) {
     const { b } = k;
     const size = b.i32(4).shl(b.i32(31).sub(most.max(1).unary("clz")));
-    [this.table, this.mask, this.valueAt] = [k.scratch(size.mul(ENTRY_BYTES)), size.sub(1), valueAt];
+    this.table = k.scratch(size.mul(ENTRY_BYTES));
+    this.mask = size.sub(1);
+    this.valueAt = valueAt;
     const vacant = b.i32(-1).broadcast(REGISTER_ENTRIES);
     b.for(0, size, (i) => this.table.at(i, ENTRY_BYTES).store(vacant), REGISTER_ENTRIES);
   }

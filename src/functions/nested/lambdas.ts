@@ -3,6 +3,7 @@ import { layoutOfType } from "../../storage/layout.ts";
 import { bumpAllocate } from "../../storage/memory/bump.ts";
 import { type Datum, present } from "../../storage/staged/datum.ts";
 import { type Text, TEXT_BUFFER_BYTES } from "../../storage/staged/text.ts";
+import { typeMismatch } from "../../types/diagnostic.ts";
 import { type ListType, listType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, NULL, sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import { commonType } from "../coercion.ts";
@@ -11,7 +12,7 @@ import type { Kernel } from "../kernel.ts";
 import { nullAware } from "../overload.ts";
 import { asLength } from "../text/strings.ts";
 import { localCell } from "./cell.ts";
-import { casting, collect, lastingCopy, listOf, mapElements, overTypedList, typeMismatch } from "./support.ts";
+import { casting, collect, lastingCopy, listOf, mapElements, overTypedList } from "./support.ts";
 
 type Callback = (args: readonly Datum[], keep?: (result: Datum) => Datum) => Datum;
 

@@ -3,6 +3,7 @@ import type { Value } from "../../jit/value.ts";
 import { type Datum, present, selectDatum } from "../../storage/staged/datum.ts";
 import { buildList, buildStruct, type List, type ListBuilder } from "../../storage/staged/nested.ts";
 import type { Text } from "../../storage/staged/text.ts";
+import { typeMismatch } from "../../types/diagnostic.ts";
 import { arrayType, type ListType, listType, type SequenceType, tupleType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, type SqlType, typeName, UBIGINT } from "../../types/sql-type.ts";
 import { commonType } from "../coercion.ts";
@@ -21,7 +22,6 @@ import {
   listOf,
   mapElements,
   overTypedList,
-  typeMismatch,
 } from "./support.ts";
 
 function packing(args: readonly Argument[], typeOf: (element: SqlType) => SequenceType): ScalarOverload[] {

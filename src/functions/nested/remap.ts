@@ -1,13 +1,14 @@
 import type { Datum } from "../../storage/staged/datum.ts";
 import { buildStruct, fieldOf } from "../../storage/staged/nested.ts";
 import type { Text } from "../../storage/staged/text.ts";
+import { typeMismatch } from "../../types/diagnostic.ts";
 import { childTypes, fieldPosition, isNested, type StructType, structType } from "../../types/nested-type.ts";
 import { NULL, sameType, type SqlType, typeName } from "../../types/sql-type.ts";
 import type { NestedValue } from "../../types/value.ts";
 import type { Argument, Library, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { nullAware } from "../overload.ts";
-import { listOf, mapElements, typeMismatch } from "./support.ts";
+import { listOf, mapElements } from "./support.ts";
 
 /** `defaults` is the struct of the values of the children that have no source. */
 type Remap = (k: Kernel, source: Datum, defaults: Datum) => Datum;

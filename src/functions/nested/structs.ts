@@ -2,7 +2,7 @@ import type { Value } from "../../jit/value.ts";
 import { type Datum, present } from "../../storage/staged/datum.ts";
 import { buildList, buildStruct, fieldOf, fieldsOf } from "../../storage/staged/nested.ts";
 import type { Text } from "../../storage/staged/text.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { QueryError, typeMismatch } from "../../types/diagnostic.ts";
 import { didYouMean } from "../../types/names/nearest-name.ts";
 import {
   childTypes,
@@ -17,7 +17,7 @@ import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.t
 import type { Kernel } from "../kernel.ts";
 import { nullAware, strict } from "../overload.ts";
 import { matcher, positionOf } from "./search.ts";
-import { alwaysNull, typeMismatch } from "./support.ts";
+import { alwaysNull } from "./support.ts";
 
 function typesOf(args: readonly Argument[]): SqlType[] {
   return args.map(({ type }) => type);

@@ -3,7 +3,6 @@ import type { Value } from "../../jit/value.ts";
 import { type Datum, nullOf, type Staged } from "../../storage/staged/datum.ts";
 import { List, ListBuilder } from "../../storage/staged/nested.ts";
 import { copyOverrunning, Text } from "../../storage/staged/text.ts";
-import { QueryError } from "../../types/diagnostic.ts";
 import { isListOrArray, type ListType, listType, type SequenceType } from "../../types/nested-type.ts";
 import { NULL, type SqlType } from "../../types/sql-type.ts";
 import { commonType } from "../coercion.ts";
@@ -95,8 +94,4 @@ export function checkedLength(k: Kernel, length: Exact): Value {
   const message = `A computed list would have more than ${MAX_LIST_LENGTH.toLocaleString("en")} elements.`;
   k.fail(length.gt(MAX_LIST_LENGTH), "limit-exceeded", message);
   return length.max(0).to("i32");
-}
-
-export function typeMismatch(message: string): QueryError {
-  return new QueryError({ code: "type-mismatch", message });
 }

@@ -56,7 +56,9 @@ export class Matcher {
     const positions = text.length.add(1);
     // A row of marks is read and written sixteen bytes at a time.
     const markBytes = positions.mul(table.markRows).add(31).and(-16);
-    [this.k, this.table, this.text] = [k, table, text];
+    this.k = k;
+    this.table = table;
+    this.text = text;
     this.slots = k.scratch(positions.mul(TRAIL_BYTES).add(markBytes).add(SLOT_BYTES));
     this.marks = this.slots.add(SLOT_BYTES);
     this.trail = this.marks.add(markBytes);

@@ -15,7 +15,9 @@ export class Scanner {
   private fits: Value;
 
   constructor(text: Bytes) {
-    [this.text, this.at, this.fits] = [text, text.data.b.i32(0), text.data.b.bool(true)];
+    this.text = text;
+    this.at = text.data.b.i32(0);
+    this.fits = text.data.b.bool(true);
   }
 
   get isAtEnd(): Value {

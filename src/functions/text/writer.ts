@@ -18,7 +18,8 @@ export class Writer {
   protected readonly first: Variable;
 
   constructor(start: Value) {
-    [this.first, this.end] = [start.b.variable(start), start.b.variable(start)];
+    this.first = start.b.variable(start);
+    this.end = start.b.variable(start);
   }
 
   get start(): Value {
@@ -75,7 +76,8 @@ export class GrowingWriter extends Writer {
   constructor(k: Kernel, room: Value) {
     // Other memory may be taken while it is in use, so it cannot count on the slack after the latest piece.
     super(k.allocate(room.add(OVERRUN)));
-    [this.k, this.room] = [k, k.b.variable(room)];
+    this.k = k;
+    this.room = k.b.variable(room);
   }
 
   /** Makes room for so many more bytes. Past the limit it asks for more memory than there can be, and fails as that does. */

@@ -97,7 +97,9 @@ export class Moment {
 
   /** `value` is a finite DATE, TIMESTAMP or TIMESTAMPTZ, or a TIME. */
   constructor(k: Kernel, value: Exact, type: SqlType) {
-    [this.#k, this.#value, this.#type] = [k, value.assume(finiteRange(type)), type];
+    this.#k = k;
+    this.#value = value.assume(finiteRange(type));
+    this.#type = type;
   }
 
   get isDate(): boolean {

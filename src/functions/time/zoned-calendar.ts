@@ -13,7 +13,8 @@ export class ZonedCalendar {
   readonly hasEvenDays: boolean;
 
   constructor(k: Kernel, zone: Zone = k.zone) {
-    [this.k, this.zone] = [k, zone];
+    this.k = k;
+    this.zone = zone;
     this.hasEvenDays = fixedOffsetOf(zone) !== undefined;
   }
 

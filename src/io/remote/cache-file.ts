@@ -43,7 +43,8 @@ export class CacheFile {
   private indexedTo = 0;
 
   constructor(version: Uint32Array, access: Access) {
-    [this.version, this.access] = [version, access];
+    this.version = version;
+    this.access = access;
   }
 
   async load(): Promise<void> {

@@ -17,7 +17,9 @@ export class Downloader {
   private asksIfMatch = false;
 
   constructor(location: Location, version: Version, whole: ByteSource | undefined) {
-    [this.location, this.version, this.whole] = [location, version, whole && Promise.resolve(whole)];
+    this.location = location;
+    this.version = version;
+    this.whole = whole && Promise.resolve(whole);
   }
 
   get hasWhole(): boolean {

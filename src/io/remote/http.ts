@@ -28,7 +28,8 @@ export class Setback extends Error {
 
   constructor(cause: string, cost = 1, waitMs = 0) {
     super(cause);
-    [this.cost, this.waitMs] = [cost, waitMs];
+    this.cost = cost;
+    this.waitMs = waitMs;
   }
 }
 
@@ -127,7 +128,9 @@ export class Reply {
 
   constructor(location: Location, response: Response, hear: Reply["hear"], fail: Reply["fail"]) {
     ({ status: this.status, headers: this.headers, body: this.body } = response);
-    [this.location, this.hear, this.fail] = [location, hear, fail];
+    this.location = location;
+    this.hear = hear;
+    this.fail = fail;
   }
 
   /** Undefined if the header is missing, or CORS hides it. `size` is NaN if the server does not know. */

@@ -43,7 +43,8 @@ export class RemoteObject {
   private readonly extents = new Map<number, Extent>();
 
   constructor(location: Location, { version, whole, firstBlock }: Probed, cache: CacheFile | undefined) {
-    [this.size, this.cache] = [version.size, cache];
+    this.size = version.size;
+    this.cache = cache;
     this.downloader = new Downloader(location, version, whole);
     if (firstBlock?.length && !whole) this.add({ first: 0, end: 1 }, () => Promise.resolve(firstBlock));
   }

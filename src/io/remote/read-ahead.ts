@@ -43,7 +43,8 @@ export class ReadAhead {
 
   constructor(steps: readonly Step[], { mayStopEarly, place }: Outlook) {
     const columns: Column[] = [];
-    [this.mayStopEarly, this.doubtfulLead] = [mayStopEarly, DOUBTFUL_LEAD[place]];
+    this.mayStopEarly = mayStopEarly;
+    this.doubtfulLead = DOUBTFUL_LEAD[place];
     this.steps = steps.map(({ identity, ranges }, step) =>
       ranges.map(({ from, to, doubtfulColumn: at }) => {
         const column = at === undefined ? undefined : (columns[at] ??= { offeredBytes: 0, readBytes: 0 });

@@ -34,7 +34,8 @@ export class Visits {
   readonly signal = this.closing.signal;
 
   constructor(limits: Limits, mayChange = false) {
-    [this.limits, this.mayChange] = [limits, mayChange];
+    this.limits = limits;
+    this.mayChange = mayChange;
   }
 
   begin(): Visit {

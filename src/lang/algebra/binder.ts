@@ -1,7 +1,7 @@
 import { type ColumnRef, type Expr, newColumn } from "../../expr/expr.ts";
 import type { Binding, Plan, Query } from "../../plan/plan.ts";
 import { passOn } from "../../plan/rewrite.ts";
-import { QueryError, type Span } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span } from "../../types/diagnostic.ts";
 import { Aggregation } from "../sql/bind/aggregation.ts";
 import { bindCondition, type Clause } from "../sql/bind/expressions/expression.ts";
 import { bindFrom, type Source } from "../sql/bind/from.ts";
@@ -9,7 +9,7 @@ import { bindLimit } from "../sql/bind/limit.ts";
 import { nullsComeFirst } from "../sql/bind/order.ts";
 import { projectAndSort } from "../sql/bind/select.ts";
 import type { BindContext } from "../sql/context.ts";
-import { type Environment, invalidQuery, newEnvironment } from "../sql/bind/environment.ts";
+import { type Environment, newEnvironment } from "../sql/bind/environment.ts";
 import { indexByName, Scope, type ScopeEntry } from "../sql/bind/scope.ts";
 import { bindItem } from "../sql/bind/select-list.ts";
 import type { Flow, Item } from "./ast.ts";

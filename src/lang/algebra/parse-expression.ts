@@ -1,4 +1,4 @@
-import { QueryError, type Span } from "../../types/diagnostic.ts";
+import { QueryError, type Span, typeMismatch } from "../../types/diagnostic.ts";
 import { typeName } from "../../types/sql-type.ts";
 import type { Expression, Identifier, NameNode } from "../sql/ast.ts";
 import type { Cursor } from "../sql/parse/cursor.ts";
@@ -120,7 +120,7 @@ function namedCall(name: string, args: readonly Expression[], span: Span): Expre
   if (!form) return call(name === "count" && args.length === 0 ? "count_star" : name, args, span);
   if (name === "not" ? args.length !== 1 : name === "between" ? args.length !== 3 : args.length < 2) {
     const message = `${name} has the wrong number of arguments.`;
-    throw new QueryError({ code: "type-mismatch", message, span, hint: `Write ${form.signature}.` });
+    throw typeMismatch(message, span, `Write ${form.signature}.`);
   }
   if (name !== "case") return operator(name.toUpperCase(), args, span);
   const branches = Array.from({ length: args.length >> 1 }, (_, i) => ({

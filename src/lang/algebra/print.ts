@@ -62,7 +62,8 @@ class Writer {
   private readonly nameOf: NameOf = ({ id }) => this.names.get(id)!;
 
   constructor(query: Query, settings: Settings) {
-    [this.query, this.settings] = [query, settings];
+    this.query = query;
+    this.settings = settings;
     this.finalNames = new Map(query.columns.map(({ id, name }) => [id, name]));
   }
 

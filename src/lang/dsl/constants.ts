@@ -24,10 +24,8 @@ function numbers(runtime: Runtime, item: NumberType, values: readonly Scalar[]):
 function strings(runtime: Runtime, values: readonly string[]): Slice {
   const offsets = [0];
   for (const value of values) offsets.push(offsets.at(-1)! + utf8.encode(value).length);
-  const [bytes, starts] = [
-    runtime.data(utf8.encode(values.map(wellFormed).join(""))),
-    numbers(runtime, "i32", offsets),
-  ];
+  const bytes = runtime.data(utf8.encode(values.map(wellFormed).join("")));
+  const starts = numbers(runtime, "i32", offsets);
   return Slice.allocate(runtime, "string", runtime.b.i32(values.length)).fill((i) => {
     const start = starts.number(i);
     return new Slice("u8", bytes.add(start), starts.number(i.add(1)).sub(start));

@@ -169,7 +169,8 @@ class Emitter {
     const sides = [this.usedResults(node, 0), this.usedResults(node, 1)] as const;
     if (this.schedule.isSelect(node)) {
       return sides[0].map((first, i) => {
-        const [x, y] = [this.value(first) as Stored, this.value(sides[1][i]!) as Stored];
+        const x = this.value(first) as Stored;
+        const y = this.value(sides[1][i]!) as Stored;
         const [p, q] = first.type === "u8" ? [asMask(x), asMask(y)] : [];
         return p && q ? selectStored(condition, p, q) : selectStored(condition, asNumber(x), asNumber(y));
       });

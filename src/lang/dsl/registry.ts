@@ -1,7 +1,7 @@
 // Gives `FunctionRegistry`: the built-ins and a user's functions, for the checker and, by `describe`, for an editor.
 import type { Builder } from "../../jit/builder.ts";
 import { Value } from "../../jit/value.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError, typeMismatch } from "../../types/diagnostic.ts";
 import { FUNCTIONS, OPERATORS } from "./builtins/index.ts";
 import { type Emit, type HostCallback, type Overload, overloadsOf, signatureOf, signaturesOf } from "./definition.ts";
 import { KEYWORDS, NAME } from "./lexer.ts";
@@ -58,7 +58,7 @@ function builtIn(name: string, params: readonly Type[]): Overload | undefined {
 }
 
 function refuse(name: string, problem: string): never {
-  throw new QueryError({ code: "invalid-input", message: `The function ${name} cannot be registered: ${problem}.` });
+  throw invalidInput(`The function ${name} cannot be registered: ${problem}.`);
 }
 
 /** The functions that programs can call. It starts with the built-ins, and can serve many compilations. */
@@ -92,7 +92,7 @@ export class FunctionRegistry {
       const result: unknown = intrinsic(b, ...args);
       const type = result instanceof Value ? result.element.replace("bool", "u8") : "no staged value";
       if (type === returns) return result as Value;
-      throw new QueryError({ code: "type-mismatch", message: `The intrinsic ${name} gives ${type}, not ${returns}.` });
+      throw typeMismatch(`The intrinsic ${name} gives ${type}, not ${returns}.`);
     };
     return this.add(signature, intrinsic, { emit, takesContext: false, isCheap: true });
   }
@@ -117,7 +117,8 @@ export class FunctionRegistry {
     return Array.from(this.own.values(), (fn) => {
       const { name, doc, emit, host } = fn;
       if (host) refuse(name, "it is JavaScript, which a database's threads cannot call. Write it as an intrinsic");
-      const [params, returns] = [fn.params as NumberType[], fn.returns as NumberType];
+      const params = fn.params as NumberType[];
+      const returns = fn.returns as NumberType;
       try {
         const tape = record(params, (b, ...args) => emit({ b } as Site, ...(args as never[])) as Value);
         return { name, params, returns, doc, tape };

@@ -25,10 +25,10 @@ export function checkLimit(limit: Limit, amount: number, span?: Span): void {
 
 /** What one statement has used of the limits that count totals. */
 export class Budget {
-  readonly #spent = { joins: 0, queries: 0, copies: 0, terms: 0 };
+  private readonly spent = { joins: 0, queries: 0, copies: 0, terms: 0 };
 
   spend(limit: "joins" | "queries" | "copies" | "terms", span: Span, amount = 1): void {
-    this.#spent[limit] += amount;
-    checkLimit(limit, this.#spent[limit], span);
+    this.spent[limit] += amount;
+    checkLimit(limit, this.spent[limit], span);
   }
 }

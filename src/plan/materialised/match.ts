@@ -13,7 +13,8 @@ export function pairLeaves(
   fingerprint: (plan: Plan) => number,
 ): Map<ColumnId, ColumnRef> | undefined {
   if (block.leaves.length !== other.leaves.length) return undefined;
-  const [unpaired, counterparts] = [[...other.leaves], new Map<ColumnId, ColumnRef>()];
+  const unpaired = [...other.leaves];
+  const counterparts = new Map<ColumnId, ColumnRef>();
   for (const leaf of block.leaves) {
     const at = unpaired.findIndex((each) => fingerprint(each) === fingerprint(leaf));
     if (at < 0) return undefined;
@@ -43,11 +44,13 @@ export function unifier(terms: readonly Expr[]): (expr: Expr) => Expr {
 export function implies(term: Expr, other: Expr): boolean {
   if (exprKey(term) === exprKey(other)) return true;
   if (!isComparison(term) || !isComparison(other)) return false;
-  const [keys, otherKeys] = [term.args.map(exprKey), other.args.map(exprKey)];
+  const keys = term.args.map(exprKey);
+  const otherKeys = other.args.map(exprKey);
   if (MIRRORED[term.fn.name as keyof typeof MIRRORED] === other.fn.name && keys.join() === otherKeys.reverse().join())
     return true;
 
-  const [own, wanted] = [comparisonWithLiteral(term), comparisonWithLiteral(other)];
+  const own = comparisonWithLiteral(term);
+  const wanted = comparisonWithLiteral(other);
   if (!own || !wanted || exprKey(own.subject) !== exprKey(wanted.subject)) return false;
   const [value, bound] = [own.value, wanted.value];
   const isOrdered = representationOf(value.type) === "exact" && sameType(value.type, bound.type);

@@ -35,7 +35,8 @@ export function rolledUp(
   const mean = (call: AggregateCall): Expr | undefined => {
     if (call.fn.name !== "avg" || call.distinct || call.fn.modifiers || call.column.type.id !== "DOUBLE")
       return undefined;
-    const [sum, count] = [total(plain("sum", call)), total(plain("count", call))];
+    const sum = total(plain("sum", call));
+    const count = total(plain("count", call));
     return sum && count && callOf("/", asDouble(sum), asDouble(count));
   };
   /** It does not matter to these how many rows have a value. */

@@ -135,10 +135,8 @@ function fromGroups(
     return column ? { ...call, column, args: call.args.map(cover.ofView) } : [];
   });
   // A group of 0.0 and -0.0 has kept only one of them, so nothing may be computed from such a key.
-  const [whole, rewrite] = [
-    rewriter(storedKeys),
-    rewriter(storedKeys.filter(({ expr }) => isEqualOnlyToItself(expr.type))),
-  ];
+  const whole = rewriter(storedKeys);
+  const rewrite = rewriter(storedKeys.filter(({ expr }) => isEqualOnlyToItself(expr.type)));
   const wanted = mapExprs(plan, cover.ofQuery) as AggregatePlan;
   const wantedKeys = new Set(wanted.groups.map(({ expr }) => exprKey(expr)));
   const groups = wanted.groups.map(({ column, expr }) => ({

@@ -64,7 +64,9 @@ export class Domain {
   readonly #mayExceed: boolean;
 
   constructor(subquery: Plan, columns: readonly ColumnRef[], read: () => Query, span: Span | undefined) {
-    [this.#columns, this.#read, this.#span] = [columns, read, span];
+    this.#columns = columns;
+    this.#read = read;
+    this.#span = span;
     this.#mayExceed = nodesOf(subquery).every(
       (node) => !(COSTLY.includes(node.kind) && this.#depends(node)) && !exprsOf(node).some(canFail),
     );

@@ -23,7 +23,8 @@ export class TrinoCluster implements Cluster {
   private readonly printer = new Printer(this);
 
   constructor(name: string, scanner: (rows: TrinoRows) => Relation["scan"]) {
-    [this.name, this.scanner] = [name, scanner];
+    this.name = name;
+    this.scanner = scanner;
   }
 
   delegate(plan: Plan): Plan {

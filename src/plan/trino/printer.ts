@@ -251,7 +251,8 @@ export class Printer {
     if (/semi|anti|mark/.test(type)) return this.subquery(plan);
     // Without a mark or a nearest match, a single join is one that can have no second match.
     portableIf(type !== "single" || !(plan.mark ?? plan.nearest));
-    const [left, right] = [this.operand(plan.left, true), this.operand(plan.right, false)];
+    const left = this.operand(plan.left, true);
+    const right = this.operand(plan.right, false);
     const cells = new Map([...left.cells, ...right.cells]);
     const on = this.conditionOf(plan, cells).join(" AND ");
     const word = type === "inner" ? (on ? "" : "CROSS ") : type === "single" ? "LEFT " : `${type.toUpperCase()} `;
@@ -263,7 +264,8 @@ export class Printer {
   private subquery(plan: JoinPlan): Select {
     const { type, keys, condition, test, mark } = plan;
     const [shown, hidden] = type.startsWith("right") ? [plan.right, plan.left] : [plan.left, plan.right];
-    const [outer, inner] = [this.plain(this.input(shown)), this.operand(hidden, false)];
+    const outer = this.plain(this.input(shown));
+    const inner = this.operand(hidden, false);
     const cells = new Map([...outer.cells, ...inner.cells]);
     const exists = (...more: string[]): string =>
       `EXISTS ${parenthesised(write({ ...inner, where: [...this.conditionOf(plan, cells), ...more] }, []))}`;

@@ -11,7 +11,9 @@ export class TrinoRows implements RemoteRows {
   readonly select: Select | ((alias: string) => Select);
 
   constructor(cluster: Cluster, fields: readonly Field[], select: TrinoRows["select"]) {
-    [this.cluster, this.fields, this.select] = [cluster, fields, select];
+    this.cluster = cluster;
+    this.fields = fields;
+    this.select = select;
   }
 
   sqlOf(positions: readonly number[]): string {

@@ -51,7 +51,9 @@ export class Change {
 
   constructor(run: Run, statement: RowStatement) {
     const { name, alias } = statement.table;
-    [this.run, this.statement, this.alias] = [run, statement, alias?.text ?? name];
+    this.run = run;
+    this.statement = statement;
+    this.alias = alias?.text ?? name;
     this.entry = run.catalog.requireChangeable(targetOf(statement));
     needRelatives(run.catalog, this.entry);
     this.table = this.entry.relation;

@@ -1,12 +1,11 @@
 import type { Expression, Identifier, TableNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { Source } from "../../lang/sql/bind/from.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
 import { call, cast, operator, selectAllFrom } from "../../lang/sql/nodes.ts";
 import { simpleType } from "../../lang/sql/parse/type.ts";
 import type { MergeAction, MergeClause, MergeStatement } from "../../lang/sql/statements/ast.ts";
-import { QueryError, type Span } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span } from "../../types/diagnostic.ts";
 import type { Change } from "./change.ts";
 import { checkWidth, completed, targetsOf, valueOf } from "./insert.ts";
 import { givenRows, scanOf, withRows } from "./rows.ts";

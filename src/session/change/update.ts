@@ -1,6 +1,5 @@
 import type { Expression, SelectItem, TableNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
 import { ROW_ID } from "../../lang/sql/bind/from.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
@@ -13,6 +12,7 @@ import {
   rejectAggregates,
 } from "../../lang/sql/statements/definition.ts";
 import type { Query } from "../../plan/plan.ts";
+import { invalidQuery } from "../../types/diagnostic.ts";
 import type { Change } from "./change.ts";
 import { selectNode } from "./rows.ts";
 

@@ -38,18 +38,19 @@ export function wordAt(words: readonly string[], index: string): string {
 
 /** Writes SQL for the random values of a row. Each is a function of the row's key alone, so any worker can make any row. */
 export class Dice {
-  readonly #key: string;
-  #stream: number;
+  private readonly key: string;
+  private stream: number;
 
   /** Tables whose keys overlap take different seeds. */
   constructor(key: string, seed: number) {
-    [this.#key, this.#stream] = [key, 100 * seed];
+    this.key = key;
+    this.stream = 100 * seed;
   }
 
   /** A BIGINT, with both bounds included. Each call gives an independent one. */
   integer(least: number, most: number): string {
     // One round of `hash` spreads consecutive keys more evenly than chance would.
-    const bits = `(hash(hash(${this.#key}, ${this.#stream++})) // 4294967296)::BIGINT`;
+    const bits = `(hash(hash(${this.key}, ${this.stream++})) // 4294967296)::BIGINT`;
     return `(${least} + ${bits} % ${Math.max(1, most - least + 1)})`;
   }
 
@@ -93,7 +94,8 @@ export class Dice {
   }
 
   comment(shortest: number, longest: number): string {
-    const [start, length] = [this.integer(1, PASSAGE_STEP), this.integer(shortest, longest)];
+    const start = this.integer(1, PASSAGE_STEP);
+    const length = this.integer(shortest, longest);
     return `substr(${(passages ??= writePassages())}[1 + ${this.integer(0, PASSAGES - 1)}], ${start}, ${length})`;
   }
 }

@@ -1,7 +1,6 @@
 import { merge } from "../../exec/change/versions.ts";
 import type { Expr } from "../../expr/expr.ts";
 import type { Expression, Identifier } from "../../lang/sql/ast.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
 import type { Alteration, AlterStatement, Constraint } from "../../lang/sql/statements/ast.ts";
@@ -21,7 +20,7 @@ import {
 import { replaceIn } from "../../lang/sql/syntax.ts";
 import type { Query } from "../../plan/plan.ts";
 import { noIndexes, Table } from "../../storage/table/table.ts";
-import type { Span } from "../../types/diagnostic.ts";
+import { invalidQuery, type Span } from "../../types/diagnostic.ts";
 import type { Catalog, Entry, TableEntry } from "../catalog.ts";
 import { checkKeys, checkReferences, checkRows } from "../change/constraints.ts";
 import { scanOf } from "../change/rows.ts";
@@ -72,7 +71,9 @@ class TableAlteration {
   private readonly span: Span;
 
   constructor(run: Run, entry: TableEntry, span: Span) {
-    [this.run, this.entry, this.span] = [run, entry, span];
+    this.run = run;
+    this.entry = entry;
+    this.span = span;
     needRelatives(run.catalog, entry);
   }
 

@@ -2,7 +2,6 @@ import { newColumn } from "../../expr/expr.ts";
 import { newCounter, type Sequence } from "../../functions/scalar/sequence.ts";
 import type { QueryNode } from "../../lang/sql/ast.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
 import { isTypeName } from "../../lang/sql/parse/type.ts";
@@ -21,7 +20,7 @@ import type {
 import { bindKept, namesIn, projection } from "../../lang/sql/statements/definition.ts";
 import { expressionsIn } from "../../lang/sql/syntax.ts";
 import { noIndexes, Table } from "../../storage/table/table.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { BIGINT, rangeContains, rangeOfType, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import { DATABASE, type Place, type TableEntry } from "../catalog.ts";
 import { checkKeys } from "../change/constraints.ts";

@@ -1,4 +1,3 @@
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { sameName } from "../../lang/sql/bind/scope.ts";
 import type {
   CommentStatement,
@@ -11,7 +10,7 @@ import type {
 import { positionOf } from "../../lang/sql/statements/definition.ts";
 import { expressionsIn } from "../../lang/sql/syntax.ts";
 import { noIndexes } from "../../storage/table/table.ts";
-import { QueryError, type Span } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span } from "../../types/diagnostic.ts";
 import {
   type Catalog,
   type Entry,

@@ -1,5 +1,4 @@
 import { newColumn } from "../../expr/expr.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
@@ -14,7 +13,7 @@ import {
   type TableColumn,
   type TableDefinition,
 } from "../../lang/sql/statements/definition.ts";
-import { QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span, typeMismatch, unsupported } from "../../types/diagnostic.ts";
 import { BOOLEAN, type Field, sameType, typeName } from "../../types/sql-type.ts";
 import type { Catalog, Place } from "../catalog.ts";
 
@@ -106,13 +105,14 @@ function resolveReference(key: ForeignKey, child: DefinedTable & Place, catalog:
   );
   const named = key.referenced.length > 0 ? key.referenced : keys.find(({ kind }) => kind === "primary")?.columns;
   if (!named) throw invalidQuery(`"${parent.name}" has no primary key to refer to.`, span);
-  const [from, to] = [columnsNamed(child, key.columns, span), columnsNamed(parent, named, span)];
+  const from = columnsNamed(child, key.columns, span);
+  const to = columnsNamed(parent, named, span);
   if (!keys.some(({ columns }) => sameColumns(columns, named)))
     throw invalidQuery(`"${parent.name}" has no PRIMARY KEY or UNIQUE constraint on (${named.join(", ")}).`, span);
   if (from.length !== to.length || from.some(({ type }, i) => !sameType(type, to[i]!.type))) {
     const types = (columns: readonly TableColumn[]): string => columns.map(({ type }) => typeName(type)).join(", ");
     const message = `A foreign key of (${types(from)}) cannot refer to a key of (${types(to)}).`;
-    throw new QueryError({ code: "type-mismatch", message, span });
+    throw typeMismatch(message, span);
   }
   return {
     ...key,

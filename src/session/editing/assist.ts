@@ -86,7 +86,8 @@ function entryAt(lexemes: readonly Lexeme[], index: number, language: Language =
   // A column may share its name with a function, as `year` does.
   if (lexeme.kind === "word" && keyOf(lexemes[index + 1]) !== "(" && !referenceOf(language).keywords.some(isWritten))
     return undefined;
-  const [scalar, table] = [entriesOf(language), language === "sql" ? TABLE_FUNCTION_HELP : []];
+  const scalar = entriesOf(language);
+  const table = language === "sql" ? TABLE_FUNCTION_HELP : [];
   const isTable = /^(from|join)$/.test(keyOf(lexemes[index - 1]));
   return (isTable ? [...table, ...scalar] : [...scalar, ...table]).find(({ names }) => names.some(isWritten));
 }

@@ -25,7 +25,8 @@ export function completeSql(
   words: Words,
 ): Promise<readonly Suggestion[]> {
   const isEnd = (lexeme: Lexeme): boolean => keyOf(lexeme) === ";";
-  const [start, end] = [before.findLastIndex(isEnd), after.findIndex(isEnd)];
+  const start = before.findLastIndex(isEnd);
+  const end = after.findIndex(isEnd);
   const caret: Lexeme = { kind: "word", text: "", ...typed };
   const statement = [...before.slice(start + 1), caret, ...after.slice(0, end < 0 ? undefined : end)];
   const earlier = { ...request, text: request.text.slice(0, before[start]?.to ?? 0) };

@@ -1,12 +1,11 @@
 import { scan } from "../../lang/sql/bind/from.ts";
 import { bindQuery } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { CreateFromQuery, RefreshStatement } from "../../lang/sql/statements/ast.ts";
 import { type FreshView, substituteViews } from "../../plan/materialised/substitute.ts";
 import { normalised } from "../../plan/optimise.ts";
 import type { Plan, Query } from "../../plan/plan.ts";
 import type { Table } from "../../storage/table/table.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError } from "../../types/diagnostic.ts";
 import { displayName, type Materialisation, type Place, type TableEntry } from "../catalog.ts";
 import { plainTable, refuseParameters } from "../define/create.ts";
 import { claim, placeFor, requireMaterialised } from "../define/entries.ts";

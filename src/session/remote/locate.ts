@@ -1,5 +1,5 @@
 import type { Location } from "../../io/remote/protocol.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { invalidInput, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { BUCKET_SCHEMES, type BucketType, defaultEndpoint } from "./secret.ts";
 import type { Secrets } from "./secrets.ts";
@@ -14,7 +14,7 @@ export interface BucketUrl {
 }
 
 function malformed(url: string, why: string, hint?: string): QueryError {
-  return new QueryError({ code: "invalid-input", message: `"${urlsWithoutSecrets(url)}" ${why}.`, hint });
+  return invalidInput(`"${urlsWithoutSecrets(url)}" ${why}.`, hint);
 }
 
 /** Undefined for HTTP. */

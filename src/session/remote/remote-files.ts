@@ -24,7 +24,9 @@ export class RemoteFiles {
   private readonly found = new Map<string, { location: Location; version?: Version | undefined }>();
 
   constructor(visits: Visits, secrets: Secrets, mayFetchUrls: boolean) {
-    [this.visits, this.secrets, this.mayFetchUrls] = [visits, secrets, mayFetchUrls];
+    this.visits = visits;
+    this.secrets = secrets;
+    this.mayFetchUrls = mayFetchUrls;
   }
 
   private get visit(): Visit {

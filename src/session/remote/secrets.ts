@@ -2,7 +2,7 @@ import { isInScope } from "../../io/remote/protocol.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import type { CreateSecret, DropSecret, KeyOption } from "../../lang/sql/statements/parse-secret.ts";
-import { QueryError, toDiagnostic } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, toDiagnostic } from "../../types/diagnostic.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { SystemFunction } from "../system/functions.ts";
 import { BUCKET_SCHEMES, type Secret, secretOf } from "./secret.ts";
@@ -16,7 +16,7 @@ export class Secrets {
     const { span } = statement;
     if (statement.kind === "drop-secret") {
       if (this.secrets.delete(statement.name.toLowerCase()) || statement.ifExists) return;
-      throw new QueryError({ code: "invalid-query", message: `There is no secret named "${statement.name}".`, span });
+      throw invalidQuery(`There is no secret named "${statement.name}".`, span);
     }
     const secret = bindSecret(statement, context);
     const key = secret.name.toLowerCase();

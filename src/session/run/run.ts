@@ -53,7 +53,9 @@ export class Run {
   readonly stop: StopFlag;
 
   constructor(session: Session, request: Request) {
-    [this.session, this.request, this.settings] = [session, request, session.settings];
+    this.session = session;
+    this.request = request;
+    this.settings = session.settings;
     this.stop = request.stop ?? createStopFlag();
     this.guesses = new Guesses(this.stop);
   }

@@ -40,7 +40,8 @@ export function piecesOf({ contents: { columns, runs } }: Table): readonly Piece
 export function noteChange(before: Table, after: Table, updated: Uint32Array, deleted: Uint32Array): void {
   const old = piecesOf(before);
   if (!old || after.rowCount === 0) return;
-  const [changed, gone] = [positionsOf(before, updated), positionsOf(before, deleted)];
+  const changed = positionsOf(before, updated);
+  const gone = positionsOf(before, deleted);
   if (changed.length + gone.length > MAX_PIECES) return;
   const withUpdates = split(old, changed).map(([piece, isInside]) =>
     isInside ? { ...piece, file: undefined } : piece,

@@ -41,7 +41,8 @@ export class SavedDatabase {
   private isLocked = false;
 
   private constructor(session: Session, folder: Folder) {
-    [this.session, this.folder] = [session, folder];
+    this.session = session;
+    this.folder = folder;
     this.reader = PARQUET.createReader(session.machine.heap);
   }
 
@@ -216,7 +217,8 @@ export class SavedDatabase {
 
   private async adoptFiles(before: Manifest, { written }: Manifest): Promise<void> {
     const { files } = this.session;
-    const [known, names] = [new Set(before.written.map(({ file }) => file)), new Set(written.map(({ name }) => name))];
+    const known = new Set(before.written.map(({ file }) => file));
+    const names = new Set(written.map(({ name }) => name));
     for (const { name } of before.written) if (!names.has(name)) files.unregister(name);
     for (const { name, file } of written) {
       const source = known.has(file) && files.identityOf(name) ? undefined : await this.folder.open(file);

@@ -40,12 +40,14 @@ export class Export {
   constructor(run: Run, { query, role }: Output, given: FileOptions, fileName = "") {
     const names = uniqueNames(query.columns.map(({ name }) => name));
     const columns = query.columns.map((column, i) => ({ ...column, name: names[i]! }));
-    const [options, timeZone] = [new WriteOptions(given), run.settings.TimeZone];
+    const options = new WriteOptions(given);
+    const timeZone = run.settings.TimeZone;
     this.run = run;
     this.partitioning = fileName ? partitioningOf(columns, options) : undefined;
     const { stored = columns, texts = [] } = this.partitioning ?? {};
     const request = { columns: stored, options, timeZone, threads: run.settings.threads, fileName };
-    [this.encoder, this.extension] = [encoderFor(request), extensionFor(request)];
+    this.encoder = encoderFor(request);
+    this.extension = extensionFor(request);
     const keys = texts.map((expr) => ({ expr, descending: false, nullsFirst: false }));
     const sorted = keys.length > 0 ? ({ kind: "sort", input: query.plan, keys } as const) : query.plan;
     const first = this.encoder.bindings?.concat(query.columns.map((column) => ({ column, expr: column })));

@@ -1,6 +1,5 @@
 import { literal, newColumn } from "../../expr/expr.ts";
 import { bindConstant, checkNames } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import { selectAllFrom } from "../../lang/sql/nodes.ts";
 import type {
   CallStatement,
@@ -12,7 +11,7 @@ import type {
 } from "../../lang/sql/statements/ast.ts";
 import type { Query } from "../../plan/plan.ts";
 import { printPlan } from "../../plan/print.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { invalidQuery, unsupported } from "../../types/diagnostic.ts";
 import { BIGINT, BOOLEAN, NULL, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { Change, targetOf } from "../change/change.ts";
@@ -58,7 +57,7 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
   const { session } = run;
   if (run.request.queriesOnly && statement.kind !== "parsed-query") {
     const name = statement.kind.replace("-as", "").replace("-", " ").toUpperCase();
-    throw new QueryError({ code: "invalid-query", message: `Only a query can be run here, and ${name} is not one.` });
+    throw invalidQuery(`Only a query can be run here, and ${name} is not one.`);
   }
   if (statement.kind !== "commit" && statement.kind !== "rollback") run.writer.checkTransaction("reads");
   switch (statement.kind) {

@@ -1,8 +1,8 @@
 import type { Expression } from "../../lang/sql/ast.ts";
 import { bindConstant, bindQuery } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { Parameter } from "../../lang/sql/context.ts";
 import type { ResetStatement, SetStatement } from "../../lang/sql/statements/ast.ts";
+import { invalidQuery } from "../../types/diagnostic.ts";
 import { formatValue } from "../../types/text/format.ts";
 import { MAIN, type Preferences, TEMP } from "../catalog.ts";
 import { selectNode } from "../change/rows.ts";

@@ -1,5 +1,5 @@
 import type { Relation } from "../../storage/scan/relation.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { typeMismatch } from "../../types/diagnostic.ts";
 import type { TableCall } from "../table-functions/definition.ts";
 import { SYSTEM_FUNCTIONS } from "./functions.ts";
 import { listing } from "./listing.ts";
@@ -17,7 +17,7 @@ export async function callSystemFunction(call: TableCall): Promise<Relation | un
     args.length > most ||
     !texts.every((text) => typeof text === "string")
   )
-    throw new QueryError({ code: "type-mismatch", message: `${name} takes ${most > 0 ? "a name" : "no argument"}.` });
+    throw typeMismatch(`${name} takes ${most > 0 ? "a name" : "no argument"}.`);
   if (name === "pragma_show_tables")
     await placeShown(catalog, texts)?.attachment.list({ visits, zone: settings.TimeZone });
   return listing(heap, name, columns, rows({ ...call, secrets: files.remote.secrets }, texts));

@@ -82,10 +82,8 @@ export const PRAGMAS: Readonly<Record<string, SystemFunction>> = {
       ...catalog.list("table", "view").map((entry) => {
         const { database_name: database, schema_name: schema, temporary } = common(catalog, entry);
         const { columns } = definitionOf(entry);
-        const [column_names, column_types] = [
-          columns.map(({ name }) => name),
-          columns.map(({ type }) => typeName(type)),
-        ];
+        const column_names = columns.map(({ name }) => name);
+        const column_types = columns.map(({ type }) => typeName(type));
         return { database, schema, name: entry.name, column_names, column_types, temporary };
       }),
     ],

@@ -1,6 +1,6 @@
 import { FORMATS } from "../../formats/registry.ts";
 import type { Relation } from "../../storage/scan/relation.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { typeMismatch } from "../../types/diagnostic.ts";
 import type { RemoteFiles } from "../remote/remote-files.ts";
 import { listing, type Row } from "../system/listing.ts";
 import { refuseOptions, type TableCall, type TableFunction } from "./definition.ts";
@@ -32,7 +32,7 @@ export const FILE_FUNCTIONS: readonly TableFunction[] = [
 function patternsOf({ name, args }: TableCall): string[] {
   const given = [args[0]?.value].flat();
   if (args.length === 1 && given.length > 0 && given.every((each) => typeof each === "string")) return given;
-  throw new QueryError({ code: "type-mismatch", message: `${name} takes the name of a file, or a list of names.` });
+  throw typeMismatch(`${name} takes the name of a file, or a list of names.`);
 }
 
 function read(call: TableCall): Promise<Relation> {

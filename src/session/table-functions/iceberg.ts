@@ -9,7 +9,7 @@ import type { ParquetRelation } from "../../formats/parquet/scan/relation.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
 import type { Heap } from "../../storage/memory/heap.ts";
 import type { Relation } from "../../storage/scan/relation.ts";
-import { QueryError } from "../../types/diagnostic.ts";
+import { typeMismatch } from "../../types/diagnostic.ts";
 import { isUrl } from "../../types/file-names.ts";
 import { BOOLEAN, type Field } from "../../types/sql-type.ts";
 import type { Files } from "../files/files.ts";
@@ -31,10 +31,7 @@ export async function callIcebergFunction({
 }: TableCall): Promise<Relation> {
   const path = args[0]?.value;
   if (args.length !== 1 || typeof path !== "string")
-    throw new QueryError({
-      code: "type-mismatch",
-      message: `${name} takes the path of a table or of its metadata file.`,
-    });
+    throw typeMismatch(`${name} takes the path of a table or of its metadata file.`);
   const options = checkedOptions(name, named);
   const key = JSON.stringify([name, path, [...options].map(([option, value]) => [option, exprKey(value)])]);
   const outline = !visits && files.remote.outlines.get(key);

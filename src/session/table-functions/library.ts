@@ -1,5 +1,5 @@
 import type { Relation } from "../../storage/scan/relation.ts";
-import { QueryError, unsupported } from "../../types/diagnostic.ts";
+import { QueryError, typeMismatch, unsupported } from "../../types/diagnostic.ts";
 import { didYouMean } from "../../types/names/nearest-name.ts";
 import type { TableCall, TableFunction } from "./definition.ts";
 import { FILE_FUNCTIONS } from "./files.ts";
@@ -63,10 +63,7 @@ export async function callTableFunction(call: TableCall): Promise<Relation> {
 function sendToTrino({ args, options, catalog, settings, visits }: TableCall): Promise<Relation> {
   const [name, sql] = args.map(({ value }) => value);
   if (args.length !== 2 || options.size > 0 || typeof name !== "string" || typeof sql !== "string")
-    throw new QueryError({
-      code: "type-mismatch",
-      message: "trino_query takes the name of an attached catalog, and a statement.",
-    });
+    throw typeMismatch("trino_query takes the name of an attached catalog, and a statement.");
   const attachment = catalog.attachment(name);
   if (!attachment) throw new QueryError({ code: "unknown-table", message: `No catalog is attached as "${name}".` });
   return attachment.send(sql, { visits, zone: settings.TimeZone });

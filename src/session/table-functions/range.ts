@@ -23,7 +23,8 @@ export function rangeTable(call: TableCall): RangeRelation {
   const [{ name, args }, zone] = [call, call.settings.TimeZone];
   const operands = args.map((arg) => operandOf(arg, arg.type.id === "VARCHAR"));
   const { params } = resolveScalar(name, operands);
-  const [type, values] = [params[0]!, castToParams(operands, params).map((arg) => evaluate(arg, zone))];
+  const type = params[0]!;
+  const values = castToParams(operands, params).map((arg) => evaluate(arg, zone));
   if (values.includes(null)) return new RangeRelation(name, 0n, 1n, 0, type);
   const [start, end, by = 1n] = (args.length === 1 ? [0n, ...values] : values) as [
     bigint,

@@ -1,8 +1,7 @@
 import { type Login, TrinoServer } from "../../io/trino/server.ts";
 import { bindConstant } from "../../lang/sql/bind/binder.ts";
-import { invalidQuery } from "../../lang/sql/bind/environment.ts";
 import type { AttachStatement, DetachStatement } from "../../lang/sql/statements/parse-attach.ts";
-import { invalidInput, QueryError, toDiagnostic, unsupported } from "../../types/diagnostic.ts";
+import { invalidInput, invalidQuery, QueryError, toDiagnostic, unsupported } from "../../types/diagnostic.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Attachment } from "../attachment.ts";
 import { DATABASE, TEMP } from "../catalog.ts";

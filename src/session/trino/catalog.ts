@@ -9,7 +9,7 @@ import type { TrinoRows } from "../../plan/trino/rows.ts";
 import { printPath } from "../../plan/trino/text.ts";
 import type { Heap } from "../../storage/memory/heap.ts";
 import type { Relation } from "../../storage/scan/relation.ts";
-import { QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
 import { didYouMean } from "../../types/names/nearest-name.ts";
 import { quoteText } from "../../types/names/quotes.ts";
 import type { Field } from "../../types/sql-type.ts";
@@ -54,13 +54,11 @@ export class TrinoCatalog implements Attachment {
   private readonly outlines = new Map<string, readonly Field[]>();
 
   constructor(heap: Heap, server: TrinoServer, options: Options) {
-    [this.heap, this.server, this.options, this.name, this.schema] = [
-      heap,
-      server,
-      options,
-      options.name,
-      options.schema,
-    ];
+    this.heap = heap;
+    this.server = server;
+    this.options = options;
+    this.name = options.name;
+    this.schema = options.schema;
     this.address = [server.origin, options.catalog, options.schema].filter(Boolean).join("/");
   }
 
@@ -78,7 +76,8 @@ export class TrinoCatalog implements Attachment {
     const { connection } = this.useBy(visits, zone);
     const { catalog, schema: only } = this.options;
     const listing = async (view: string, schema: string, ...more: string[]): Promise<string[][]> => {
-      const [columns, from] = [[schema, ...more].join(", "), printPath(catalog, "information_schema", view)];
+      const columns = [schema, ...more].join(", ");
+      const from = printPath(catalog, "information_schema", view);
       const which = only === undefined ? "<> 'information_schema'" : `= ${quoteText(only)}`;
       const sql = `SELECT ${columns} FROM ${from} WHERE ${schema} ${which} ORDER BY ${columns}`;
       return (await new TrinoQuery(connection, sql).all()) as string[][];
@@ -96,7 +95,8 @@ export class TrinoCatalog implements Attachment {
 
   async open(schema: string | undefined, table: string, { visits, zone }: Asker, span: Span): Promise<Query> {
     if (schema === undefined) throw this.unknownTable(schema, table, span);
-    const [key, name] = [keyOf(schema, table), `${this.name}.${schema}.${table}`];
+    const key = keyOf(schema, table);
+    const name = `${this.name}.${schema}.${table}`;
     if (!visits) {
       if (!this.mayHave(schema, table)) throw this.unknownTable(schema, table, span);
       return scan(new UnreadRelation(name, this.known?.get(key)?.fields), { kind: "table", name }, span);
@@ -113,10 +113,7 @@ export class TrinoCatalog implements Attachment {
       throw unsupported(`Sending anything but a query to "${this.name}", which is READ_ONLY,`);
     if (!visits) return new UnreadRelation(this.name, this.outlines.get(sql));
     if (!visits.mayChange && !isQuery(sql))
-      throw new QueryError({
-        code: "invalid-query",
-        message: `Only a query can be sent to "${this.name}" here, as it may run many times.`,
-      });
+      throw invalidQuery(`Only a query can be sent to "${this.name}" here, as it may run many times.`);
     if (!isQuery(sql)) visits.stopPresuming();
     const { connection, texts } = this.useBy(visits, zone);
     if (!texts.has(sql))
@@ -140,7 +137,8 @@ export class TrinoCatalog implements Attachment {
     name: string,
     span: Span,
   ): Promise<{ relation: Relation; rows: TrinoRows }> {
-    const [key, path] = [keyOf(schema, name), printPath(this.options.catalog, schema, name)];
+    const key = keyOf(schema, name);
+    const path = printPath(this.options.catalog, schema, name);
     let columns: TableColumns, estimates: Estimates;
     try {
       [columns, estimates] = await Promise.all([

@@ -37,7 +37,8 @@ export async function queryRelation(heap: Heap, connection: Connection, sql: str
 
 /** One row with the number of rows that were changed. It is sent when that is first read, and only once. */
 export function changeRelation(heap: Heap, connection: Connection, sql: string, after: () => Promise<void>): Relation {
-  const [query, fields] = [new TrinoQuery(connection, sql), fieldsOf(COUNT)];
+  const query = new TrinoQuery(connection, sql);
+  const fields = fieldsOf(COUNT);
   let done: Promise<Rows> | undefined;
   const change = async (): Promise<Rows> => {
     await query.all();

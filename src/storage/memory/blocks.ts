@@ -87,7 +87,8 @@ export class Blocks {
   }
 
   unlink(list: Address, block: Address): void {
-    const [next, previous] = [this.get(block, NEXT), this.get(block, PREVIOUS)];
+    const next = this.get(block, NEXT);
+    const previous = this.get(block, PREVIOUS);
     if (next) this.set(next, PREVIOUS, previous);
     if (previous) this.set(previous, NEXT, next);
     else this.set(list, 0, next);

@@ -158,7 +158,8 @@ export class Heap extends Memory {
         return block;
       }
     } while (couldFit && this.evictOldest());
-    const [needed, used] = [formatBytes(lines * LINE_BYTES), formatBytes(this.words[USED]! * LINE_BYTES)];
+    const needed = formatBytes(lines * LINE_BYTES);
+    const used = formatBytes(this.words[USED]! * LINE_BYTES);
     throw new QueryError({
       code: "out-of-memory",
       message: `Out of memory: the query needs another ${needed}, and ${used} of the memory limit of ${formatBytes(this.limit)} is in use.`,

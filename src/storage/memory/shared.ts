@@ -12,7 +12,8 @@ export class Shared<T> implements RefCounted {
   private holders = 0;
 
   constructor(value: T, free: (value: T) => void) {
-    [this.value, this.free] = [value, free];
+    this.value = value;
+    this.free = free;
   }
 
   retain(): void {

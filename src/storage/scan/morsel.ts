@@ -138,7 +138,8 @@ export function sliceParts<Rows extends Pick<Part, "from" | "to">>(
   let before = 0;
   for (const part of parts) {
     const rows = part.to - part.from;
-    const [first, last] = [Math.max(from - before, 0), Math.min(to - before, rows)];
+    const first = Math.max(from - before, 0);
+    const last = Math.min(to - before, rows);
     if (first < last) slice.push({ ...part, from: part.from + first, to: part.from + last });
     before += rows;
   }

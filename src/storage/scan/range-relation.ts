@@ -22,7 +22,10 @@ export class RangeRelation implements Relation {
   private readonly step: bigint;
 
   constructor(name: string, start: bigint, step: bigint, rowCount: number, type = BIGINT) {
-    [this.name, this.start, this.step, this.rowCount] = [name, start, step, rowCount];
+    this.name = name;
+    this.start = start;
+    this.step = step;
+    this.rowCount = rowCount;
     this.fields = [{ name, type }];
   }
 

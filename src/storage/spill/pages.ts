@@ -31,7 +31,10 @@ const VIEW_ADDRESS = 8;
 /** One page for each partition that has rows, which keep their order. */
 export function packPages(heap: Heap, { layouts, parts, partitions, arena }: PackTask): Page[] {
   const words = (): Address => allocateZeroed(heap, arena, 4 * partitions);
-  const [rowCounts, stringBytes, cursors, stringCursors] = [words(), words(), words(), words()];
+  const rowCounts = words();
+  const stringBytes = words();
+  const cursors = words();
+  const stringCursors = words();
   const longest = parts.reduce((most, { from, to }) => Math.max(most, to - from), 0);
   const zeros = partitions > 1 ? 0 : allocateZeroed(heap, arena, longest);
   const idsOf = ({ columns, from }: Part): Address => zeros || columns[layouts.length]!.data + from;
@@ -57,7 +60,8 @@ export function packPages(heap: Heap, { layouts, parts, partitions, arena }: Pac
       const width = array === "data" ? widthOf(layout) : 1;
       for (const { page, chunks } of placed) heap.setWord(cursors + 4 * page.partition, chunks[i]![array]);
       for (const part of parts) {
-        const [items, count] = [part.columns[i]![array] + part.from * width, part.to - part.from];
+        const items = part.columns[i]![array] + part.from * width;
+        const count = part.to - part.from;
         if (array === "data" && layout.kind === "text")
           scatterStrings(heap, idsOf(part), count, cursors, items, stringCursors);
         else if (partitions > 1) scatter(heap, width, idsOf(part), count, cursors, items);

@@ -21,7 +21,11 @@ export class StoredRows {
     parts: readonly Part[],
     spilled?: StoredRows["spilled"],
   ) {
-    [this.heap, this.layouts, this.arena, this.parts, this.spilled] = [heap, layouts, arena, parts, spilled];
+    this.heap = heap;
+    this.layouts = layouts;
+    this.arena = arena;
+    this.parts = parts;
+    this.spilled = spilled;
     this.rowCount = rowsIn(spilled?.pages ?? parts);
   }
 

@@ -13,7 +13,9 @@ export class Interval {
   readonly micros: Exact;
 
   constructor(months: Exact, days: Exact, micros: Exact) {
-    [this.months, this.days, this.micros] = [months, days, micros];
+    this.months = months;
+    this.days = days;
+    this.micros = micros;
   }
 }
 
@@ -24,7 +26,9 @@ export class Coded {
   readonly layout: DictionaryLayout;
 
   constructor(code: Exact, entries: Value, layout: DictionaryLayout) {
-    [this.code, this.entries, this.layout] = [code, entries, layout];
+    this.code = code;
+    this.entries = entries;
+    this.layout = layout;
   }
 }
 

@@ -135,7 +135,10 @@ export class ListBuilder {
   /** `maxCount` is a bound on the number of elements, where one is known. It spares the checks and copies of growing. */
   constructor(k: Allocator, type: SequenceType, maxCount?: Operand) {
     const { b } = k;
-    [this.k, this.type, this.layout, this.grows] = [k, type, slotOf(type.element).layout, maxCount === undefined];
+    this.k = k;
+    this.type = type;
+    this.layout = slotOf(type.element).layout;
+    this.grows = maxCount === undefined;
     const capacity = typeof maxCount === "object" ? maxCount.to("i32") : b.constant("i32", maxCount ?? FIRST_CAPACITY);
     this.draft = b.variable(this.allocateDraft(capacity));
     this.capacity = b.variable(capacity);
@@ -179,7 +182,8 @@ export class ListBuilder {
 
   private grow(): void {
     const { length } = this;
-    const [slots, validity] = [this.slot(this.k.b.i32(0)), this.slot(length)];
+    const slots = this.slot(this.k.b.i32(0));
+    const validity = this.slot(length);
     this.capacity.set(length.shl(1));
     this.draft.set(this.allocateDraft(this.capacity.get()));
     copyOverrunning(this.slot(this.k.b.i32(0)), slots, validity.sub(slots));

@@ -38,7 +38,8 @@ export function sortsBefore(
         const sign = orderOf(p.value, q.value);
         decideIf(p.valid.and(sign.ne(0)), sign.compare(comparison, 0));
       } else {
-        const [m, n] = [ordinalOf(p.value), ordinalOf(q.value as typeof p.value)];
+        const m = ordinalOf(p.value);
+        const n = ordinalOf(q.value as typeof p.value);
         decideIf(p.valid.and(m.ne(n)), m.compare(comparison, n));
       }
     });

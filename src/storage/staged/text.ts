@@ -24,8 +24,12 @@ export class Text {
   readonly nested: NestedType | undefined;
 
   constructor([length, data, head, tail]: readonly Value[], transient: boolean, nested?: NestedType) {
-    [this.length, this.data, this.head, this.tail] = [length!, data!, head!, tail!];
-    [this.transient, this.nested] = [transient, nested];
+    this.length = length!;
+    this.data = data!;
+    this.head = head!;
+    this.tail = tail!;
+    this.transient = transient;
+    this.nested = nested;
   }
 
   /** Make it after the bytes are written, as it reads the first twelve. */
@@ -55,7 +59,8 @@ export class Text {
   }
 
   static load(view: Value, offset: number, transient: boolean): Text {
-    const [head, tail] = [view.load("u64", offset), view.load("u64", offset + 8).note("textBytes")];
+    const head = view.load("u64", offset);
+    const tail = view.load("u64", offset + 8).note("textBytes");
     const length = head.to("i32").note("textLength");
     const data = view.b.select(length.gt(INLINE_BYTES), tail.to("ptr"), view.add(offset + 4));
     return new Text([length, data, head, tail], transient);

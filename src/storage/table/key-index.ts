@@ -41,7 +41,8 @@ export class KeyIndex {
   private strings: Address = 0;
 
   constructor(heap: Heap, types: readonly SqlType[]) {
-    [this.heap, this.arena] = [heap, heap.createArena()];
+    this.heap = heap;
+    this.arena = heap.createArena();
     this.layouts = types.map((type) => lastingLayout(layoutOfType(type, true)));
   }
 
@@ -143,7 +144,8 @@ export class KeyIndex {
     const capacity = 2 ** Math.ceil(Math.log2(Math.max(MIN_CAPACITY, count)));
     if (!this.strings) initialiseBump(heap, (this.strings = heap.allocate(arena, BUMP_BYTES)), arena);
     const keys = layouts.map((layout) => allocateColumn(heap, arena, layout, capacity));
-    const [links, heads] = [heap.allocate(arena, capacity * Link.bytes), allocateZeroed(heap, arena, 4 * capacity)];
+    const links = heap.allocate(arena, capacity * Link.bytes);
+    const heads = allocateZeroed(heap, arena, 4 * capacity);
     this.keys.forEach((old, i) => {
       copyBytes(heap, keys[i]!.data, old.data, this.count * widthOf(layouts[i]!));
       freeColumn(heap, old);

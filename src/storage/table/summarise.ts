@@ -91,7 +91,8 @@ const boundLanes: Bounder = (layout, [data, validity, , count], bounds) => {
 
 const boundWideRows: Bounder = (layout, slice, bounds) => {
   const { b } = bounds;
-  const [values, boundsLayout] = [b.variable(b.i32(0)), { ...layout, nullable: false }];
+  const values = b.variable(b.i32(0));
+  const boundsLayout = { ...layout, nullable: false };
   b.for(0, slice[3]!, (row) => {
     const datum = decode(loadRow(layout, slice, row));
     b.if(datum.valid, () => {

@@ -73,7 +73,9 @@ export class Table implements Relation, RefCounted {
   private holders = 0;
 
   constructor(contents: TableContents) {
-    [this.contents, this.name, this.fields] = [contents, contents.name, contents.fields];
+    this.contents = contents;
+    this.name = contents.name;
+    this.fields = contents.fields;
     this.rowCount = rowsIn(contents.runs);
   }
 

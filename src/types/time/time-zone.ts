@@ -36,7 +36,8 @@ export class TimeZone {
   private readonly stretches = new Map<number, Transition[]>();
 
   constructor(name: string, rules: Intl.DateTimeFormat | number) {
-    [this.name, this.rules] = [name, rules];
+    this.name = name;
+    this.rules = rules;
   }
 
   /** Its offset, if that never changes. */
@@ -59,10 +60,8 @@ export class TimeZone {
   /** A reading that comes twice is taken as the later, and one that is skipped as if clocks had not yet changed. */
   offsetOfWall(wall: number): number {
     if (Math.abs(wall) > FURTHEST) return 0;
-    const [before, after] = [
-      this.offsetAt(wall - MIN_TRANSITION_GAP / 2),
-      this.offsetAt(wall + MIN_TRANSITION_GAP / 2),
-    ];
+    const before = this.offsetAt(wall - MIN_TRANSITION_GAP / 2);
+    const after = this.offsetAt(wall + MIN_TRANSITION_GAP / 2);
     return before === after || this.offsetAt(wall - after) === after ? after : before;
   }
 

@@ -75,7 +75,8 @@ async function binsOf({ ask }: Subject, column: ColumnInfo, from: string, count:
 export async function queryChart(spec: ChartSpec, subject: Subject): Promise<Drawing> {
   const { columns, rowCount, ask } = subject;
   const { kind, aggregate } = spec;
-  const [x, y] = [columns[spec.x]!, spec.y === undefined ? undefined : columns[spec.y]];
+  const x = columns[spec.x]!;
+  const y = spec.y === undefined ? undefined : columns[spec.y];
   const height = y
     ? `${aggregate}(${y.type === "UHUGEINT" ? axisValue(y) : quoteName(y.name)}) AS y, count(*) AS n`
     : "count(*) AS y";

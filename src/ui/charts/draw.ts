@@ -49,7 +49,8 @@ function legend(series: readonly string[]): Plot.Markish {
 
 /** At 1, 2 and 5 times each power of ten. */
 function logTicks(points: readonly MeasuredPoint[]): number[] {
-  const [least, most] = [Math.min(...points.map(low)), Math.max(...points.map(high))];
+  const least = Math.min(...points.map(low));
+  const most = Math.max(...points.map(high));
   const ticks = [];
   for (let power = Math.floor(Math.log10(least)); 10 ** power <= most; power++)
     ticks.push(10 ** power, 2 * 10 ** power, 5 * 10 ** power);

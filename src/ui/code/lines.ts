@@ -34,7 +34,8 @@ export function hotLoop(lines: readonly string[]): Span | undefined {
 export function linksOfLine(fn: FunctionReport, picked: LinePlace, form: Form): Link[] {
   const irLine = (place: LinePlace): number | undefined =>
     ({ unoptimisedIr: undefined, ir: place.line, wat: fn.lines.wat[place.line] })[place.form];
-  const [instruction, span] = [irLine(picked), spansIn(fn, picked.form)[picked.line]];
+  const instruction = irLine(picked);
+  const span = spansIn(fn, picked.form)[picked.line];
   return spansIn(fn, form).map((each, line) => {
     const isSame =
       instruction === undefined ? form === picked.form && line === picked.line : irLine({ form, line }) === instruction;

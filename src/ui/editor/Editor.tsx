@@ -48,7 +48,8 @@ function mountEditor(container: HTMLElement, workbench: Workbench): () => void {
   }
 
   function follow(state: WorkbenchState, previous?: WorkbenchState): void {
-    const [tab, before] = [activeTab(state), previous && activeTab(previous)];
+    const tab = activeTab(state);
+    const before = previous && activeTab(previous);
     const isAnother = tab.id !== before?.id;
     if (isAnother) showTab(tab);
     const model = view.getModel()!;

@@ -40,7 +40,9 @@ function completionProvider(workbench: Workbench, language: Language): languages
     triggerCharacters: language === "dsl" ? [] : [".", "'", '"'],
     async provideCompletionItems(model, position) {
       if (workbench.tabs.active.link) return undefined;
-      const [text, offset, options] = [model.getValue(), model.getOffsetAt(position), optionsOf(workbench.tabs.active)];
+      const text = model.getValue();
+      const offset = model.getOffsetAt(position);
+      const options = optionsOf(workbench.tabs.active);
       const db = await workbench.ready;
       const [{ span, suggestions }, { sections }] = await Promise.all([
         db.complete(text, offset, options),
@@ -73,7 +75,9 @@ function completionProvider(workbench: Workbench, language: Language): languages
 function hoverProvider(workbench: Workbench): languages.HoverProvider {
   return {
     async provideHover(model, position) {
-      const [text, offset, options] = [model.getValue(), model.getOffsetAt(position), optionsOf(workbench.tabs.active)];
+      const text = model.getValue();
+      const offset = model.getOffsetAt(position);
+      const options = optionsOf(workbench.tabs.active);
       const help = await (await workbench.ready).help(text, offset, options);
       if (!help || model.isDisposed()) return undefined;
       return { range: rangeOf(model, help.span), contents: [describe(help.entry, options.language)] };
@@ -85,7 +89,9 @@ function signatureProvider(workbench: Workbench): languages.SignatureHelpProvide
   return {
     signatureHelpTriggerCharacters: ["(", ","],
     async provideSignatureHelp(model, position, _, { activeSignatureHelp }) {
-      const [text, offset, options] = [model.getValue(), model.getOffsetAt(position), optionsOf(workbench.tabs.active)];
+      const text = model.getValue();
+      const offset = model.getOffsetAt(position);
+      const options = optionsOf(workbench.tabs.active);
       const call = await (await workbench.ready).callHelp(text, offset, options);
       return call && { value: signatureHelpOf(call, activeSignatureHelp), dispose: () => undefined };
     },

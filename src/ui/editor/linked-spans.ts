@@ -18,7 +18,8 @@ function linkedSpans(state: WorkbenchState): Span[] {
 export function linkMarker(view: editor.ICodeEditor): (state: WorkbenchState, previous?: WorkbenchState) => void {
   const marks = view.createDecorationsCollection();
   return (state, previous) => {
-    const [tab, before] = [activeTab(state), previous && activeTab(previous)];
+    const tab = activeTab(state);
+    const before = previous && activeTab(previous);
     if (tab === before && state.output === previous?.output) return;
     const ranges = linkedSpans(state).map((span) => rangeOf(view.getModel()!, span));
     marks.set(ranges.map((range) => ({ range, options: { inlineClassName: "linked-text" } })));

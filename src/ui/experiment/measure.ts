@@ -32,7 +32,8 @@ class Tally<P extends Place> {
   private failure: string | undefined;
 
   constructor(trial: Trial<P>, shareMs: number) {
-    [this.trial, this.shareMs] = [trial, shareMs];
+    this.trial = trial;
+    this.shareMs = shareMs;
   }
 
   get point(): P & Point {

@@ -79,7 +79,8 @@ export async function branchOf(value: Written, signal?: AbortSignal): Promise<Br
     // A tuple of one field ends in a comma.
     count: starts.length - (text.slice(starts.at(-1), -1).trim() ? 0 : 1),
     child(index) {
-      const [start, end] = [starts[index]!, (starts[index + 1] ?? text.length) - 1];
+      const start = starts[index]!;
+      const end = (starts[index + 1] ?? text.length) - 1;
       const keyEnd = text.startsWith("{") ? keyEnds[index] : undefined;
       // SQL counts from 1, and a JSON path from 0.
       const key = keyEnd ? unquoted(text.slice(start, keyEnd).trim()) : String(value.isJson ? index : index + 1);

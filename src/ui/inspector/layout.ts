@@ -38,7 +38,8 @@ export interface Layout {
 }
 
 export async function readLayout(db: Database, name: string, signal: AbortSignal): Promise<Layout> {
-  const [file, options] = [quoteText(name), { signal, queriesOnly: true }];
+  const file = quoteText(name);
+  const options = { signal, queriesOnly: true };
   const facts = await db.queryText(
     `SELECT created_by, num_rows, file_size_bytes, footer_size FROM parquet_file_metadata(${file})`,
     options,

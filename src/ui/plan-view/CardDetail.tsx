@@ -9,7 +9,8 @@ export function CardDetail({
 }: {
   node: Pick<PlanReport, "operator" | "detail">;
 }): ReactNode {
-  const [columns, filter] = [detail.indexOf(" ["), detail.indexOf("] where ") + 1];
+  const columns = detail.indexOf(" [");
+  const filter = detail.indexOf("] where ") + 1;
   const isFiltered = operator === "Scan" && columns >= 0 && filter > columns;
   const text = isFiltered ? detail.slice(0, columns) + detail.slice(filter) + detail.slice(columns, filter) : detail;
   return <code title={detail}>{operator === "Scan" ? text.replace(URL_START, "…/") : text}</code>;

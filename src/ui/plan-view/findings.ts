@@ -54,7 +54,8 @@ export function findingsOf({ plan, pipelines, time }: Report): Map<PlanReport, F
 
 function misestimateOf({ rows, estimatedRows }: PlanReport): Findings["misestimate"] {
   if (rows === undefined) return undefined;
-  const [fewer, more] = [Math.min(rows, estimatedRows), Math.max(rows, estimatedRows)];
+  const fewer = Math.min(rows, estimatedRows);
+  const more = Math.max(rows, estimatedRows);
   const factor = more / Math.max(fewer, 1);
   if (factor < BAD_FACTOR || more - fewer < BAD_ROWS) return undefined;
   return { factor, direction: estimatedRows > rows ? "high" : "low" };

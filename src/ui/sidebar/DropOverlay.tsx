@@ -10,7 +10,8 @@ async function isReport(file: File): Promise<boolean> {
 }
 
 async function receive(workbench: Workbench, items: readonly DataTransferItem[]): Promise<void> {
-  const [offers, files] = [offersOfDrop(items), items.map((item) => item.getAsFile()!)];
+  const offers = offersOfDrop(items);
+  const files = items.map((item) => item.getAsFile()!);
   const areReports = await Promise.all(files.map(isReport));
   for (const file of files.filter((_, i) => areReports[i])) void workbench.runs.openReport(file.name, file);
   await workbench.files.accept(offers.filter((_, i) => !areReports[i]));

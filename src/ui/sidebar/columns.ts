@@ -64,7 +64,8 @@ export function isRepeated({ steps }: Part): boolean {
 
 /** A subquery with every value that it has in the source, or in so many rows of that, as the column `v`. */
 export function valuesOf({ root, steps }: Part, source: string, rowLimit?: number): string {
-  let [value, from] = [`t.${quoteIfNeeded(root)}`, `${source} AS t${rowLimit ? ` LIMIT ${rowLimit}` : ""}`];
+  let value = `t.${quoteIfNeeded(root)}`;
+  let from = `${source} AS t${rowLimit ? ` LIMIT ${rowLimit}` : ""}`;
   for (const step of steps) {
     if (typeof step !== "string") value += step.field;
     else

@@ -42,7 +42,9 @@ export class ResultView {
   private arranging = new AbortController();
 
   constructor(db: Database, activities: Activities, original: Result) {
-    [this.db, this.activities, this.original] = [db, activities, original];
+    this.db = db;
+    this.activities = activities;
+    this.original = original;
     this.columns = tableColumns(original.columns);
     this.store = createStore<ViewState>(() => ({
       form: "table",

@@ -43,7 +43,8 @@ function mover(before: string, after: string): (span: Span) => Span | undefined 
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head++;
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const [tailStart, growth] = [before.length - tail, after.length - before.length];
+  const tailStart = before.length - tail;
+  const growth = after.length - before.length;
   return (span) => {
     if (span.to <= head) return span;
     if (span.from >= tailStart) return shifted(span, growth);

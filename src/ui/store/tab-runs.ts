@@ -14,7 +14,8 @@ export class TabRuns {
   private runCount = 0;
 
   constructor(workbench: Workbench) {
-    [this.workbench, this.tabs] = [workbench, workbench.tabs];
+    this.workbench = workbench;
+    this.tabs = workbench.tabs;
   }
 
   cancel(id: number): void {

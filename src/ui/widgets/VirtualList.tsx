@@ -78,7 +78,9 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
 
   const reveal = useEffectEvent(() => {
     if (selected < 0 || height === 0) return;
-    const [top, bottom, now] = [tops[selected]!, tops[selected + 1]!, list.current!.scrollTop];
+    const top = tops[selected]!;
+    const bottom = tops[selected + 1]!;
+    const now = list.current!.scrollTop;
     // After a jump, what follows the row matters more than what is above it.
     const isJump = top > now + height * 1.5;
     list.current!.scrollTo({ top: isJump ? top - height / 4 : Math.min(top, Math.max(now, bottom - height)) });
@@ -101,7 +103,8 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
     onRowClick?.(items[index]!, type === "dblclick");
   };
 
-  const [first, end] = [Math.max(0, from - SPARE_ROWS), Math.min(items.length, to + SPARE_ROWS)];
+  const first = Math.max(0, from - SPARE_ROWS);
+  const end = Math.min(items.length, to + SPARE_ROWS);
   const drawn = Array.from({ length: Math.max(0, end - first) }, (_, i) => first + i);
   if (selected >= end) drawn.push(selected);
   else if (selected >= 0 && selected < first) drawn.unshift(selected);

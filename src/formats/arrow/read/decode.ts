@@ -29,7 +29,9 @@ export class ArrayDecoder {
   private readonly file: ByteSource;
 
   constructor(heap: Heap, arena: Arena, file: ByteSource) {
-    [this.heap, this.arena, this.file] = [heap, arena, file];
+    this.heap = heap;
+    this.arena = arena;
+    this.file = file;
   }
 
   async decode(array: ArrowArray, from: number, to: number): Promise<Rows> {

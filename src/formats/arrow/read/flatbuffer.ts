@@ -9,7 +9,8 @@ export class FlatTable {
 
   /** `pointer` is where the distance to the table is kept. */
   constructor(view: DataView, pointer = 0) {
-    [this.view, this.start] = [view, pointer + view.getUint32(pointer, true)];
+    this.view = view;
+    this.start = pointer + view.getUint32(pointer, true);
   }
 
   number(id: number, kind: keyof typeof READERS, otherwise = 0): number {

@@ -53,7 +53,9 @@ class Assembler {
   private readonly nextLeaf: NextLeaf;
 
   constructor(heap: Heap, levels: Arena, nextLeaf: NextLeaf) {
-    [this.heap, this.levels, this.nextLeaf] = [heap, levels, nextLeaf];
+    this.heap = heap;
+    this.levels = levels;
+    this.nextLeaf = nextLeaf;
   }
 
   /** `exists` is the definition level of an element of the innermost list around the node. */

@@ -37,7 +37,9 @@ export class ValueDecoder {
   constructor(space: Workspace, column: ScannedLeaf, capacity: number, dictionary?: Dictionary) {
     this.dictionary = dictionary;
     this.needsCodes = dictionary !== undefined || column.layout.kind === "dictionary";
-    [this.space, this.heap, this.column] = [space, space.heap, column];
+    this.space = space;
+    this.heap = space.heap;
+    this.column = column;
     this.width = widthOf(column.layout);
     this.data = space.lasting(capacity * this.width);
   }

@@ -111,7 +111,10 @@ class Blocks {
   private stored: Uint8Array = new Uint8Array();
 
   constructor(file: MorselFile, arena: Arena, body: ByteRange, size: number) {
-    [this.file, this.space, this.body, this.size] = [file, new Workspace(file.heap, arena), body, size];
+    this.file = file;
+    this.space = new Workspace(file.heap, arena);
+    this.body = body;
+    this.size = size;
     this.offsets = [body.from + varint(size).length];
   }
 

@@ -26,7 +26,8 @@ export class Loader {
   private readonly pinned: PinnedEntries;
 
   constructor(file: MorselFile) {
-    [this.file, this.pinned] = [file, new PinnedEntries(file.heap)];
+    this.file = file;
+    this.pinned = new PinnedEntries(file.heap);
   }
 
   release(): void {

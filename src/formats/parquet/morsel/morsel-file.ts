@@ -30,7 +30,10 @@ export class MorselFile {
   private readonly borrowed: ArrayBuffer[] = [];
 
   constructor(heap: Heap, source: ParquetSource, checkpoint: Checkpoint, meter: ScanMeter | undefined) {
-    [this.heap, this.source, this.checkpoint, this.meter] = [heap, source, checkpoint, meter];
+    this.heap = heap;
+    this.source = source;
+    this.checkpoint = checkpoint;
+    this.meter = meter;
   }
 
   /** A morsel that the cache serves needs none. */

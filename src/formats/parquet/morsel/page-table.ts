@@ -34,7 +34,9 @@ export class PageTable {
   private readonly cuts: ArrayLike<number>;
 
   constructor(edges: ArrayLike<number>, cuts: ArrayLike<number> = []) {
-    [this.edges, this.cuts, this.count] = [edges, cuts, edges.length / 2 - 1];
+    this.edges = edges;
+    this.cuts = cuts;
+    this.count = edges.length / 2 - 1;
   }
 
   static load(heap: Heap, root: Address): PageTable {

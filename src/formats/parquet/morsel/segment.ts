@@ -46,8 +46,12 @@ export class Segment {
   private readonly heap: Heap;
 
   constructor(heap: Heap, stretch: Stretch, from: number, to: number, account: GroupAccount) {
-    [this.heap, this.stretch, this.account] = [heap, stretch, account];
-    [this.from, this.to, this.count] = [from, to, to - from];
+    this.heap = heap;
+    this.stretch = stretch;
+    this.account = account;
+    this.from = from;
+    this.to = to;
+    this.count = to - from;
   }
 
   get isSparse(): boolean {

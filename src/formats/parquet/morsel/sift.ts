@@ -28,7 +28,10 @@ export class Sifter {
   private segments: readonly Segment[];
 
   constructor(file: MorselFile, loader: Loader, sieves: readonly Sieve[], segments: readonly Segment[]) {
-    [this.file, this.loader, this.sieves, this.segments] = [file, loader, sieves, segments];
+    this.file = file;
+    this.loader = loader;
+    this.sieves = sieves;
+    this.segments = segments;
   }
 
   async sift(): Promise<void> {

@@ -44,7 +44,9 @@ class IndexedChoice {
   private readonly hashes = new Map<LeafColumn, Map<SqlValue, bigint[] | undefined>>();
 
   constructor(summaries: Summaries, ruledOutBy: Test, choices: Choice[]) {
-    [this.summaries, this.ruledOutBy, this.choices] = [summaries, ruledOutBy, choices];
+    this.summaries = summaries;
+    this.ruledOutBy = ruledOutBy;
+    this.choices = choices;
   }
 
   async narrow(): Promise<Choice[]> {

@@ -65,7 +65,11 @@ export class ParquetRelation implements Relation {
   private cutsPages = false;
 
   constructor(shelf: Shelf, file: ByteSource, footer: Footer, options: ParquetOptions) {
-    [this.shelf, this.name, this.file, this.footer, this.options] = [shelf, file.name, file, footer, options];
+    this.shelf = shelf;
+    this.name = file.name;
+    this.file = file;
+    this.footer = footer;
+    this.options = options;
     this.distrusted = new Set(shelf.distrusted.get(file.identity));
     const { columns, topCount, groupRows } = footer;
     this.fields = [

@@ -93,7 +93,8 @@ export const GROUPS: readonly Definition[] = [
   },
   grouped("GroupKeys", "The first item of each group, where `GroupIndex` made the groups.", ["T", "T"], (input) => {
     const { site, list, groups, count } = input;
-    const [keys, taken] = [Slice.allocate(site.runtime, list.item, count, 1), site.b.variable(site.b.i32(0))];
+    const keys = Slice.allocate(site.runtime, list.item, count, 1);
+    const taken = site.b.variable(site.b.i32(0));
     list.forEach((i, exit) => {
       exit(taken.get().eq(count));
       keys.set(taken.get(), list.get(i));
@@ -109,7 +110,8 @@ export const GROUPS: readonly Definition[] = [
     extremes("gt", input),
   ),
   grouped("GroupAvg", "Each group's mean, or NaN if it is empty.", ["N", "f64"], (input) => {
-    const [totals, sizes] = [sums(input), accumulate(input, 0, (size) => size.add(1))];
+    const totals = sums(input);
+    const sizes = accumulate(input, 0, (size) => size.add(1));
     return totals.fill((i) => totals.number(i).div(sizes.number(i)));
   }),
 ];

@@ -38,7 +38,8 @@ function countBefore(list: Slice, isBefore: (item: Stored) => Value): Value {
 
 function compact(taken: (entry: Value, position: Value) => Value): Emit {
   return ({ b, runtime }, entries: Slice) => {
-    const [out, count] = [Slice.allocate(runtime, "u32", entries.length), b.variable(b.i32(0))];
+    const out = Slice.allocate(runtime, "u32", entries.length);
+    const count = b.variable(b.i32(0));
     entries.forEach((i) => {
       const entry = entries.number(i);
       out.set(count.get(), taken(entry, i));

@@ -13,7 +13,8 @@ export const murmurHash = defineRoutine("murmur_hash", ["ptr", "i32"], ["u32"], 
   const rotate = (x: Value, bits: number): Value => x.shl(bits).or(x.shr(32 - bits));
   const scramble = (word: Value): Value => rotate(word.mul(0xcc9e2d51), 15).mul(0x1b873593);
   const spread = (x: Value, bits: number): Value => x.xor(x.shr(bits));
-  const [hash, whole] = [b.variable(b.constant("u32", MURMUR_SEED)), length.and(-4)];
+  const hash = b.variable(b.constant("u32", MURMUR_SEED));
+  const whole = length.and(-4);
   const mix = (at: Value): void =>
     hash.set(
       rotate(hash.get().xor(scramble(data.add(at).load("u32"))), 13)
@@ -88,7 +89,8 @@ export function numberKeys(
   keys: Slice,
   visit: (at: Value, first: Value, count: Value) => void,
 ): Value {
-  const [table, count] = [new KeyTable(runtime, keys), runtime.b.variable(runtime.b.i32(0))];
+  const table = new KeyTable(runtime, keys);
+  const count = runtime.b.variable(runtime.b.i32(0));
   keys.forEach((at) => {
     const first = table.add(at);
     visit(at, first, count.get());

@@ -22,7 +22,8 @@ const readLeadingInteger = defineRoutine(
   (b, data, length, positiveLimit, negativeLimit) => {
     const isNegative = data.load("u8").eq(MINUS);
     const limit = b.select(isNegative, negativeLimit, positiveLimit);
-    const [tenth, total] = [limit.div(10), b.variable(b.constant("u64", 0))];
+    const tenth = limit.div(10);
+    const total = b.variable(b.constant("u64", 0));
     b.for(isNegative.to("i32"), length, (at, exit) => {
       const digit = data.add(at).load("u8").sub(ZERO).to("u64");
       exit(digit.gt(9));

@@ -1,7 +1,7 @@
 import { BUMP_BYTES, initialiseBump, resetBump, takeFromBump } from "../../../storage/memory/bump.ts";
 import { type Arena, Heap, MAX_MEMORY_LIMIT } from "../../../storage/memory/heap.ts";
 import { type Address, createMemory } from "../../../storage/memory/memory.ts";
-import { type Diagnostic, QueryError } from "../../../types/diagnostic.ts";
+import { type Diagnostic, invalidInput } from "../../../types/diagnostic.ts";
 
 /** Generated code gets the address of a bump allocator, which is followed by the address of its constants. */
 export const CONSTANTS_OFFSET = BUMP_BYTES;
@@ -46,7 +46,7 @@ export class Workspace {
   }
 
   begin(input: unknown, output: unknown, constants: Address): void {
-    if (this.isBusy) throw new QueryError({ code: "invalid-input", message: "This ExecContext is already in use." });
+    if (this.isBusy) throw invalidInput("This ExecContext is already in use.");
     this.isBusy = true;
     this.objects.push(input, output, this.context);
     this.heap.setWord(this.frame + CONSTANTS_OFFSET, constants);

@@ -34,7 +34,8 @@ function hostImport({ name, params, returns }: HostImport, registry: FunctionReg
     const message = `The registry has no host function ${signatureOf(name, params)} that gives ${returns}.`;
     throw new QueryError({ code: "unknown-function", message });
   }
-  const [host, encode] = [fn.host as (...args: unknown[]) => unknown, encoder(returns, `The result of ${name}`)];
+  const host = fn.host as (...args: unknown[]) => unknown;
+  const encode = encoder(returns, `The result of ${name}`);
   let position = 0;
   const readers = params.map((type) => {
     const [decode, at] = [decoder(type), position];
@@ -64,7 +65,8 @@ export function link(code: Code, registry: FunctionRegistry): Execute {
 /** A program on numbers alone needs no context. Spreading its arguments would cost more than most programs do. */
 function linkScalar({ inputs, type }: Code, run: Run): Execute {
   const readers = inputs.map(({ name, type }) => {
-    const [key, encode] = [propertyKey(name), numberEncoder(type as NumberType, `The input ${name}`)];
+    const key = propertyKey(name);
+    const encode = numberEncoder(type as NumberType, `The input ${name}`);
     return (input: unknown) => encode((input as Fields | undefined)?.[key]);
   });
   const [first, second, third, fourth] = readers;
@@ -78,7 +80,8 @@ function linkScalar({ inputs, type }: Code, run: Run): Execute {
 
 function linkGeneral({ inputs, type, linkage }: Code, run: Run): Execute {
   const encoders = inputs.map(({ name, type }) => encoder(type, `The input ${name}`));
-  const [keys, decode] = [inputs.map(({ name }) => propertyKey(name)), decoder(type)];
+  const keys = inputs.map(({ name }) => propertyKey(name));
+  const decode = decoder(type);
   const heap = threadHeap();
   const constants = heap.allocate(arenaOf(run), linkage.constants.length);
   heap.write(constants, linkage.constants);

@@ -1,4 +1,4 @@
-import { QueryError } from "../../../types/diagnostic.ts";
+import { invalidInput, QueryError } from "../../../types/diagnostic.ts";
 import { MAX_LENGTH } from "../limits.ts";
 import { itemBytes } from "../slice.ts";
 import { ARRAYS, isBig, isNumber, itemOf, type NumberArray, type NumberType, type Type } from "../types.ts";
@@ -11,11 +11,12 @@ export type Encoder = (value: unknown, workspace: Workspace) => Machine;
 /** `length` follows an address. */
 export type Decoder = (workspace: Workspace, value: number | bigint, length?: number) => unknown;
 
-const [utf8, text] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
+const utf8 = new TextEncoder();
+const text = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export function wrongValue(what: string, wanted: string, value: unknown): QueryError {
   const found = value === undefined || value === null ? String(value) : (Object(value).constructor?.name ?? "Object");
-  return new QueryError({ code: "invalid-input", message: `${what} must be ${wanted}, but is ${found}.` });
+  return invalidInput(`${what} must be ${wanted}, but is ${found}.`);
 }
 
 /** The engine's own copy of a name, by which it finds a property several times faster than by a piece of other text. */
@@ -64,7 +65,8 @@ export function encoder(type: Type, what: string): Encoder {
     };
   }
   const item = itemOf(type)!;
-  const [Typed, encodeItem] = [item === "string" ? undefined : ARRAYS[item], encoder(item, `${what}'s item`)];
+  const Typed = item === "string" ? undefined : ARRAYS[item];
+  const encodeItem = encoder(item, `${what}'s item`);
   return (value, workspace) => {
     if (!Array.isArray(value) && !(Typed && value instanceof Typed))
       throw wrongValue(what, `an Array${Typed ? ` or ${Typed.name}` : ""} (${type})`, value);

@@ -1,5 +1,5 @@
 // Gives `compile` and `Program`: Athena on the calling thread, with JavaScript values in and out.
-import { QueryError } from "../../../types/diagnostic.ts";
+import { invalidInput, QueryError } from "../../../types/diagnostic.ts";
 import { check } from "../check.ts";
 import { FunctionRegistry } from "../registry.ts";
 import { ARRAYS, isNumber, type NumberArray, type Scalar, type Type, VALUE_TYPES } from "../types.ts";
@@ -41,8 +41,7 @@ export function compile(programs: string | readonly string[], { inputs = {}, reg
   for (const text of [programs].flat()) if (typeof text !== "string") throw wrongValue("A program", "a string", text);
   const types = new Map(Object.entries(inputs));
   for (const [name, type] of types) {
-    if (!VALUE_TYPES.includes(type))
-      throw new QueryError({ code: "invalid-input", message: `The input ${name} has the unknown type ${type}.` });
+    if (!VALUE_TYPES.includes(type)) throw invalidInput(`The input ${name} has the unknown type ${type}.`);
   }
   return new Program(generateCode(check(programs, types, registry)), { registry });
 }
@@ -115,10 +114,10 @@ export class Program {
 }
 
 function unequalColumns(first: string, second: string): QueryError {
-  return new QueryError({ code: "invalid-input", message: `The columns ${first} and ${second} differ in length.` });
+  return invalidInput(`The columns ${first} and ${second} differ in length.`);
 }
 
 function tooShort({ length }: Column, rows: number): QueryError {
   const message = `The option into must have at least ${rows} items, but has ${length}.`;
-  return new QueryError({ code: "invalid-input", message });
+  return invalidInput(message);
 }

@@ -14,7 +14,9 @@ export class ColumnNames implements FreeNames {
   private readonly resolve: (name: string, span: Span) => Expr | undefined;
 
   constructor(scope: Scope, resolve: ColumnNames["resolve"], place?: FreeNames["place"]) {
-    [this.scope, this.resolve, this.place] = [scope, resolve, place];
+    this.scope = scope;
+    this.resolve = resolve;
+    this.place = place;
   }
 
   get(name: string, span: Span): Type | undefined {

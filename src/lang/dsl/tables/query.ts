@@ -1,8 +1,8 @@
 // Gives `bindProgram` and `inspectProgram`: an Athena program as a whole query, alone or over a table.
 import type { Expr } from "../../../expr/expr.ts";
 import type { Analysis } from "../../../types/api/editing.ts";
-import { hasCode, type Span } from "../../../types/diagnostic.ts";
-import { invalidQuery, newEnvironment } from "../../sql/bind/environment.ts";
+import { hasCode, invalidQuery, type Span } from "../../../types/diagnostic.ts";
+import { newEnvironment } from "../../sql/bind/environment.ts";
 import { bindFrom, type Source as Rows } from "../../sql/bind/from.ts";
 import { projectAndSort } from "../../sql/bind/select.ts";
 import type { BindContext } from "../../sql/context.ts";

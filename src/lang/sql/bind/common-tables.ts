@@ -2,10 +2,10 @@ import { newColumn } from "../../../expr/expr.ts";
 import { type Plan, type Query, type SharedTable } from "../../../plan/plan.ts";
 import { passOn } from "../../../plan/rewrite.ts";
 import { inlineOnlyRead, readersOf, readShared } from "../../../plan/shared.ts";
-import type { Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span } from "../../../types/diagnostic.ts";
 import type { CommonTable, QueryNode } from "../ast.ts";
 import { bindQueryIn } from "./binder.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { renamed, sameName } from "./scope.ts";
 import { conformed } from "./set-operation.ts";
 
@@ -20,29 +20,30 @@ export interface CommonTableLink {
 class Definition implements CommonTableLink {
   readonly name: string;
   readonly earlier: CommonTableLink | undefined;
-  readonly #node: CommonTable;
-  readonly #environment: Environment;
-  readonly #table: SharedTable;
-  #bound: Query | undefined;
+  private readonly node: CommonTable;
+  private readonly environment: Environment;
+  private readonly table: SharedTable;
+  private bound: Query | undefined;
 
   constructor(node: CommonTable, environment: Environment) {
-    [this.name, this.earlier] = [node.name.text, environment.commonTables];
-    [this.#node, this.#environment, this.#table] = [node, environment, { name: this.name }];
+    this.name = node.name.text;
+    this.earlier = environment.commonTables;
+    [this.node, this.environment, this.table] = [node, environment, { name: this.name }];
   }
 
   async read(span: Span, { queryDepth }: Environment): Promise<Query> {
-    const environment = { ...this.#environment, queryDepth };
-    if (this.#node.materialized === false) return bindDefinition(this.#node, environment);
-    if (this.#bound) return readShared(this.#table, this.#bound, span);
-    this.#bound = await bindDefinition(this.#node, environment);
+    const environment = { ...this.environment, queryDepth };
+    if (this.node.materialized === false) return bindDefinition(this.node, environment);
+    if (this.bound) return readShared(this.table, this.bound, span);
+    this.bound = await bindDefinition(this.node, environment);
     // The first reader keeps the definition's columns, so that the definition can take its place.
-    return readShared(this.#table, this.#bound, span, this.#bound.columns);
+    return readShared(this.table, this.bound, span, this.bound.columns);
   }
 
   around(input: Plan): Plan {
-    if (!this.#bound) return input;
-    const { materialized = false, name } = this.#node;
-    const [table, definition] = [this.#table, this.#bound.plan];
+    if (!this.bound) return input;
+    const { materialized = false, name } = this.node;
+    const [table, definition] = [this.table, this.bound.plan];
     const plan: Plan = { kind: "with", table, definition, input, isDemanded: materialized, span: name.span };
     return inlineOnlyRead(plan) ?? plan;
   }

@@ -1,4 +1,3 @@
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import type { BindContext, QueryParameters } from "../context.ts";
 import { Budget } from "../limits.ts";
 import type { CommonTableLink } from "./common-tables.ts";
@@ -38,8 +37,4 @@ export function newEnvironment(context: BindContext): Environment {
 /** The environment of a query that may read the names of `clause`. */
 export function within(clause: Clause): Environment {
   return { ...clause.environment, outer: [clause, ...clause.environment.outer] };
-}
-
-export function invalidQuery(message: string, span: Span | undefined, hint?: string): QueryError {
-  return new QueryError({ code: "invalid-query", message, span, hint });
 }

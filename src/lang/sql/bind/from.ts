@@ -1,7 +1,7 @@
 import { newColumn } from "../../../expr/expr.ts";
 import type { Origin, Plan, Query } from "../../../plan/plan.ts";
 import type { Relation } from "../../../storage/scan/relation.ts";
-import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
 import { withoutQuery } from "../../../types/file-names.ts";
 import { didYouMean } from "../../../types/names/nearest-name.ts";
 import type { Alias, NamedTable, TableNode } from "../ast.ts";
@@ -12,7 +12,7 @@ import { bindUnpivot } from "../rewrite/unpivot.ts";
 import { relocate } from "../syntax.ts";
 import { bindQueryIn } from "./binder.ts";
 import { findCommonTable } from "./common-tables.ts";
-import { type Environment, invalidQuery, within } from "./environment.ts";
+import { type Environment, within } from "./environment.ts";
 import { withFilename } from "./filename.ts";
 import { joinSources } from "./join.ts";
 import { sampled } from "./sample.ts";

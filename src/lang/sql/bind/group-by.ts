@@ -1,9 +1,9 @@
 import { type ColumnRef, type Expr, isVolatile } from "../../../expr/expr.ts";
 import type { GroupingSet } from "../../../plan/plan.ts";
+import { invalidQuery } from "../../../types/diagnostic.ts";
 import type { Expression, GroupingNode, SelectNode } from "../ast.ts";
 import { checkLimit } from "../limits.ts";
 import type { Aggregation } from "./aggregation.ts";
-import { invalidQuery } from "./environment.ts";
 import { bindExpression, type Clause } from "./expressions/expression.ts";
 import { type Output, outputFinder } from "./select-list.ts";
 import { hasUnnest } from "./unnest.ts";

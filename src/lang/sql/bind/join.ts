@@ -7,10 +7,10 @@ import { callOf, extended, joinOf } from "../../../plan/subqueries/build.ts";
 import { isCorrelated } from "../../../plan/subqueries/correlation.ts";
 import { lateralJoin } from "../../../plan/subqueries/joins.ts";
 import { numberRows } from "../../../plan/window.ts";
-import { type Span, unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span, unsupported } from "../../../types/diagnostic.ts";
 import { BOOLEAN } from "../../../types/sql-type.ts";
 import type { JoinedTable } from "../ast.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { bindCondition, bindExpression, type Clause } from "./expressions/expression.ts";
 import type { Source } from "./from.ts";
 import { Scope } from "./scope.ts";
@@ -129,7 +129,8 @@ function keepingRightRows(
   span: Span,
 ): Plan {
   const { plan: definition, number } = numberRows(right, [], [], span);
-  const [table, columns] = [{ name: "numbered rows" }, outputOf(definition)];
+  const table = { name: "numbered rows" };
+  const columns = outputOf(definition);
   const [kept, tried] = [columns, undefined].map((as) =>
     readShared(table, { plan: definition, columns }, span, as),
   ) as [Query, Query];
@@ -148,7 +149,8 @@ function keepingRightRows(
 /** Pairs the rows by their numbers. Whichever input is built, they come out in order. */
 function sideBySide(left: Plan, right: Plan, span: Span): Plan {
   if (isCorrelated(right, left)) throw unsupported("A POSITIONAL JOIN whose right side reads its left", span);
-  const [ours, theirs] = [numberRows(left, [], [], span), numberRows(right, [], [], span)];
+  const ours = numberRows(left, [], [], span);
+  const theirs = numberRows(right, [], [], span);
   return joinOf("full", ours.plan, theirs.plan, [callOf("=", ours.number, theirs.number)], span);
 }
 

@@ -1,9 +1,10 @@
 import { type Expr, isVolatile, literal, newColumn } from "../../../expr/expr.ts";
 import { evaluate } from "../../../expr/fold.ts";
 import type { Plan } from "../../../plan/plan.ts";
+import { invalidQuery } from "../../../types/diagnostic.ts";
 import { BIGINT, DOUBLE, type SqlType } from "../../../types/sql-type.ts";
 import type { Expression, QueryNode } from "../ast.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { bindExpression, constantClause } from "./expressions/expression.ts";
 import { castTo, located } from "./expressions/operand.ts";
 import { Subqueries } from "./subqueries.ts";
@@ -17,7 +18,8 @@ export async function bindLimit(input: Plan, node: Limits, environment: Environm
   const subqueries = await Subqueries.bind([node.limit, node.offset], clause);
   const bind = (amount: Expression | undefined, type: SqlType): Expr =>
     amount ? castTo(bindExpression(amount, { ...clause, subqueries }).expr, type) : literal(null, type);
-  const [limit, offset] = [bind(node.limit, node.isPercentage ? DOUBLE : BIGINT), bind(node.offset, BIGINT)];
+  const limit = bind(node.limit, node.isPercentage ? DOUBLE : BIGINT);
+  const offset = bind(node.offset, BIGINT);
 
   if (node.isPercentage || [limit, offset].some((amount) => subqueries.occurIn(amount) || isVolatile(amount))) {
     const joins = subqueries.joinTo({ kind: "values", columns: [], rows: [[]], span });

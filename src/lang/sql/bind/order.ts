@@ -1,9 +1,8 @@
 import type { Expr } from "../../../expr/expr.ts";
 import type { SortKey } from "../../../plan/plan.ts";
-import { unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, unsupported } from "../../../types/diagnostic.ts";
 import type { Settings } from "../../../types/settings.ts";
 import type { CallNode, Expression, OrderItem } from "../ast.ts";
-import { invalidQuery } from "./environment.ts";
 import { type Output, outputFinder } from "./select-list.ts";
 
 /** `bindTerm` binds a term that is neither the position nor the name of an output. */

@@ -1,8 +1,7 @@
 import { columnsOf, type Expr } from "../../../expr/expr.ts";
-import { type Span, unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { NameNode } from "../ast.ts";
 import type { Aggregation } from "./aggregation.ts";
-import { invalidQuery } from "./environment.ts";
 import type { Bind, Clause } from "./expressions/expression.ts";
 import type { Operand } from "./expressions/operand.ts";
 

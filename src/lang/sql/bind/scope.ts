@@ -23,7 +23,7 @@ export function sameName(a: string | undefined, b: string | undefined): boolean 
 /** The columns that a FROM clause offers. */
 export class Scope {
   readonly entries: readonly ScopeEntry[];
-  #byName: Map<string, ScopeEntry[]> | undefined;
+  private byName: Map<string, ScopeEntry[]> | undefined;
 
   constructor(entries: readonly ScopeEntry[] = []) {
     this.entries = entries;
@@ -43,8 +43,8 @@ export class Scope {
   }
 
   matches({ parts }: Pick<NameNode, "parts">): ScopeEntry[] {
-    this.#byName ??= indexByName(this.entries, ({ column }) => column.name);
-    const named = this.#byName.get(parts.at(-1)!.toLowerCase()) ?? [];
+    this.byName ??= indexByName(this.entries, ({ column }) => column.name);
+    const named = this.byName.get(parts.at(-1)!.toLowerCase()) ?? [];
     const reached = named.filter((entry) => isReached(entry, parts.at(-2)));
     const inSchema = parts.length > 2 ? reached.filter(({ schema }) => sameName(schema, parts.at(-3))) : [];
     return inSchema.length > 0 ? inSchema : reached;

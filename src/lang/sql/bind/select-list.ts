@@ -1,8 +1,7 @@
 import type { Expr } from "../../../expr/expr.ts";
-import type { Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span } from "../../../types/diagnostic.ts";
 import type { Expression, ExpressionItem, SelectItem, StarItem } from "../ast.ts";
 import { expressionName } from "../names/expression.ts";
-import { invalidQuery } from "./environment.ts";
 import { type Aliases, bindExpression, type Clause } from "./expressions/expression.ts";
 import { overStructFields } from "./expressions/nested.ts";
 import { indexByName } from "./scope.ts";

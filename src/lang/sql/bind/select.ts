@@ -2,12 +2,12 @@ import { type ColumnRef, type Expr, exprKey, newColumn } from "../../../expr/exp
 import { printExpr } from "../../../expr/print.ts";
 import type { Binding, Plan, Query, SortKey } from "../../../plan/plan.ts";
 import { mapExprs, mapInputs, outputIds } from "../../../plan/rewrite.ts";
-import type { Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span } from "../../../types/diagnostic.ts";
 import type { OrderItem, SelectNode } from "../ast.ts";
 import { expandOrderBy, expandSelect } from "../rewrite/columns.ts";
 import { Aggregation } from "./aggregation.ts";
 import { distinctKeys, distinctOn } from "./distinct-on.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { bindCondition, bindExpression, type Clause } from "./expressions/expression.ts";
 import { operandOf } from "./expressions/operand.ts";
 import { bindFrom } from "./from.ts";

@@ -3,14 +3,14 @@ import { commonType } from "../../../functions/coercion.ts";
 import { combineNested } from "../../../functions/nested/coercion.ts";
 import type { Plan, Query } from "../../../plan/plan.ts";
 import { combineRows, distinctRows } from "../../../plan/set-operations.ts";
-import type { Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span } from "../../../types/diagnostic.ts";
 import { isNested, someType } from "../../../types/nested-type.ts";
 import { type SqlType, VARCHAR } from "../../../types/sql-type.ts";
 import type { Expression, QueryBody, SetOperationNode } from "../ast.ts";
 import { checkLimit } from "../limits.ts";
 import { syntaxKey } from "../syntax.ts";
 import { bindOrdered } from "./binder.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { castTo, unify } from "./expressions/operand.ts";
 import { sameName } from "./scope.ts";
 

@@ -1,8 +1,7 @@
 import { newColumn } from "../../../expr/expr.ts";
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span, typeMismatch } from "../../../types/diagnostic.ts";
 import type { Expression, StarItem } from "../ast.ts";
 import { call, number } from "../nodes.ts";
-import { invalidQuery } from "./environment.ts";
 import { bindExpression, type Clause } from "./expressions/expression.ts";
 import { Scope, type ScopeEntry } from "./scope.ts";
 
@@ -111,9 +110,5 @@ function fieldsOf(star: StarItem, clause: Clause): Scope {
       table,
       type.fields.map((field) => newColumn(field.name, field.type)),
     );
-  throw new QueryError({
-    code: "type-mismatch",
-    message: `"${table}" is neither a table nor a struct.`,
-    span: star.span,
-  });
+  throw typeMismatch(`"${table}" is neither a table nor a struct.`, star.span);
 }

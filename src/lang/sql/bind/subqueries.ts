@@ -18,13 +18,13 @@ import { extended } from "../../../plan/subqueries/build.ts";
 import { copyQuery } from "../../../plan/subqueries/copy.ts";
 import { callsVolatile, outerColumnsOf } from "../../../plan/subqueries/correlation.ts";
 import { filterByAny, joinAny, type Joined, joinExists, joinScalar, withMark } from "../../../plan/subqueries/joins.ts";
-import { unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, unsupported } from "../../../types/diagnostic.ts";
 import { BOOLEAN, typeName } from "../../../types/sql-type.ts";
 import type { SelectItem, SubqueryNode } from "../ast.ts";
 import { expansionsIn } from "../rewrite/macros.ts";
 import { syntaxKey } from "../syntax.ts";
 import { bindQueryIn } from "./binder.ts";
-import { invalidQuery, within } from "./environment.ts";
+import { within } from "./environment.ts";
 import { bindComparands, compareWithRows } from "./expressions/any.ts";
 import type { Bind, Clause } from "./expressions/expression.ts";
 import type { Operand } from "./expressions/operand.ts";
@@ -52,13 +52,13 @@ export interface SubqueryJoins {
  * is known which rows that expression is computed for, the subquery is joined to them.
  */
 export class Subqueries {
-  readonly #clause: Clause;
-  readonly #queries = new Map<SubqueryNode, Query>();
-  readonly #columns = new Map<string, ColumnRef>();
-  readonly #uses = new Map<ColumnId, Use>();
+  private readonly clause: Clause;
+  private readonly queries = new Map<SubqueryNode, Query>();
+  private readonly columns = new Map<string, ColumnRef>();
+  private readonly uses = new Map<ColumnId, Use>();
 
   private constructor(clause: Clause) {
-    this.#clause = clause;
+    this.clause = clause;
   }
 
   /** Binds them ahead of their expressions, as a query may have to wait for a file. `items` are a SELECT list. */
@@ -67,7 +67,7 @@ export class Subqueries {
     for (const [position, part] of [...items, syntax].entries()) {
       for (const node of subqueriesIn([part, expansionsIn(part, clause)])) {
         const query = await bindQueryIn(node.query, within({ ...clause, subqueries, position }));
-        subqueries.#queries.set(node, query);
+        subqueries.queries.set(node, query);
       }
     }
     return subqueries;
@@ -76,37 +76,37 @@ export class Subqueries {
   /** The column that stands for a subquery. Those that are written alike share one, so GROUP BY can repeat an item. */
   columnFor(node: SubqueryNode, clause: Clause, bind: Bind): ColumnRef {
     const { form, span } = node;
-    const query = this.#queries.get(node)!;
+    const query = this.queries.get(node)!;
     const operands = form === "any" ? bindComparands(node, query, bind) : [];
     if (form !== "exists") checkColumns(query, operands.length || 1, node);
     if (
       !clause.aggregation &&
-      [...outerColumnsOf(query.plan).values()].some((column) => this.#clause.aggregation?.hasAggregate(column))
+      [...outerColumnsOf(query.plan).values()].some((column) => this.clause.aggregation?.hasAggregate(column))
     )
       throw invalidQuery(`An aggregate is not allowed in ${clause.name}.`, span);
     const identity =
       callsVolatile(query.plan) || operands.some(({ expr }) => isVolatile(expr)) ? query.columns[0]!.id : "";
     const key = `${identity} ${syntaxKey(node)} ${operands.map(({ expr }) => exprKey(expr)).join()}`;
-    if (!this.#columns.has(key)) {
+    if (!this.columns.has(key)) {
       const column = newColumn("subquery", form === "scalar" ? query.columns[0]!.type : BOOLEAN);
       if (form === "any") compareWithRows(node, operands, query);
-      this.#columns.set(key, column);
-      this.#uses.set(column.id, { node, query, operands });
+      this.columns.set(key, column);
+      this.uses.set(column.id, { node, query, operands });
     }
-    return { ...this.#columns.get(key)!, span };
+    return { ...this.columns.get(key)!, span };
   }
 
   occurIn(expr: Expr): boolean {
-    return this.#uses.size > 0 && someExpr(expr, (part) => this.standsForOne(part));
+    return this.uses.size > 0 && someExpr(expr, (part) => this.standsForOne(part));
   }
 
   standsForOne(expr: Expr): boolean {
-    return this.#useOf(expr) !== undefined;
+    return this.useOf(expr) !== undefined;
   }
 
   /** The columns that an expression reads, with those that its subqueries read in their place. */
   columnsReadBy(expr: Expr): ColumnRef[] {
-    const use = this.#useOf(expr);
+    const use = this.useOf(expr);
     if (!use) return expr.kind === "column" ? [expr] : argsOf(expr).flatMap((arg) => this.columnsReadBy(arg));
     const read = [...outerColumnsOf(use.query.plan).values(), ...use.operands.map((operand) => operand.expr)];
     return read.flatMap((part) => this.columnsReadBy(part));
@@ -121,18 +121,18 @@ export class Subqueries {
       input,
       terms.filter((term) => !this.occurIn(term)),
     );
-    return terms.filter((term) => this.occurIn(term)).reduce((plan, term) => this.#filterBy(plan, term, lift), outer);
+    return terms.filter((term) => this.occurIn(term)).reduce((plan, term) => this.filterBy(plan, term, lift), outer);
   }
 
   joinTo(input: Plan, lift = unlifted): SubqueryJoins {
     let plan = input;
     const values = new Map<Use, Expr>();
     const resolve = (expr: Expr): Expr => {
-      const use = this.#useOf(expr);
+      const use = this.useOf(expr);
       if (!use) return mapArgs(expr, resolve);
       if (!values.has(use)) {
         const joined = joinValue(
-          this.#instantiate(use, (part) => resolve(lift(part))),
+          this.instantiate(use, (part) => resolve(lift(part))),
           plan,
         );
         plan = joined.plan;
@@ -143,27 +143,27 @@ export class Subqueries {
     return { resolve, plan: () => plan };
   }
 
-  #useOf(expr: Expr): Use | undefined {
-    return expr.kind === "column" ? this.#uses.get(expr.id) : undefined;
+  private useOf(expr: Expr): Use | undefined {
+    return expr.kind === "column" ? this.uses.get(expr.id) : undefined;
   }
 
   /** A filter cannot tell NULL from FALSE, so a bare IN is a semi join. NOT IN can, and so is no anti join. */
-  #filterBy(input: Plan, term: Expr, lift: Lift): Plan {
+  private filterBy(input: Plan, term: Expr, lift: Lift): Plan {
     const isNegated = isCallOf(term, "not");
-    const written = this.#useOf(isNegated ? argsOf(term)[0]! : term);
+    const written = this.useOf(isNegated ? argsOf(term)[0]! : term);
     const joins = this.joinTo(input, lift);
     if (!written || written.node.form === "scalar" || (written.node.form === "any" && isNegated)) {
       const resolved = joins.resolve(term);
       return filtered(joins.plan(), [resolved]);
     }
-    const use = this.#instantiate(written, (part) => joins.resolve(lift(part)));
+    const use = this.instantiate(written, (part) => joins.resolve(lift(part)));
     if (use.node.form === "any") return filterByAny(...comparing(use, joins.plan()));
     return joinExists(isNegated ? "anti" : "semi", joins.plan(), use.query.plan, use.node.span);
   }
 
   /** A subquery may be joined in more than one place, through an alias, so each place gets a copy. */
-  #instantiate({ node, query, operands }: Use, lift: Lift): Use {
-    const { budget } = this.#clause.environment;
+  private instantiate({ node, query, operands }: Use, lift: Lift): Use {
+    const { budget } = this.clause.environment;
     budget.spend("joins", node.span);
     budget.spend("copies", node.span, nodesOf(query.plan).length);
     return {

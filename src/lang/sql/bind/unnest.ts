@@ -5,7 +5,7 @@ import { nullAware } from "../../../functions/overload.ts";
 import type { Binding, Plan, Query } from "../../../plan/plan.ts";
 import { exprsOf, mapExprs, mapInputs } from "../../../plan/rewrite.ts";
 import { nullOf } from "../../../storage/staged/datum.ts";
-import { QueryError, type Span, unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span, typeMismatch, unsupported } from "../../../types/diagnostic.ts";
 import { isListOrArray } from "../../../types/nested-type.ts";
 import { BIGINT, INTERVAL, BOOLEAN, type SqlType, typeName } from "../../../types/sql-type.ts";
 import { tryParseValue } from "../../../types/text/parse.ts";
@@ -14,7 +14,7 @@ import type { IntervalValue } from "../../../types/value.ts";
 import type { CallNode, Expression, FunctionTable, SelectNode } from "../ast.ts";
 import { call } from "../nodes.ts";
 import { bindConstantIn, bindQueryIn } from "./binder.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { type Bind, bindExpression, type Clause } from "./expressions/expression.ts";
 import { fieldAt } from "./expressions/nested.ts";
 import { castTo } from "./expressions/operand.ts";
@@ -98,11 +98,7 @@ function bindLevels(node: CallNode, clause: Clause, bind: Bind): Options & { exp
   const options = bindOptions(written, bind);
   let { expr } = bind(written.args[0]!, { ...clause, unnests: undefined });
   if (!asList(expr) && expr.type.id !== "STRUCT")
-    throw new QueryError({
-      code: "type-mismatch",
-      message: `UNNEST takes a list or a struct, not ${typeName(expr.type)}.`,
-      span,
-    });
+    throw typeMismatch(`UNNEST takes a list or a struct, not ${typeName(expr.type)}.`, span);
   if (expr.type.id === "STRUCT" && expr.type.fields.length === 0)
     throw invalidQuery("UNNEST of an empty struct gives no column.", span);
   if (expr.type.id === "NULL") expr = elementsOf(expr, span);
@@ -193,12 +189,7 @@ export async function bindUnnestTable(node: FunctionTable, environment: Environm
     columns: [list],
   } = await bindQueryIn({ kind: "query", body: select, span }, environment);
 
-  if (!isListOrArray(list!.type))
-    throw new QueryError({
-      code: "type-mismatch",
-      message: `UNNEST in FROM takes a list, not ${typeName(list!.type)}.`,
-      span,
-    });
+  if (!isListOrArray(list!.type)) throw typeMismatch(`UNNEST in FROM takes a list, not ${typeName(list!.type)}.`, span);
   const column = newColumn(name, list!.type.element);
   const ordinality = hasOrdinality ? newColumn("ordinality", BIGINT) : undefined;
   const columns = ordinality ? [column, ordinality] : [column];

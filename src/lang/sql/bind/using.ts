@@ -1,7 +1,7 @@
 import { type ColumnRef, type Expr, newColumn } from "../../../expr/expr.ts";
 import type { Binding } from "../../../plan/plan.ts";
+import { invalidQuery } from "../../../types/diagnostic.ts";
 import type { Identifier, JoinedTable } from "../ast.ts";
-import { invalidQuery } from "./environment.ts";
 import { callScalar, castTo, conditional, operandOf, unify } from "./expressions/operand.ts";
 import { indexByName, Scope, type ScopeEntry } from "./scope.ts";
 

@@ -1,9 +1,10 @@
 import { columnsOf, type Expr, literal, newColumn } from "../../../expr/expr.ts";
 import type { Plan, Query } from "../../../plan/plan.ts";
 import { callOf } from "../../../plan/subqueries/build.ts";
+import { invalidQuery } from "../../../types/diagnostic.ts";
 import { INTEGER } from "../../../types/sql-type.ts";
 import type { ValuesNode } from "../ast.ts";
-import { type Environment, invalidQuery } from "./environment.ts";
+import type { Environment } from "./environment.ts";
 import { bindExpression } from "./expressions/expression.ts";
 import { castTo, unify } from "./expressions/operand.ts";
 import { Scope } from "./scope.ts";

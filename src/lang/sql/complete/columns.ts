@@ -32,16 +32,18 @@ export function within(outer: Visible, sources: readonly Source[]): Visible {
  * itself, with empty tables in place of those that it reads. What will not bind is taken apart further.
  */
 export class ColumnFinder {
-  readonly #text: string;
-  readonly #context: BindContext;
-  readonly #caret: Span;
+  private readonly text: string;
+  private readonly context: BindContext;
+  private readonly caret: Span;
 
   constructor(text: string, context: BindContext, caret: Span) {
-    [this.#text, this.#context, this.#caret] = [text, context, caret];
+    this.text = text;
+    this.context = context;
+    this.caret = caret;
   }
 
   holdsCaret(nodes: readonly Span[]): boolean {
-    return nodes.length > 0 && nodes[0]!.from <= this.#caret.from && this.#caret.to <= nodes.at(-1)!.to;
+    return nodes.length > 0 && nodes[0]!.from <= this.caret.from && this.caret.to <= nodes.at(-1)!.to;
   }
 
   /** Those before the caret, if it is in the clause. A recursive one sees itself. */
@@ -51,7 +53,7 @@ export class ColumnFinder {
     for (const { name, columnNames, query } of commonTableItemsOf(clause)) {
       const isOwn = this.holdsCaret([query]);
       if (isOwn && keyAt(clause.nodes, 1) !== "recursive") break;
-      commonTables.set(name.toLowerCase(), { name, fields: renamed(await this.#ofQuery(query, visible), columnNames) });
+      commonTables.set(name.toLowerCase(), { name, fields: renamed(await this.ofQuery(query, visible), columnNames) });
       if (isOwn) break;
     }
     return visible;
@@ -61,7 +63,7 @@ export class ColumnFinder {
   async sourcesOf(block: Block, outer: Visible, end = Infinity): Promise<Source[]> {
     const sources: Source[] = [];
     for (const item of tableItemsOf(block).filter(({ body }) => body.at(-1)!.to < end))
-      sources.push({ name: item.name, fields: await this.#ofTable(item, within(outer, sources)) });
+      sources.push({ name: item.name, fields: await this.ofTable(item, within(outer, sources)) });
     return sources;
   }
 
@@ -70,11 +72,11 @@ export class ColumnFinder {
     const items = selectItemsOf(block);
     if (items.length === 0) return sources.flatMap(({ fields }) => fields);
     const list = block.find(({ key }) => key === "select")!.nodes.slice(1);
-    const whole = await this.#ofExpression(list, within(outer, sources));
+    const whole = await this.ofExpression(list, within(outer, sources));
     if (whole) return whole;
     const outputs: (readonly Field[])[] = [];
     for (const { expression, alias } of items) {
-      const bound = await this.#ofExpression(expression, within(outer, sources));
+      const bound = await this.ofExpression(expression, within(outer, sources));
       const last = expression.at(-1);
       const name = alias ?? (bound || !isIdentifier(last) ? undefined : last.text);
       outputs.push(renamed(bound ?? [], name ? [name] : []));
@@ -83,36 +85,39 @@ export class ColumnFinder {
   }
 
   async typeOf(expression: readonly Node[], visible: Visible): Promise<SqlType> {
-    return (await this.#ofExpression(expression, visible))?.[0]?.type ?? NULL;
+    return (await this.ofExpression(expression, visible))?.[0]?.type ?? NULL;
   }
 
-  async #ofExpression(expression: readonly Node[], { levels, commonTables }: Visible): Promise<Field[] | undefined> {
+  private async ofExpression(
+    expression: readonly Node[],
+    { levels, commonTables }: Visible,
+  ): Promise<Field[] | undefined> {
     for (const sources of expression.length > 0 ? levels : []) {
-      const fields = await this.#bind(this.#textOf(expression), sources, [], commonTables);
+      const fields = await this.bind(this.textOf(expression), sources, [], commonTables);
       if (fields) return fields;
     }
     return undefined;
   }
 
-  async #ofTable({ nodes, body, columnNames }: TableItem, visible: Visible): Promise<Field[]> {
-    for (const written of new Set([this.#textOf(nodes), this.#textOf(body)])) {
+  private async ofTable({ nodes, body, columnNames }: TableItem, visible: Visible): Promise<Field[]> {
+    for (const written of new Set([this.textOf(nodes), this.textOf(body)])) {
       // Only a call or a subquery can read the tables to its left.
       for (const left of [[], ...(body.at(-1)!.kind === "group" || body.length > 1 ? visible.levels : [])]) {
-        const fields = await this.#bind("*", left, [written], visible.commonTables);
+        const fields = await this.bind("*", left, [written], visible.commonTables);
         if (fields) return renamed(fields.slice(left.flatMap((source) => source.fields).length), columnNames);
       }
     }
     const [first] = body;
-    return renamed(first?.kind === "group" ? await this.#ofBrokenQuery(first, visible) : [], columnNames);
+    return renamed(first?.kind === "group" ? await this.ofBrokenQuery(first, visible) : [], columnNames);
   }
 
-  async #ofQuery(query: Group, visible: Visible): Promise<Field[]> {
-    const fields = await this.#bind("*", [], [this.#textOf([query])], visible.commonTables);
-    return fields ?? this.#ofBrokenQuery(query, visible);
+  private async ofQuery(query: Group, visible: Visible): Promise<Field[]> {
+    const fields = await this.bind("*", [], [this.textOf([query])], visible.commonTables);
+    return fields ?? this.ofBrokenQuery(query, visible);
   }
 
   /** Its first SELECT names its columns. */
-  async #ofBrokenQuery(query: Group, outer: Visible): Promise<Field[]> {
+  private async ofBrokenQuery(query: Group, outer: Visible): Promise<Field[]> {
     let visible = outer;
     for (const block of blocksOf(query.nodes)) {
       if (block[0]?.key === "with") visible = await this.withCommonTables(block[0], visible);
@@ -121,7 +126,7 @@ export class ColumnFinder {
     return [];
   }
 
-  async #bind(
+  private async bind(
     items: string,
     sources: readonly Source[],
     written: readonly string[],
@@ -134,7 +139,7 @@ export class ColumnFinder {
     });
     const lookup: BindContext["lookup"] = (name, path) => {
       const fields = path ? undefined : standIns.get(name.toLowerCase())?.fields;
-      if (!fields) return this.#context.lookup(name, path);
+      if (!fields) return this.context.lookup(name, path);
       const definition = { columns: [], constraints: [] };
       return { kind: "table", name, schema: "", relation: Table.empty(name, fields), definition };
     };
@@ -143,7 +148,7 @@ export class ColumnFinder {
       const cursor = new Cursor(`SELECT ${items}${tables && ` FROM ${tables}`}`);
       const query = parseQuery(cursor);
       if (cursor.peek().kind !== "end") return undefined;
-      const { columns } = await bindQuery(query, { ...this.#context, lookup });
+      const { columns } = await bindQuery(query, { ...this.context, lookup });
       return columns.flatMap(({ name, type }) => (type.id === "OPAQUE" ? [] : { name, type }));
     } catch (error) {
       if (error instanceof QueryError) return undefined;
@@ -151,8 +156,8 @@ export class ColumnFinder {
     }
   }
 
-  #textOf(nodes: readonly Node[]): string {
-    return this.#text.slice(nodes[0]!.from, nodes.at(-1)!.to);
+  private textOf(nodes: readonly Node[]): string {
+    return this.text.slice(nodes[0]!.from, nodes.at(-1)!.to);
   }
 }
 

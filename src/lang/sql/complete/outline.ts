@@ -87,7 +87,9 @@ const CLAUSES = new Set("select where having window qualify order limit offset r
 const OPENINGS = new Set("update copy truncate describe summarize pivot unpivot call reset set values".split(" "));
 
 function opensClause(nodes: readonly Node[], index: number, block: Block): boolean {
-  const [before, key, after] = [keyAt(nodes, index - 1), keyAt(nodes, index), keyAt(nodes, index + 1)];
+  const before = keyAt(nodes, index - 1);
+  const key = keyAt(nodes, index);
+  const after = keyAt(nodes, index + 1);
   const has = (...keys: string[]): boolean => block.some((clause) => keys.includes(clause.key));
   if (before === "as" && has("select")) return false;
   if (key === "from") return before !== "distinct";

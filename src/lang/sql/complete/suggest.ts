@@ -42,7 +42,8 @@ export async function suggestInSql(
   const place = await placeOf(caret, nest(lexemes), { commonTables: new Map(), levels: [] }, finder);
   const { block, clause, path } = place;
   const { nodes, index } = path[0]!;
-  const [before, isInClause] = [keyAt(nodes, index - 1), path.length === 1];
+  const before = keyAt(nodes, index - 1);
+  const isInClause = path.length === 1;
   const keywords = (likeliest: readonly string[] = []): Suggestion[] => [...asKeywords(likeliest), ...stock.keywords];
 
   if (isInClause && startsTable(clause, index)) return tablesAt(place, stock);

@@ -19,39 +19,39 @@ export const CLAUSE_STARTS = new Set(
 /** The parser's place in the tokens. Its methods take keywords in lower case. */
 export class Cursor {
   statement = new StatementFacts();
-  readonly #text: string;
-  readonly #tokens: readonly Token[];
-  #position = 0;
-  #depth = 0;
+  private readonly text: string;
+  private readonly tokens: readonly Token[];
+  private position = 0;
+  private depth = 0;
   /** The depth of the deepest node inside the innermost call of `nested`. */
-  #deepest = 0;
+  private deepest = 0;
 
   constructor(text: string, tokens: readonly Token[] = tokenize(text)) {
-    this.#text = text;
-    this.#tokens = tokens;
+    this.text = text;
+    this.tokens = tokens;
   }
 
   /** Returns how to make a cursor that reads on from here. */
   mark(): () => Cursor {
-    const position = this.#position;
+    const position = this.position;
     return () => {
-      const cursor = new Cursor(this.#text, this.#tokens);
-      cursor.#position = position;
+      const cursor = new Cursor(this.text, this.tokens);
+      cursor.position = position;
       return cursor;
     };
   }
 
   textOf({ from, to }: Span): string {
-    return this.#text.slice(from, to);
+    return this.text.slice(from, to);
   }
 
   peek(ahead = 0): Token {
-    return this.#tokens[Math.min(this.#position + ahead, this.#tokens.length - 1)]!;
+    return this.tokens[Math.min(this.position + ahead, this.tokens.length - 1)]!;
   }
 
   next(): Token {
     const token = this.peek();
-    if (token.kind !== "end") this.#position++;
+    if (token.kind !== "end") this.position++;
     return token;
   }
 
@@ -61,7 +61,7 @@ export class Cursor {
 
   accept(...keys: string[]): boolean {
     const found = this.at(...keys);
-    if (found) this.#position += keys.length;
+    if (found) this.position += keys.length;
     return found;
   }
 
@@ -82,10 +82,10 @@ export class Cursor {
   unexpected(expected: string): QueryError {
     const token = this.peek();
     if (token.kind === "end") {
-      const last = this.#tokens[this.#position - 1] ?? token;
+      const last = this.tokens[this.position - 1] ?? token;
       return syntaxError(`Syntax error at the end of the query: expected ${expected}.`, last);
     }
-    const found = this.#text.slice(token.from, Math.min(token.to, token.from + 40));
+    const found = this.text.slice(token.from, Math.min(token.to, token.from + 40));
     return syntaxError(`Syntax error at "${found}": expected ${expected}.`, token);
   }
 
@@ -99,7 +99,7 @@ export class Cursor {
 
   /** From `start` to the end of the last token that was read. */
   spanFrom(start: Span): Span {
-    return { from: start.from, to: this.#tokens[this.#position - 1]!.to };
+    return { from: start.from, to: this.tokens[this.position - 1]!.to };
   }
 
   atName(ahead = 0): boolean {
@@ -139,18 +139,18 @@ export class Cursor {
 
   /** Parses a node one level further down the tree. */
   nested<T>(parse: () => T): T {
-    const deepestBeside = this.#deepest;
-    this.#deepest = this.#depth++;
+    const deepestBeside = this.deepest;
+    this.deepest = this.depth++;
     this.deepen();
     const node = parse();
-    this.#depth--;
-    this.#deepest = Math.max(this.#deepest, deepestBeside);
+    this.depth--;
+    this.deepest = Math.max(this.deepest, deepestBeside);
     return node;
   }
 
   /** Notes that what `nested` has parsed so far becomes a child, as `a + b` does in `a + b + c`. */
   deepen(): void {
     const { from, to } = this.peek();
-    checkLimit("depth", ++this.#deepest, { from, to });
+    checkLimit("depth", ++this.deepest, { from, to });
   }
 }

@@ -78,7 +78,8 @@ defineInfix("at", POWER.zone, (cursor, left) => {
   return call("timezone", [parseExpression(cursor, POWER.zone), left], cursor.spanFrom(left.span));
 });
 defineInfix("collate", POWER.zone, (cursor, left) => {
-  const [text, span] = [parseCollation(cursor), cursor.spanFrom(left.span)];
+  const text = parseCollation(cursor);
+  const span = cursor.spanFrom(left.span);
   return operator("COLLATE", [left, { kind: "string", text, span }], span);
 });
 defineInfix("::", POWER.cast, (cursor, left) => cast(left, parseType(cursor), cursor.spanFrom(left.span)));

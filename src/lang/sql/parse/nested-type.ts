@@ -1,4 +1,4 @@
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span } from "../../../types/diagnostic.ts";
 import { quoteName } from "../../../types/names/keywords.ts";
 import { arrayType, listType, mapType, MAX_ARRAY_SIZE, structType, tupleType } from "../../../types/nested-type.ts";
 import type { TypeNode } from "../ast.ts";
@@ -7,7 +7,7 @@ import type { Cursor } from "./cursor.ts";
 export const NESTED_TYPE_NAMES: readonly string[] = ["STRUCT", "MAP", "TUPLE"];
 
 function invalidType(message: string, span: Span): QueryError {
-  return new QueryError({ code: "invalid-query", message, span });
+  return invalidQuery(message, span);
 }
 
 /** STRUCT(…), TUPLE(…) or MAP(…), if one begins here. */

@@ -87,7 +87,8 @@ function parseList(cursor: Cursor, start: Span): Expression {
   const list = parseExpression(cursor);
   const condition = cursor.accept("if") ? parseExpression(cursor) : undefined;
   cursor.expect("]");
-  const [span, result] = [cursor.spanFrom(start), lambda(params, first, first.span)];
+  const span = cursor.spanFrom(start);
+  const result = lambda(params, first, first.span);
   return condition
     ? operator("FOR", [list, result, lambda(params, condition, condition.span)], span)
     : call("list_apply", [list, result], span);

@@ -14,7 +14,7 @@ export class StatementFacts {
   readonly hiddenColumns = new Set<string>();
   /** Its last PIVOT key whose columns depend on the data. */
   openPivot: Span | undefined;
-  #highestPosition = 0;
+  private highestPosition = 0;
 
   constructor(userTypes: UserTypes = () => undefined) {
     this.userTypes = userTypes;
@@ -30,8 +30,8 @@ export class StatementFacts {
 
   /** `label` is what follows the sign. Without one, as for `?`, the parameter takes the next position. */
   addParameter(label: string): number | string {
-    const key = /\D/.test(label) ? label : label === "" ? this.#highestPosition + 1 : Number(label);
-    if (typeof key === "number") this.#highestPosition = Math.max(this.#highestPosition, key);
+    const key = /\D/.test(label) ? label : label === "" ? this.highestPosition + 1 : Number(label);
+    if (typeof key === "number") this.highestPosition = Math.max(this.highestPosition, key);
     this.parameters.add(key);
     return key;
   }

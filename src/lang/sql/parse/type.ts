@@ -1,4 +1,4 @@
-import { QueryError, type Span, toDiagnostic, unsupported } from "../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span, toDiagnostic, unsupported } from "../../../types/diagnostic.ts";
 import { didYouMean } from "../../../types/names/nearest-name.ts";
 import {
   decimal,
@@ -117,7 +117,7 @@ function parseUserType(cursor: Cursor, first: string, start: Span): TypeNode {
   const type = cursor.statement.userTypes({ text: parts.at(-1)!, path: parts.slice(0, -1) });
   if (type) return { type, spelling };
   const hint = didYouMean(spelling.toLowerCase(), TYPE_IDS.keys());
-  throw new QueryError({ code: "invalid-query", message: `There is no type named "${spelling}".`, span, hint });
+  throw invalidQuery(`There is no type named "${spelling}".`, span, hint);
 }
 
 /** The type that a string names. An error has no span, as its place is in that string. */
@@ -138,7 +138,7 @@ export function parseModifier(cursor: Cursor): number {
 }
 
 export function modifiedType(id: keyof typeof OTHER_NAMES, modifiers: readonly number[], span: Span): SqlType {
-  const invalid = (message: string): QueryError => new QueryError({ code: "invalid-query", message, span });
+  const invalid = (message: string): QueryError => invalidQuery(message, span);
   const allowed = id === "DECIMAL" ? 2 : ["VARCHAR", "FLOAT", "BIT", "TIMESTAMP"].includes(id) ? 1 : 0;
   if (modifiers.length > allowed) throw invalid(`The ${id} type has too many modifiers.`);
   const [precision, scale = 0] = modifiers;

@@ -1,9 +1,8 @@
 // COLUMNS(…) repeats the expression that holds it for each column that it picks. That is done to the syntax, before binding.
 import { compile, parseOptions } from "../../../functions/regexp/host.ts";
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span } from "../../../types/diagnostic.ts";
 import type { CallNode, Expression, OrderItem, SelectItem, SelectNode, StarItem } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
-import { invalidQuery } from "../bind/environment.ts";
 import type { Clause } from "../bind/expressions/expression.ts";
 import { located } from "../bind/expressions/operand.ts";
 import { sameName } from "../bind/scope.ts";

@@ -1,10 +1,10 @@
 import { castCost } from "../../../functions/coercion.ts";
 import type { Argument } from "../../../functions/definition.ts";
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, type Span, typeMismatch } from "../../../types/diagnostic.ts";
 import { typeName } from "../../../types/sql-type.ts";
 import type { CallNode, Expression, FunctionTable, Identifier, QueryNode } from "../ast.ts";
 import { checkNames } from "../bind/binder.ts";
-import { type Environment, invalidQuery } from "../bind/environment.ts";
+import type { Environment } from "../bind/environment.ts";
 import { bindExpression, type Clause, constantClause } from "../bind/expressions/expression.ts";
 import { sameName, type Scope } from "../bind/scope.ts";
 import type { BindContext } from "../context.ts";
@@ -60,7 +60,7 @@ function choose(use: Use, typeOf: (arg: Expression) => Argument): Candidate {
       `(${parameters.map(({ name, type }) => (type ? `${name} ${typeName(type)}` : name)).join(", ")})`,
   );
   const message = `${least < Infinity ? "More than one" : "No"} form of the macro ${use.name} takes these arguments.`;
-  throw new QueryError({ code: "type-mismatch", message, span: use.span, hint: `It takes ${forms.join(", ")}.` });
+  throw typeMismatch(message, use.span, `It takes ${forms.join(", ")}.`);
 }
 
 /** The body, which takes the span of the call, with the arguments in it. */

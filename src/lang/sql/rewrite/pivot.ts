@@ -1,11 +1,11 @@
 import { isAggregateName } from "../../../functions/resolve.ts";
 import type { Query } from "../../../plan/plan.ts";
-import { QueryError } from "../../../types/diagnostic.ts";
+import { invalidQuery, QueryError } from "../../../types/diagnostic.ts";
 import { uniqueNames } from "../../../types/names/unique-names.ts";
 import type { CallNode, Expression, ExpressionItem, PivotAxis, PivotTable, QueryNode } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
 import { withDefinitions } from "../bind/common-tables.ts";
-import { type Environment, invalidQuery } from "../bind/environment.ts";
+import type { Environment } from "../bind/environment.ts";
 import { checkLimit, LIMITS } from "../limits.ts";
 import { expressionName } from "../names/expression.ts";
 import { call, cast, number, operator, text } from "../nodes.ts";

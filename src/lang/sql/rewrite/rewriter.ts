@@ -10,11 +10,13 @@ const SOURCE = "source rows";
 export class Rewriter {
   readonly span: Span;
   readonly source: Query;
-  readonly #environment: Environment;
+  private readonly environment: Environment;
 
   constructor(source: Query, span: Span, environment: Environment) {
     const commonTables = { name: SOURCE, earlier: environment.commonTables, read: () => Promise.resolve(source) };
-    [this.source, this.span, this.#environment] = [source, span, { ...environment, commonTables }];
+    this.source = source;
+    this.span = span;
+    this.environment = { ...environment, commonTables };
   }
 
   name(name: string): Expression {
@@ -35,7 +37,7 @@ export class Rewriter {
   }
 
   bind(query: QueryNode): Promise<Query> {
-    return bindQueryIn(query, this.#environment);
+    return bindQueryIn(query, this.environment);
   }
 }
 

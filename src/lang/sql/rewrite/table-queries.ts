@@ -1,4 +1,4 @@
-import { QueryError, toDiagnostic, unsupported } from "../../../types/diagnostic.ts";
+import { QueryError, toDiagnostic, typeMismatch, unsupported } from "../../../types/diagnostic.ts";
 import { formatValue } from "../../../types/text/format.ts";
 import type { Expression, FunctionTable, QueryNode } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
@@ -58,8 +58,7 @@ function queryInText({ name, args, named, span }: FunctionTable, environment: En
   const value = arg && args.length + named.length === 1 ? bindConstantIn(arg, environment).value : undefined;
   if (name === "query_table" && (Array.isArray(value) || args.length === 2))
     throw unsupported("query_table of several tables", span);
-  if (typeof value !== "string")
-    throw new QueryError({ code: "type-mismatch", message: `${name} takes one string.`, span });
+  if (typeof value !== "string") throw typeMismatch(`${name} takes one string.`, span);
   try {
     const cursor = new Cursor(value);
     const query = name === "query" ? parseQuery(cursor) : selectAllFrom(parseTableName(cursor));

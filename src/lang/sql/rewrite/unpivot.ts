@@ -1,6 +1,7 @@
 import type { Query } from "../../../plan/plan.ts";
+import { invalidQuery } from "../../../types/diagnostic.ts";
 import type { Expression, UnpivotTable } from "../ast.ts";
-import { type Environment, invalidQuery } from "../bind/environment.ts";
+import type { Environment } from "../bind/environment.ts";
 import { Scope } from "../bind/scope.ts";
 import { call, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";

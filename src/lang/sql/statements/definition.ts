@@ -1,11 +1,11 @@
 import { type ColumnRef, type Expr, literal, newColumn, substitute } from "../../../expr/expr.ts";
 import { isAggregateName } from "../../../functions/resolve.ts";
 import type { Query } from "../../../plan/plan.ts";
-import { QueryError, type Span } from "../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, type Span } from "../../../types/diagnostic.ts";
 import { didYouMean } from "../../../types/names/nearest-name.ts";
 import type { Field, SqlType } from "../../../types/sql-type.ts";
 import type { Expression, Identifier } from "../ast.ts";
-import { invalidQuery, newEnvironment } from "../bind/environment.ts";
+import { newEnvironment } from "../bind/environment.ts";
 import { bindExpression } from "../bind/expressions/expression.ts";
 import { castTo } from "../bind/expressions/operand.ts";
 import { sameName, Scope } from "../bind/scope.ts";

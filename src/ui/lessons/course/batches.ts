@@ -54,9 +54,11 @@ export const batches: Lesson = {
   conclude(curve) {
     const wins = SIZES.map((size) => isFaster(curve.at(size, BY_BATCH), curve.at(size, BY_ROW)));
     // The positions from which a batch may always win, and surely does.
-    const [maybe, surely] = [wins.lastIndexOf(false) + 1, wins.findLastIndex((win) => !win) + 1];
+    const maybe = wins.lastIndexOf(false) + 1;
+    const surely = wins.findLastIndex((win) => !win) + 1;
     const choiceOf = (position: number): number => Number(position > 0) + Number(position > 2);
-    const [small, large] = [curve.at(10, BY_BATCH), curve.at(ROWS, BY_BATCH)];
+    const small = curve.at(10, BY_BATCH);
+    const large = curve.at(ROWS, BY_BATCH);
     return {
       possible: between(choiceOf(maybe), choiceOf(surely)),
       text:

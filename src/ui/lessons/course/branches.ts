@@ -38,7 +38,8 @@ export const branches: Lesson = {
     const points = curve.series("branching");
     const worst = fastestFirst(points).at(-1)!;
     const rivals = points.filter(({ spread }) => compare(spread, worst.spread) !== "faster");
-    const [half, most] = [curve.at(50, "branching"), curve.at(99, "branching")];
+    const half = curve.at(50, "branching");
+    const most = curve.at(99, "branching");
     return {
       possible: [...new Set(rivals.map(({ x }) => Number(Number(x) >= 25) + Number(Number(x) > 75)))],
       text:

@@ -16,7 +16,8 @@ const IN_ORDER = "in order";
 export function linkedLines(bytes: number): Int32Array {
   const links = new Int32Array(bytes / 4);
   for (let line = 0; line * LINE_WORDS < links.length; line++) {
-    const [here, earlier] = [line * LINE_WORDS, Math.floor(Math.random() * line) * LINE_WORDS];
+    const here = line * LINE_WORDS;
+    const earlier = Math.floor(Math.random() * line) * LINE_WORDS;
     links[here] = (here + LINE_WORDS) % links.length;
     links[here + 1] = links[earlier + 1]!;
     links[earlier + 1] = here + 1;
@@ -56,7 +57,8 @@ export const caches: Lesson = {
   trials: async () => SIZES.flatMap(walks),
   landmarks: async ({ db }) => cacheLandmarks(await db.machine(), 1),
   conclude(curve) {
-    const [near, far] = [curve.at(SIZES[0]!, RANDOM), curve.at(SIZES.at(-1)!, RANDOM)];
+    const near = curve.at(SIZES[0]!, RANDOM);
+    const far = curve.at(SIZES.at(-1)!, RANDOM);
     const scan = curve.at(SIZES.at(-1)!, IN_ORDER);
     const rises = SIZES.filter(
       (bytes, index) => index > 0 && compare(curve.at(bytes, RANDOM), curve.at(SIZES[index - 1]!, RANDOM)) === "slower",

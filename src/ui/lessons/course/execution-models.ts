@@ -53,7 +53,9 @@ export const executionModels: Lesson = {
     { ...engine("call", 1), series: OFF_CHART, units: 1, cyclesIn: cyclesPerCall },
   ],
   conclude(curve) {
-    const [tuple, vector, column] = [curve.at(TUPLE), curve.at(VECTOR), curve.at(COLUMN)];
+    const tuple = curve.at(TUPLE);
+    const vector = curve.at(VECTOR);
+    const column = curve.at(COLUMN);
     return {
       possible: ratioChoices(tuple, vector, [2, 20]),
       text:

@@ -45,7 +45,9 @@ function dot(x: Float64Array, y: Float64Array, count: number): number {
 
 /** The query a vector at a time. It gives the two sums added together. */
 function sumOfProducts(keys: Uint8Array, columns: readonly Float64Array[], limit: number, copies: boolean): number {
-  const [positions, left, right] = [new Int32Array(VECTOR), new Float64Array(VECTOR), new Float64Array(VECTOR)];
+  const positions = new Int32Array(VECTOR);
+  const left = new Float64Array(VECTOR);
+  const right = new Float64Array(VECTOR);
   let sum = 0;
   for (let first = 0; first < ROWS; first += VECTOR) {
     const count = select(keys, first, limit, positions);

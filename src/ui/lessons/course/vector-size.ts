@@ -46,7 +46,9 @@ export const vectorSize: Lesson = {
     return cacheLandmarks(await db.machine(), vectorBytesPerRow(report));
   },
   conclude(curve) {
-    const [one, usual, whole] = [curve.at(1), curve.at(1024), curve.at(Q1_ROWS)];
+    const one = curve.at(1);
+    const usual = curve.at(1024);
+    const whole = curve.at(Q1_ROWS);
     return {
       possible: ratioChoices(whole, usual, [0.75, 1.25]),
       text:

@@ -12,7 +12,8 @@ const LEAST_SLOTS = 6;
 
 /** A bar that has any rows stays visible beside the tallest. */
 export function Bars({ counts, titleOf }: BarsProps): ReactNode {
-  const [most, slots] = [Math.max(...counts), titleOf ? counts.length : Math.max(LEAST_SLOTS, counts.length)];
+  const most = Math.max(...counts);
+  const slots = titleOf ? counts.length : Math.max(LEAST_SLOTS, counts.length);
   const outline = counts.map((count, i) => {
     const height = count && Math.max(titleOf ? 2 : 7, (HEIGHT * count) / most);
     return `M${i + 0.06} ${HEIGHT}v${-height}h0.88v${height}z`;

@@ -51,7 +51,10 @@ class Frame {
   private hasHuffmanTable = false;
 
   constructor(space: Workspace, base: Address, room: Extent) {
-    [this.space, this.heap, this.base, this.room] = [space, space.heap, base, room];
+    this.space = space;
+    this.heap = space.heap;
+    this.base = base;
+    this.room = room;
     this.context = space.buffer("tables", Context.size);
     this.setWords(Context.recent, FIRST_DISTANCES);
   }

@@ -7,7 +7,9 @@ export class Input {
   readonly end: number;
 
   constructor(bytes: Uint8Array, at = 0, end = bytes.length) {
-    [this.bytes, this.at, this.end] = [bytes, at, end];
+    this.bytes = bytes;
+    this.at = at;
+    this.end = end;
   }
 
   get length(): number {

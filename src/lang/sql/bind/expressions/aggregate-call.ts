@@ -3,9 +3,9 @@ import { seesNulls } from "../../../../functions/aggregate/fold.ts";
 import { heedsOrder, withFilter, withOrder } from "../../../../functions/aggregate/modifiers.ts";
 import { resolveAggregate } from "../../../../functions/resolve.ts";
 import type { AggregateCall, SortKey } from "../../../../plan/plan.ts";
+import { invalidQuery } from "../../../../types/diagnostic.ts";
 import { BOOLEAN } from "../../../../types/sql-type.ts";
 import type { CallNode } from "../../ast.ts";
-import { invalidQuery } from "../environment.ts";
 import { castToParams, located, type Operand, operandOf } from "./operand.ts";
 
 export type CallHead = Pick<CallNode, "name" | "distinct" | "span">;

@@ -2,7 +2,7 @@ import { allOf, type Expr } from "../../../../expr/expr.ts";
 import type { Query } from "../../../../plan/plan.ts";
 import { anyOf } from "../../../../plan/subqueries/build.ts";
 import { outerColumnsOf } from "../../../../plan/subqueries/correlation.ts";
-import { QueryError, type Span, unsupported } from "../../../../types/diagnostic.ts";
+import { type Span, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import { typeName } from "../../../../types/sql-type.ts";
 import type { SubqueryNode } from "../../ast.ts";
 import type { Bind } from "./expression.ts";
@@ -57,5 +57,5 @@ function checkComparable(ours: Operand, theirs: Operand, span: Span): void {
   const isUntypedText = ours.untyped && ours.type.id === "VARCHAR";
   if (!mixesText || isUntypedText || types.some(({ id }) => id === "NULL" || id === "ENUM")) return;
   const message = `IN, ANY and ALL cannot compare values of the types ${types.map(typeName).join(" and ")}.`;
-  throw new QueryError({ code: "type-mismatch", message, span, hint: "Cast them to one type." });
+  throw typeMismatch(message, span, "Cast them to one type.");
 }

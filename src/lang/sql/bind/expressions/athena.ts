@@ -1,5 +1,5 @@
 import type { Expr } from "../../../../expr/expr.ts";
-import { QueryError, type Span, unsupported } from "../../../../types/diagnostic.ts";
+import { type Span, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import { check } from "../../../dsl/check.ts";
 import { callProgram } from "../../../dsl/tables/call.ts";
 import { ColumnNames } from "../../../dsl/tables/free-names.ts";
@@ -15,10 +15,11 @@ export function bindAthena(
   bind: (node: Expression) => Operand,
 ): Expr {
   if (operand?.type.id !== "VARCHAR" || operand.constant === null || others.length > 0)
-    throw new QueryError({ code: "type-mismatch", message: "athena takes one string: the program.", span });
+    throw typeMismatch("athena takes one string: the program.", span);
   if (operand.constant === undefined) throw unsupported("A program that is not a constant", span);
 
-  const [text, place] = [operand.constant as string, placeWithin(args[0]!)];
+  const text = operand.constant as string;
+  const place = placeWithin(args[0]!);
   const resolve = (name: string, at: Span): Expr | undefined => {
     const node = { kind: "name", parts: [name], span: place(at) } as const;
     return scope.matches(node).length > 0 || aliases?.has(name.toLowerCase()) ? bind(node).expr : undefined;

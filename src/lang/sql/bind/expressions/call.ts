@@ -1,10 +1,9 @@
 import type { Expr } from "../../../../expr/expr.ts";
 import { isAggregateName, isScalarName, unknownFunction } from "../../../../functions/resolve.ts";
-import { QueryError, type Span, unsupported } from "../../../../types/diagnostic.ts";
+import { invalidQuery, type Span, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import { OnDemand } from "../../../../types/on-demand.ts";
 import type { CallNode } from "../../ast.ts";
 import { takesKeyAsArgument } from "../../parse/aggregate.ts";
-import { invalidQuery } from "../environment.ts";
 import { bindCallOrder } from "../order.ts";
 import { aggregationFor } from "../outer-queries.ts";
 import type { Bind, Clause } from "./expression.ts";
@@ -32,7 +31,7 @@ export function bindCall(node: CallNode, clause: Clause, bind: Bind): Expr {
 
 function bindScalarCall({ name, span }: CallNode, operands: readonly Operand[], clause: Clause): Expr {
   const expectArguments = (fits: boolean, wanted: string): void => {
-    if (!fits) throw new QueryError({ code: "type-mismatch", message: `${name} takes ${wanted}.`, span });
+    if (!fits) throw typeMismatch(`${name} takes ${wanted}.`, span);
   };
   if (name === "if") {
     expectArguments(operands.length === 3, "three arguments");

@@ -2,7 +2,7 @@ import { COLLATIONS, collationKey, hasCollation, sharedCollation } from "../../.
 import type { Expr } from "../../../../expr/expr.ts";
 import type { BoundScalar } from "../../../../functions/definition.ts";
 import { strict } from "../../../../functions/overload.ts";
-import { QueryError, type Span, unsupported } from "../../../../types/diagnostic.ts";
+import { type Span, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import { isNested } from "../../../../types/nested-type.ts";
 import { isJson, type SqlType, typeName, VARCHAR } from "../../../../types/sql-type.ts";
 import type { Cursor } from "../../parse/cursor.ts";
@@ -26,11 +26,7 @@ export function parseCollation(cursor: Cursor): string {
 
 export function collatedType(type: SqlType, written: string, span: Span): SqlType {
   if (type.id !== "VARCHAR" || isJson(type)) {
-    throw new QueryError({
-      code: "type-mismatch",
-      message: `The type ${typeName(type)} cannot have a collation.`,
-      span,
-    });
+    throw typeMismatch(`The type ${typeName(type)} cannot have a collation.`, span);
   }
   const names = written.toLowerCase().split(".");
   const unknown = names.find((name) => !COLLATIONS.has(name) && !PLAIN.test(name));

@@ -1,6 +1,6 @@
 import { type Expr, isVolatile, literal } from "../../../../expr/expr.ts";
 import { openParameter } from "../../../../expr/parameter.ts";
-import { QueryError, unsupported } from "../../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, unsupported } from "../../../../types/diagnostic.ts";
 import { BOOLEAN, NULL, typeName, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CaseNode, Expression, NameNode, OperatorNode, ParameterNode } from "../../ast.ts";
 import { findParameter } from "../../context.ts";
@@ -8,7 +8,7 @@ import { checkLimit } from "../../limits.ts";
 import { call, operator } from "../../nodes.ts";
 import { expandMacro } from "../../rewrite/macros.ts";
 import type { Aggregation } from "../aggregation.ts";
-import { type Environment, invalidQuery } from "../environment.ts";
+import type { Environment } from "../environment.ts";
 import { bindOuterName } from "../outer-queries.ts";
 import { sameName, Scope } from "../scope.ts";
 import type { Subqueries } from "../subqueries.ts";

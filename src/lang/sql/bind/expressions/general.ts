@@ -3,13 +3,12 @@ import { attempt } from "../../../../expr/attempt.ts";
 import { type Expr, isVolatile, literal } from "../../../../expr/expr.ts";
 import { foldConstants } from "../../../../expr/fold.ts";
 import { formatBytes } from "../../../../types/bytes.ts";
-import { QueryError, unsupported } from "../../../../types/diagnostic.ts";
+import { invalidQuery, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import { BIGINT, BOOLEAN, VARCHAR } from "../../../../types/sql-type.ts";
 import type { NestedValue } from "../../../../types/value.ts";
 import type { CallNode, Expression } from "../../ast.ts";
 import { expressionName } from "../../names/expression.ts";
 import { call, operator } from "../../nodes.ts";
-import { invalidQuery } from "../environment.ts";
 import { sameName } from "../scope.ts";
 import type { Bind, Clause } from "./expression.ts";
 import { bindStep, bindTransform, groupArray, groupObject, groupStructure, JSON_STEPS } from "./json.ts";
@@ -49,7 +48,7 @@ export function bindGeneral(node: CallNode, clause: Clause, bind: Bind): Expr | 
   const form = FORMS.get(node.name);
   if (!form || form.counts.includes(node.args.length)) return form?.bind(node, bind, clause);
   const message = `${node.name} cannot have ${node.args.length} arguments.`;
-  throw new QueryError({ code: "type-mismatch", message, span: node.span });
+  throw typeMismatch(message, node.span);
 }
 
 function bindTry({ args, span }: CallNode, bind: Bind, clause: Clause): Expr {

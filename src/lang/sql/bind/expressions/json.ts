@@ -5,14 +5,13 @@ import { transforming } from "../../../../functions/json/casts.ts";
 import { EACH_ROWS, TREE_ROWS } from "../../../../functions/json/inspection.ts";
 import { isObject, parseTree, type Tree } from "../../../../functions/json/tree.ts";
 import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
-import { QueryError, toDiagnostic } from "../../../../types/diagnostic.ts";
+import { invalidQuery, QueryError, toDiagnostic } from "../../../../types/diagnostic.ts";
 import { listType, structType } from "../../../../types/nested-type.ts";
 import { JSON_TYPE, type SqlType, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression } from "../../ast.ts";
 import { call, cast } from "../../nodes.ts";
 import { Cursor } from "../../parse/cursor.ts";
 import { parseType, simpleType } from "../../parse/type.ts";
-import { invalidQuery } from "../environment.ts";
 import type { Bind } from "./expression.ts";
 import { apply, callScalar, castTo, castToParams, located } from "./operand.ts";
 

@@ -1,10 +1,9 @@
 import { type Expr, isVolatile, literal, newColumn } from "../../../../expr/expr.ts";
 import { closeOver } from "../../../../expr/lambda.ts";
-import { QueryError } from "../../../../types/diagnostic.ts";
+import { invalidQuery } from "../../../../types/diagnostic.ts";
 import { NULL } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode } from "../../ast.ts";
 import { call, number, operator } from "../../nodes.ts";
-import { invalidQuery } from "../environment.ts";
 import { sameName } from "../scope.ts";
 import type { Bind, Clause } from "./expression.ts";
 import { castTo, type Operand, operandOf } from "./operand.ts";
@@ -32,7 +31,7 @@ function bindBody(
 ): Expr {
   if (hasArrow && clause.environment.context.settings.lambda_syntax !== "enable_single_arrow") {
     const hint = `Write lambda ${params.join(", ")}: …, or SET lambda_syntax = 'ENABLE_SINGLE_ARROW'.`;
-    throw new QueryError({ code: "invalid-query", message: "A lambda with an arrow (->) is deprecated.", span, hint });
+    throw invalidQuery("A lambda with an arrow (->) is deprecated.", span, hint);
   }
   const own = params.map((name, i) => ({ name, expr: values[i]!, clause: clause.name }));
   return bind(body, { ...clause, lambdaParameters: [...(clause.lambdaParameters ?? []), ...own], unnests: undefined })

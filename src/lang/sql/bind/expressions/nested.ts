@@ -1,12 +1,11 @@
 import { type Expr, literal, newColumn, substitute } from "../../../../expr/expr.ts";
 import { anyElement } from "../../../../functions/nested/search.ts";
 import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
-import { hasCode, QueryError, type Span } from "../../../../types/diagnostic.ts";
+import { hasCode, invalidQuery, QueryError, type Span } from "../../../../types/diagnostic.ts";
 import { BIGINT, isJson, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode, OperatorNode, StarItem } from "../../ast.ts";
 import { call, operator } from "../../nodes.ts";
 import { lambda, TAKES_LAMBDA } from "../../parse/nested.ts";
-import { invalidQuery } from "../environment.ts";
 import { Scope } from "../scope.ts";
 import type { Output } from "../select-list.ts";
 import { bindUnnest, isUnnest } from "../unnest.ts";

@@ -5,7 +5,7 @@ import { castFunction } from "../../../../functions/casts/cast.ts";
 import { commonType } from "../../../../functions/coercion.ts";
 import type { Argument, BoundScalar } from "../../../../functions/definition.ts";
 import { resolveScalar } from "../../../../functions/resolve.ts";
-import { QueryError, type Span, toDiagnostic, unsupported } from "../../../../types/diagnostic.ts";
+import { QueryError, type Span, toDiagnostic, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import {
   BIGINT,
   BOOLEAN,
@@ -129,10 +129,9 @@ export function unify(operands: readonly Argument[], construct: string, span: Sp
   const type = commonType(operands);
   if (type) return type;
   const names = new Set(operands.map((operand) => typeName(operand.type)));
-  throw new QueryError({
-    code: "type-mismatch",
-    message: `${construct} cannot mix values of the types ${[...names].join(" and ")}.`,
+  throw typeMismatch(
+    `${construct} cannot mix values of the types ${[...names].join(" and ")}.`,
     span,
-    hint: "Cast them to one type.",
-  });
+    "Cast them to one type.",
+  );
 }

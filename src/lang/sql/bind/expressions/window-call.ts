@@ -10,11 +10,10 @@ import {
 import type { BoundWindow } from "../../../../functions/window/windows.ts";
 import type { SortKey } from "../../../../plan/plan.ts";
 import { DEFAULT_FRAME, type FrameBound, type WindowFrame } from "../../../../plan/window.ts";
-import { type Span, unsupported } from "../../../../types/diagnostic.ts";
+import { invalidQuery, type Span, unsupported } from "../../../../types/diagnostic.ts";
 import { BIGINT } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression } from "../../ast.ts";
 import type { BoundNode, FrameNode } from "../../parse/window.ts";
-import { invalidQuery } from "../environment.ts";
 import { bindCallOrder } from "../order.ts";
 import { aggregateCall } from "./aggregate-call.ts";
 import type { Clause } from "./expression.ts";
@@ -42,7 +41,8 @@ export function bindWindow(
     bindCallOrder({ ...node, orderBy }, clause.environment.context.settings, (term) => bind(term).expr);
   const window = { partition: over.partition.map((term) => bind(term).expr), order: bindKeys(over.order) };
   const frame = over.frame ? bindFrame(over.frame, window.order, bind, span) : DEFAULT_FRAME;
-  const [operands, order] = [positionalArguments(node).map(bind), bindKeys(node.orderBy)];
+  const operands = positionalArguments(node).map(bind);
+  const order = bindKeys(node.orderBy);
   if (!isWindowName(name)) {
     checkAggregate(node);
     // Here DISTINCT goes with any ORDER BY, which sees the first row of each value.
