@@ -2,7 +2,6 @@ import type { Expr } from "../../expr/expr.ts";
 import type { Stage } from "../../expr/stage.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Plan } from "../../plan/plan.ts";
 import { allocateBlock, freeBlock } from "../../storage/memory/runtime.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 
@@ -32,17 +31,17 @@ export interface Usage {
   readonly inRuns: boolean;
 }
 
-/** For the lookups of a pipeline's current rows, which find the groups of `node`, spread over so many directories. */
+/** For the lookups of a pipeline's current rows, which find so many groups, spread over so many directories. */
 export function usageOf(
   pipeline: Pipeline,
-  node: Plan,
+  groups: () => number,
   itemBytes: number,
   directories: number,
   keys?: readonly Expr[],
 ): () => Usage {
   const { census, rows } = pipeline;
   return () => {
-    const items = Math.min(census.ofNode(node), census.of(rows));
+    const items = Math.min(groups(), census.of(rows));
     return {
       items: Math.max(1, items / directories),
       itemBytes,

@@ -59,7 +59,7 @@ export class GroupRows extends RowFormat {
       const kept = this.key(stage, group, i).value as Text;
       const differs = value.tail.ne(kept.tail);
       return [value, kept].map(({ length, tail }) =>
-        stage.b.select(differs.and(length.gt(INLINE_BYTES)), tail.to("ptr"), group).load("u8"),
+        stage.b.select(differs.and(length.gt(INLINE_BYTES)).note("seldom"), tail.to("ptr"), group).load("u8"),
       );
     });
     return bytes.reduce((x, y) => x.xor(y));

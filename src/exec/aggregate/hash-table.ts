@@ -3,7 +3,7 @@ import type { Slot } from "../../expr/frame.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Layout } from "../../storage/layout.ts";
-import type { Part } from "../../storage/scan/morsel.ts";
+import { type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import { present } from "../../storage/staged/datum.ts";
 import { hashOf } from "../../storage/staged/hash.ts";
 import type { QueryContext } from "../context.ts";
@@ -47,6 +47,8 @@ export class HashTable implements GroupTable {
   private readonly store: GroupStore;
   /** What earlier merges have left. */
   private settled: GroupStore | undefined;
+  /** For the cost model, once the table is full. Those of a DISTINCT argument are far more than the node gives. */
+  private groupCount = 0;
 
   constructor(
     context: QueryContext,
@@ -113,7 +115,9 @@ export class HashTable implements GroupTable {
       await mergeGroups(context, node, { format, partitions: this.partitions(), keys, cells }, store);
       for (const merged of [this.store, settled]) merged?.release("rows");
     }
-    const pipeline = scanParts(context, node, "groups", store.partitions().flat(), fanOut);
+    const parts = store.partitions().flat();
+    this.groupCount = rowsIn(parts);
+    const pipeline = scanParts(context, node, "groups", parts, fanOut);
     format.defineSource(pipeline, [...cells, ...keys]);
     return pipeline;
   }
@@ -147,7 +151,8 @@ export class HashTable implements GroupTable {
     pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) =>
       row.item(hashes, 4).store(hashOf(format.keysOf(row, keys)).shr(32).to("i32")),
     );
-    const usage = usageOf(pipeline, this.node, format.bytes, 1, keys);
+    const groups = (): number => this.groupCount || pipeline.census.ofNode(this.node);
+    const usage = usageOf(pipeline, groups, format.bytes, 1, keys);
     return findGroups(pipeline, this.store, { keys, hashes: (stage) => stage.pointer(hashes), stride: 4, usage });
   }
 }

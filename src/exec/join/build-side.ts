@@ -134,13 +134,17 @@ export class BuildSide {
   }
 
   /** Tells the cost model that this is the address of one of the rows. */
-  noteRow(stage: Stage, row: Value): Value {
-    return stage.note(row, `joined row ${stage.facts.size}`, () => this.reach);
+  noteRow(stage: Stage, row: Value, repeats?: () => number): Value {
+    return stage.note(row, `joined row ${stage.facts.size}`, () => ({ ...this.reach, repeats: repeats?.() ?? 0 }));
   }
 
   /** Makes the fields readable in a pipeline, from the row that `addressOf` finds. */
   define(pipeline: Pipeline, addressOf: (row: Row) => Value): void {
-    this.format.define(pipeline, this.fields, (row) => this.noteRow(row.stage, addressOf(row)));
+    const { census, rows } = pipeline;
+    // Keys that come in order meet each row in one run.
+    const isInRuns = this.plan.keys.some(({ left }) => pipeline.ascends(left));
+    const repeats = (): number => (isInRuns ? Math.max(0, 1 - this.rowCount / census.of(rows)) : 0);
+    this.format.define(pipeline, this.fields, (row) => this.noteRow(row.stage, addressOf(row), repeats));
   }
 }
 

@@ -126,6 +126,15 @@ describe("memory", () => {
     expect([cycles(64), cycles(4096)]).toEqual([about(6.4), about(50)]);
   });
 
+  test("is read only as often as a select chooses its address", () => {
+    const eitherOr: RowBody = (b, data, i) => {
+      const index = data.gather("i32", i);
+      data.at(i, 4).store(b.select(index.gt(0).note("is far"), data.at(index, 4).note("table"), data).load("i32"));
+    };
+    const cycles = (chance: number) => ofLoop(eitherOr, { table: { bytes: 2 ** 30 }, "is far": { chance } }).cycles;
+    expect([cycles(1), cycles(0.8)]).toEqual([about(50), about(40)]);
+  });
+
   test("is waited for in full by an atomic instruction, unless it is read in order", () => {
     const swap: RowBody = (_, data, i) => void data.at(data.gather("i32", i), 4).note("table").exchange(data);
     expect(ofLoop(swap, { table: { bytes: 2 ** 30 } }).cycles).toBeGreaterThan(400);

@@ -27,16 +27,29 @@ const PREFETCHED_STRIDE = 8 * LINE_BYTES;
 /** The instructions whose result points where their first argument does. */
 const SAME_PLACE = /^(ptr\.add|select|phi|ptr\.\w+_bits|i32\.wrap_i64)$/;
 
-function rootOf(address: Step): { root: Step; reach: Reach; isIndirect: boolean } | undefined {
+interface Root {
+  readonly root: Step;
+  readonly reach: Reach;
+  readonly isIndirect: boolean;
+  /** How often the address is this one, and not another that a `select` offers. */
+  readonly chance: number;
+}
+
+function rootOf(address: Step): Root | undefined {
   const { fact, op, args } = address;
-  if (fact && "bytes" in fact) return { root: address, reach: fact, isIndirect: false };
+  if (fact && "bytes" in fact) return { root: address, reach: fact, isIndirect: false, chance: 1 };
+  const choice = op === "select" ? args[2]!.fact : undefined;
+  if (choice && "chance" in choice) {
+    const chosen = rootOf(args[0]!);
+    return chosen && { ...chosen, chance: chosen.chance * choice.chance };
+  }
   if (!fact || !("timesLarger" in fact)) return SAME_PLACE.test(op) && args[0] ? rootOf(args[0]) : undefined;
   const holder = rootOf(args[0]!)?.reach;
   if (!holder) return undefined;
   const { bytes, stride = Infinity, key } = holder;
   const scaled = { bytes: bytes * fact.timesLarger, stride: stride * fact.timesLarger };
   const reach = { ...holder, ...scaled, key: key && `${key} at ${String(address.immediate)}` };
-  return { root: address, reach, isIndirect: true };
+  return { root: address, reach, isIndirect: true, chance: 1 };
 }
 
 export function bytesRead({ recent }: Caches): number {
@@ -45,18 +58,19 @@ export function bytesRead({ recent }: Caches): number {
 
 /** Gives each load and store at a noted address its access. */
 export function findAccesses(steps: readonly Step[], costs: Costs, caches: Caches): Map<Step, Access> {
-  const byRoot = new Map<Step, { reach: Reach; isIndirect: boolean; users: Step[] }>();
+  const byRoot = new Map<Step, Root & { runs: number; users: Step[] }>();
   for (const step of steps) {
     const found = step.runs > 0 && bytesMoved(step.op) > 0 && rootOf(step.args[0]!);
     if (!found) continue;
-    if (!byRoot.has(found.root)) byRoot.set(found.root, { ...found, users: [] });
-    byRoot.get(found.root)!.users.push(step);
+    if (!byRoot.has(found.root)) byRoot.set(found.root, { ...found, runs: 0, users: [] });
+    const known = byRoot.get(found.root)!;
+    known.runs = Math.max(known.runs, step.runs * found.chance);
+    known.users.push(step);
   }
 
   const accesses = new Map<Step, Access>();
-  for (const { reach, isIndirect, users } of byRoot.values()) {
+  for (const { reach, isIndirect, runs, users } of byRoot.values()) {
     const { bytes, stride = Infinity, repeats = 0, key = "" } = reach;
-    const runs = users.reduce((most, user) => Math.max(most, user.runs), 0);
     const lines = runs * (1 - repeats) * Math.min(1, stride / LINE_BYTES);
     const touched = Math.min(bytes, lines * LINE_BYTES);
     // A line is still in a cache if that holds all that has been read since the line last was.
