@@ -1,7 +1,7 @@
 import type { PrimitiveReport, Report } from "../src/types/api/report.ts";
 import type { Site } from "./browser.ts";
 import { prepare } from "./dataset.ts";
-import type { Profiled, profile as inPage } from "./page/profile.ts";
+import type { Profiled, profile as inPage, Times } from "./page/profile.ts";
 import { geometricMean, table, verdict } from "./report.ts";
 import type { Setup } from "./timing.ts";
 import { TPCH, tpchQueries } from "./tpch.ts";
@@ -81,23 +81,26 @@ function estimates(results: ReadonlyMap<string, Profiled>): string {
 }
 
 function measurements(results: ReadonlyMap<string, Profiled>): string {
-  const rows = [...results].map(([query, { plainMs, analyzeMs, tupleMs, reports }]) => [
+  const rows = [...results].map(([query, { plain, analyzed, tuples, reports }]) => [
     query,
-    ...[plainMs, analyzeMs].map((ms) => ms.toFixed(1)),
-    percent(analyzeMs / plainMs - 1),
+    ...[plain, analyzed].map(({ runMs }) => runMs.toFixed(1)),
+    percent(analyzed.runMs / plain.runMs - 1),
     percent(median(reports.map(accounted))),
     [Math.min, Math.max].map((end) => percent(end(...reports.map(accounted)))).join(" to "),
-    tupleMs === undefined ? undefined : `${(tupleMs / plainMs).toFixed(1)}x`,
+    tuples && `${(tuples.runMs / plain.runMs).toFixed(1)}x`,
   ]);
-  const slowdown = geometricMean([...results.values()].map(({ plainMs, analyzeMs }) => analyzeMs / plainMs)) - 1;
+  const slowdownOf = (time: keyof Times): number =>
+    geometricMean([...results.values()].map(({ plain, analyzed }) => analyzed[time] / plain[time])) - 1;
+  const slowdown = slowdownOf("runMs");
   const gaps = CORE_QUERIES.filter((query) => results.has(query)).map((query) => {
     const gap = Math.abs(median(results.get(query)!.reports.map(accounted)) - 1);
     return `${query}'s primitives add up to within ${percent(gap)} of the workers' time. The limit of ${percent(ALLOWED_GAP)} ${verdict(gap <= ALLOWED_GAP)}.`;
   });
   return [
-    `${table([["", "ms", "with analyze", "slowdown", "primitives / workers", "in single runs", "vector size 1"], ...rows])}\n`,
+    `${table([["", "ms running", "with analyze", "slowdown", "primitives / workers", "in single runs", "vector size 1"], ...rows])}\n`,
     ...gaps,
-    `Analyzing slows a query by ${percent(slowdown)} as a geometric mean. ` +
+    `Analyzing slows a query's running by ${percent(slowdown)} as a geometric mean. ` +
       `The limit of ${percent(ALLOWED_SLOWDOWN)} ${verdict(slowdown < ALLOWED_SLOWDOWN)}.`,
+    `With planning and generating code, the whole call takes ${percent(slowdownOf("wholeMs"))} longer.`,
   ].join("\n");
 }

@@ -2,12 +2,20 @@ import { type Database, type ExplainOptions, QueryError, type Report, type Resul
 import type { Setup } from "../timing.ts";
 import { loadX128 } from "./load.ts";
 
-/** The best times on the wall clock, and the report of each analyzed run. */
+/** The best of several runs. */
+export interface Times {
+  /** Of working on rows, which is where measuring costs. */
+  readonly runMs: number;
+  /** Of the whole call, with planning and generating code. */
+  readonly wholeMs: number;
+}
+
 export interface Profiled {
-  readonly plainMs: number;
-  readonly analyzeMs: number;
+  readonly plain: Times;
+  readonly analyzed: Times;
   /** At a vector size of 1. */
-  readonly tupleMs?: number;
+  readonly tuples?: Times;
+  /** Of each analyzed run. */
   readonly reports: readonly Report[];
 }
 
@@ -25,7 +33,10 @@ async function run(db: Database, sql: string, options: ExplainOptions): Promise<
   return { ms: performance.now() - start, result };
 }
 
-const best = (runs: readonly Run[]): number => Math.min(...runs.map(({ ms }) => ms));
+const best = (runs: readonly Run[]): Times => ({
+  runMs: Math.min(...runs.map(({ result }) => result.timings.run)),
+  wholeMs: Math.min(...runs.map(({ ms }) => ms)),
+});
 
 async function measure(db: Database, sql: string, runs: number, withTuples: boolean): Promise<Profiled> {
   const [plain, analyzed, tuples]: [Run[], Run[], Run[]] = [[], [], []];
@@ -40,9 +51,9 @@ async function measure(db: Database, sql: string, runs: number, withTuples: bool
   const reports = await Promise.all(analyzed.slice(-runs).map(async ({ result }) => (await result.report())!));
   for (const { result } of [...plain, ...analyzed, ...tuples]) await result.release();
   return {
-    plainMs: best(plain),
-    analyzeMs: best(analyzed),
-    ...(withTuples && { tupleMs: best(tuples) }),
+    plain: best(plain),
+    analyzed: best(analyzed),
+    ...(withTuples && { tuples: best(tuples) }),
     reports,
   };
 }

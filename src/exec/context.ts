@@ -215,6 +215,13 @@ export class QueryContext {
     return job.tasks.map((_, i) => results.get(i) as Result);
   }
 
+  /** For work on rows that is too little for a job, so that it counts as running and not as compiling. */
+  runDirectly(work: () => void): void {
+    const start = performance.now();
+    work();
+    this.runMs += performance.now() - start;
+  }
+
   async runJob(job: Job, workers: number): Promise<Results> {
     const start = performance.now();
     try {

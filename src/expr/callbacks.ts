@@ -14,6 +14,8 @@ export const raise = declareImport("raise", ["i32"], []);
 export const callHost = declareImport("host", ["ptr", "i32"], []);
 /** Milliseconds. */
 export const now = declareImport("now", [], ["f64"]);
+/** What `now` calls. In a browser, looking up `performance` takes twice as long as reading its clock. */
+export const readClock: () => number = performance.now.bind(performance);
 
 /** Calls the module's `run` on a frame. `interrupt` is called before each host function and amid long work, and may throw. */
 export type Program = (callbacks: Callbacks, frame: Address, argument?: number, interrupt?: () => void) => number;
@@ -76,7 +78,7 @@ export function link(heap: Heap, module: WebAssembly.Module): Program {
       (hosts[index] ??= hostAt(index))(frame >>> 0);
     },
     check_stop: (): void => beforeHost?.(),
-    now: (): number => performance.now(),
+    now: readClock,
   }) as { run: (frame: Address, argument?: number) => number };
   return (callbacks, frame, argument, interrupt) => {
     if (callbacks !== current) hosts = [];

@@ -37,7 +37,9 @@ export function copyRows(
   let first = rows;
   for (const { columns: chunks, from, to } of parts) {
     const copy = (array: Address, step: number, offset: number, bytes: number): void =>
-      void copier(heap, bytes)(array + from * step, step, first + offset, format.bytes, to - from);
+      context.runDirectly(() =>
+        copier(heap, bytes)(array + from * step, step, first + offset, format.bytes, to - from),
+      );
     columns.forEach((column, field) => {
       const chunk = column && chunks[columnSlots.indexOf(column.source!)]!;
       if (chunk) copy(chunk.data, widthOf(column.layout), format.offsets[field]!, widthOf(column.layout));

@@ -140,8 +140,10 @@ function inKernel(side: BuildSide, pass: Pass<string>, cells: Address, firstPlac
     });
   });
   const { bytes } = side.format;
-  for (const { columns, from, to } of side.parts)
-    run(cells, columns[0]!.data + from * bytes, columns[0]!.data + to * bytes, bytes);
+  side.context.runDirectly(() => {
+    for (const { columns, from, to } of side.parts)
+      run(cells, columns[0]!.data + from * bytes, columns[0]!.data + to * bytes, bytes);
+  });
 }
 
 async function inPipeline(

@@ -114,7 +114,7 @@ export class PipelineRun {
         if (overflows.length + compactions.length > 0) job.ceiling = await this.makeRoom(budget);
         // A recursion comes here in each round, and copying the job would be most of a small round's work.
         [job.source, job.firstMorsel, job.frames] = [this.source, this.firstMorsel, this.framesFor(this.source)];
-        job.mayBeBrief = !job.isLogged && isLight(this.source, job.columnSlots.length > 0);
+        job.mayBeBrief = isLight(this.source, job.columnSlots.length > 0);
         const logs = await context.runJob(job, job.frames.length);
         if (job.isLogged) this.trace.logs.push(...(logs.values() as Iterable<WorkerLog>));
         continue;

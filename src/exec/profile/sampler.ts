@@ -1,4 +1,4 @@
-import { now } from "../../expr/callbacks.ts";
+import { now, readClock } from "../../expr/callbacks.ts";
 import type { Frame, Slot } from "../../expr/frame.ts";
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
@@ -21,10 +21,13 @@ const Schedule = {
   bytes: 56,
 } as const;
 
-/** Reading the clock may take this share of a segment's time. */
-const CLOCK_SHARE = 1 / 30;
-/** The gap between timed runs grows with their number, so that even a short pipeline has this many samples. */
-const MIN_SAMPLES = 32;
+/** Reading the clock may take this share of a segment's time, at its cost in a loop. A rare reading costs more than that. */
+const CLOCK_SHARE = 1 / 100;
+/**
+ * The gap between timed runs grows with their number, so that even a short pipeline has this many samples. These early
+ * ones come on top of the clock's share, and each stands for few runs, so more would cost much and tell little.
+ */
+const MIN_SAMPLES = 8;
 const MAX_GAP = 64;
 /** A call that takes longer than this, and than so many mean runs, was paused or did something rare: it stands only for itself. */
 const ONE_OFF_MS = 0.25;
@@ -36,9 +39,9 @@ let clockCost: number | undefined;
 function costOfClock(): number {
   const readings = 1000;
   const attempt = (): number => {
-    const start = performance.now();
-    for (let i = 1; i < readings; i++) performance.now();
-    return (performance.now() - start) / readings;
+    const start = readClock();
+    for (let i = 1; i < readings; i++) readClock();
+    return (readClock() - start) / readings;
   };
   return (clockCost ??= Math.min(attempt(), attempt(), attempt()));
 }

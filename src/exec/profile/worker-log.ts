@@ -1,9 +1,11 @@
 import type { ScanMeter, ScanStep } from "../../storage/scan/morsel.ts";
 import type { GroupAccount } from "../../storage/scan/scan-account.ts";
 
+const { timeOrigin } = performance;
+
 /** Milliseconds that mean the same on every thread. */
 export function wallClock(): number {
-  return performance.timeOrigin + performance.now();
+  return timeOrigin + performance.now();
 }
 
 /** One morsel, or several that a worker ran one after another. */
