@@ -8,7 +8,10 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [
-      { extends: true, test: { name: "unit", include: ["src/**/*.test.ts", "test/*.test.ts"] } },
+      {
+        extends: true,
+        test: { name: "unit", include: ["{src,test,bench}/**/*.test.ts"], exclude: ["test/{corpus,services}/**"] },
+      },
       { extends: true, test: { name: "services", include: ["test/services/*.test.ts", "test/corpus/*.services.ts"] } },
       { extends: true, test: { name: "corpus", include: ["test/corpus/**/*.test.ts"] } },
     ],

@@ -1,7 +1,7 @@
 import { test as base, expect } from "@playwright/test";
 import { launch, type Page } from "puppeteer-core";
 import { ensureFirefox } from "../scripts/browser.ts";
-import { startObjectServer } from "../test/object-server.ts";
+import { startObjectServer } from "../test/remote/object-server.ts";
 import { startServer } from "./cli-process.ts";
 import { writeParquet } from "./files.ts";
 import { digits, trafficOf } from "./remote-page.ts";

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { startObjectServer } from "../test/object-server.ts";
+import { startObjectServer } from "../test/remote/object-server.ts";
 import { test } from "./fixtures.ts";
 import { answerOf, digits, trafficOf } from "./remote-page.ts";
 import { WorkbenchPage } from "./workbench-page.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { ids, startTrinoMock } from "../test/trino-mock.ts";
+import { ids, startTrinoMock } from "../test/trino/mock.ts";
 import { startServer } from "./cli-process.ts";
 import { WorkbenchPage } from "./workbench-page.ts";
 

@@ -7,8 +7,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { open } from "../src/client/index.ts";
 import { CONSTRUCTORS, FORMS, OPERATORS } from "../src/lang/algebra/definitions.ts";
 import { tokenizeAlgebra } from "../src/lang/algebra/lexer.ts";
-import { randomTable } from "./random-expressions.ts";
-import { CREATE_TABLES, randomJoin } from "./random-joins.ts";
+import { randomTable } from "./random/random-expressions.ts";
+import { CREATE_TABLES, randomJoin } from "./random/random-joins.ts";
 import { openOracle, openX128, roundDoubles, scratchFolder, sorted, SWITCHES } from "./support.ts";
 
 const db = await openX128();

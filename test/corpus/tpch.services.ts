@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { readTpchQueries, TPCH_TABLES } from "../../bench/corpus.ts";
 import { service } from "../services/service.ts";
 import { openX128 } from "../support.ts";
-import { partsOf } from "../trino-support.ts";
+import { partsOf } from "../trino/support.ts";
 
 describe.each(["decimals", "tpch"])("TPC-H on the catalog %s", async (catalog) => {
   const [local, attached] = [await openX128(), await openX128()];

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { remoteSetup } from "../remote-support.ts";
+import { remoteSetup } from "../remote/support.ts";
 import { sorted } from "../support.ts";
 import { TableWriter } from "./writer.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { remoteSetup } from "../remote-support.ts";
+import { remoteSetup } from "../remote/support.ts";
 import { createSecret } from "./s3.ts";
 import { askTrino, LAKE_BUCKET } from "./trino.ts";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { remoteSetup, trafficOf } from "../remote-support.ts";
+import { remoteSetup, trafficOf } from "../remote/support.ts";
 import { createBucket, createSecret } from "./s3.ts";
 import { service } from "./service.ts";
 

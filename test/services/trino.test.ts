@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { openX128, sorted } from "../support.ts";
-import { partsOf } from "../trino-support.ts";
+import { partsOf } from "../trino/support.ts";
 import { service } from "./service.ts";
 import { askTrino } from "./trino.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { exactly, ulpsFrom } from "../../../test/real-numbers.ts";
+import { exactly, ulpsFrom } from "../../../test/functions/real-numbers.ts";
 import { bytesOf } from "../../jit/element.ts";
 import { encodeModule } from "../../jit/encode.ts";
 import { buildFunction } from "../../jit/routine.ts";

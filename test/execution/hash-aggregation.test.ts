@@ -1,0 +1,77 @@
+import { describe, expect, test } from "vitest";
+import { expectSame, openOracle, openX128 } from "../support.ts";
+
+const [db, oracle] = [await openX128(), await openOracle()];
+
+// With 400,000 different keys, about twenty pairs have the same 32-bit hash.
+const CREATE = `CREATE TABLE t AS SELECT i, i * 7919 % 400009 * 1000003 AS wide, i // 3 * 7919 % 200003 * 1000003 AS runs,
+  CASE WHEN i % 17 > 0 THEN i * 7919 % 20011 * 1000003 END AS gappy, (i % 101)::SMALLINT AS n, 9223372036854775807 - i % 9 AS large,
+  CASE WHEN i % 7 > 0 THEN (i % 1000 / 100)::DECIMAL(4, 2) END AS m FROM range(700000) r(i)`;
+await db.query(CREATE);
+await oracle.run(CREATE);
+
+const digest = (keys, calls = "count(*) AS c, sum(n) AS s, min(m) AS least") =>
+  `SELECT count(*) AS groups, sum(ascii(md5(g::VARCHAR))) AS digest FROM (SELECT ${keys}, ${calls} FROM t GROUP BY ALL) g`;
+const pipelinesOf = async (sql, settings) =>
+  (await db.explain(sql, { analyze: true, settings })).pipelines.filter(({ name }) => name.endsWith("merged groups"));
+
+describe("a table that forgets its groups", () => {
+  test.each(["wide", "runs", "gappy, n // 8", "wide / 3"])("finds them again, by %s", async (keys) => {
+    await expectSame(db, oracle, digest(keys));
+  });
+
+  test.each([{ threads: 1 }, { vector_size: 77 }, { fusion: false }])("does so with %o", async (settings) => {
+    await expectSame(db, oracle, digest("wide"), { settings });
+  });
+
+  test("serves DISTINCT, and keeps the first row of a group", async () => {
+    await expectSame(db, oracle, "SELECT n % 3, count(DISTINCT wide), sum(DISTINCT runs) FROM t GROUP BY ALL");
+    const { rows } = await db.queryText(
+      "SELECT bool_and(f = least) FROM (SELECT first(i) AS f, min(i) AS least FROM t GROUP BY wide)",
+    );
+    expect(rows).toEqual([["true"]]);
+  });
+
+  test("merges on the way, so that its memory follows the groups and not the rows", async () => {
+    const sql = `SELECT count(*) AS n, min(c) AS least, max(c) AS most, sum(c * s) AS total
+      FROM (SELECT count(*) AS c, sum(i) AS s FROM range(5000000) r(i) GROUP BY i * 7919 % 150001 * 1000003)`;
+    const settings = { memory_limit: "96MB", max_temp_directory_size: "0MB" };
+    await expectSame(db, oracle, sql, { settings });
+    expect((await pipelinesOf(sql, settings)).length).toBeGreaterThan(1);
+  });
+});
+
+test("many long strings are told apart, NULL among them", async () => {
+  await expectSame(db, oracle, digest("'a key that is too long to be inline ' || (wide + gappy % 2)"));
+});
+
+describe("sums", () => {
+  test("of a column and constants share one state", async () => {
+    const sql = "SELECT sum(n + 1), sum(n - 200), avg(n + 7), sum(n) FROM t";
+    await expectSame(db, oracle, sql);
+    const [{ primitives }] = (await db.explain(sql)).pipelines;
+    expect(primitives.map(({ name }) => name)).toEqual(["aggr_sum_count_i16_col"]);
+  });
+
+  test("count a constant only for the rows that have a value", async () => {
+    await expectSame(
+      db,
+      oracle,
+      "SELECT n, sum(m + 1.25), sum(m - 1), avg(gappy + 5), sum(DISTINCT n + 1) FROM t GROUP BY n",
+      { approximate: true },
+    );
+    await expectSame(db, oracle, "SELECT sum(n + 1), sum(m + 1.25) FROM t WHERE i % 7 = 0 AND i > 699999");
+  });
+
+  test("still fail where the addition overflows", async () => {
+    await expect(db.query("SELECT sum(large + 1) FROM t")).rejects.toMatchObject({ code: "overflow" });
+  });
+
+  test("pass 64 bits within a vector", async () => {
+    await expectSame(
+      db,
+      oracle,
+      "SELECT sum(large), sum(-large), max(large::HUGEINT * i), min(gappy::HUGEINT * large) FROM t",
+    );
+  });
+});

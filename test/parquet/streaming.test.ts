@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { test } from "vitest";
+import { expectSame, openX128 } from "../support.ts";
+import { oracle } from "./scan.ts";
+import { scratchFiles } from "./scratch.ts";
+
+const db = await openX128({ threads: 2, memoryLimit: "24MB" });
+const { copy } = scratchFiles();
+
+test.each([
+  ["small pages", "DATA_PAGE_SIZE_LIMIT 500000", 0],
+  ["one huge page", "COMPRESSION snappy", 0],
+  ["huge pages with NULLs", "DATA_PAGE_SIZE_LIMIT 30000000", 30],
+])("a row group of wide strings that is larger than memory streams in %s", async (_, pages, nullPercent) => {
+  const text = `CASE WHEN hash(i) % 100 >= ${nullPercent} THEN repeat('é' || hash(i), 1 + i % 40) || i END`;
+  const path = await copy(`SELECT i, ${text} AS s FROM range(120000) t(i)`, `DICTIONARY_SIZE_LIMIT 0, ${pages}`);
+  const sql = `SELECT count(s), sum(strlen(s) * i), count(*) FILTER (ends_with(s, i::VARCHAR)) FROM '${path}'`;
+  await expectSame(db, oracle, sql);
+  await expectSame(db, oracle, `SELECT s FROM '${path}' WHERE i % 9973 = 5`);
+  await expectSame(db, oracle, sql, { settings: { memory_limit: "2GB" } });
+  await expectSame(db, oracle, sql);
+});
+
+test("a large Blob gives the same rows when it is read ahead of its scans", async () => {
+  const path = await copy(
+    "SELECT i, hash(i) AS h, md5(i::VARCHAR) AS m FROM range(200000) t(i)",
+    "ROW_GROUP_SIZE 20000",
+  );
+  await db.registerFile(path, new Blob([readFileSync(path)]));
+  const sql = `SELECT max(a.m), sum(b.h), count(*) FROM '${path}' a JOIN '${path}' b USING (i) WHERE a.h % 3 = 0`;
+  await expectSame(db, oracle, sql, { settings: { column_cache: false } });
+  await expectSame(db, oracle, `FROM '${path}' LIMIT 5 OFFSET 150000`, { ordered: true });
+});
