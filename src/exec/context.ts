@@ -1,3 +1,4 @@
+import type { HeadStart } from "../io/remote/blob-scan.ts";
 import type { Visits } from "../io/remote/visit.ts";
 import type { Scratch } from "../io/scratch.ts";
 import type { StopFlag } from "../io/stop-flag.ts";
@@ -79,6 +80,7 @@ export class QueryContext {
   spills = false;
   /** The statement's use of the network's thread. */
   visits: Visits | undefined;
+  headStart: HeadStart | undefined;
   /** Elapsed milliseconds in which workers were running jobs. */
   runMs = 0;
   private readonly arenas = new Set<Arena>();

@@ -9,6 +9,7 @@ import { pairsByPosition } from "./join/side-by-side.ts";
 import { type Batch, BatchedRun } from "./operators/batches.ts";
 import { computedLimit } from "./operators/computed-limit.ts";
 import { filter } from "./operators/filter.ts";
+import { giveHeadStart } from "./operators/head-start.ts";
 import { limit } from "./operators/limit.ts";
 import { project } from "./operators/project.ts";
 import { recurse } from "./operators/recursion.ts";
@@ -111,6 +112,7 @@ async function openResult(
   isKept: boolean,
 ): Promise<{ pipeline: Pipeline; layouts: Layout[] }> {
   context.progress.expect(scannedRows(plan));
+  await giveHeadStart(context, plan);
   const pipeline = await open(context, plan, 1);
   pipeline.handOver();
   const layouts = columns.map((column) => {

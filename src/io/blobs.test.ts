@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readBlobRanges } from "./blobs.ts";
+import { readBlob, readBlobRanges } from "./blobs.ts";
 
 const bytesOf = (size, seed) => Uint8Array.from({ length: size }, (_, i) => (i * 31 + (i >> 8) + seed) % 251);
 
@@ -26,4 +26,20 @@ test("a Blob that comes short fails alone, and no other gets its neighbour's byt
   );
   expect(short).toMatchObject({ reason: { code: "io" } });
   expect(others).toMatchObject([{ value: [bytesOf(20, 20)] }, { value: [bytesOf(30, 30)] }]);
+});
+
+test("bytes that are needed now go ahead of expected ones, and those that are no longer wanted are not read", async () => {
+  const [blob, sliced] = [new Blob([new Uint8Array(9 << 20)]), []];
+  blob.slice = (from, to) => (sliced.push(from >> 20), Blob.prototype.slice.call(blob, from, to));
+  const [wanted, unwanted] = [new AbortController().signal, AbortSignal.abort()];
+  const reads = Array.from({ length: 8 }, (_, i) =>
+    readBlob(
+      blob,
+      "f",
+      { from: i << 20, to: (i + 1) << 20 },
+      { isUrgent: i === 7, signal: i === 4 ? unwanted : wanted },
+    ),
+  );
+  await Promise.allSettled(reads);
+  expect(sliced).toEqual([7, 0, 1, 2, 3, 5, 6]);
 });

@@ -31,3 +31,19 @@ test("a large Blob gives the same rows when it is read ahead of its scans", asyn
   await expectSame(db, oracle, sql, { settings: { column_cache: false } });
   await expectSame(db, oracle, `FROM '${path}' LIMIT 5 OFFSET 150000`, { ordered: true });
 });
+
+test("a join of Blobs is right whether all, some or none of a scan's bytes were asked for at its start", async () => {
+  const paths = [];
+  for (const rows of [10, 600_000, 400_000, 100_000]) {
+    const path = await copy(
+      `SELECT i, md5((i * ${rows})::VARCHAR) AS m FROM range(${rows}) t(i)`,
+      "COMPRESSION uncompressed",
+    );
+    await db.registerFile(path, new Blob([readFileSync(path)]));
+    paths.push(path);
+  }
+  const all = `SELECT max(m), count(*) FROM (${paths.map((path) => `FROM '${path}'`).join(" UNION ALL ")})`;
+  const few = `SELECT max(a.m), max(b.m) FROM '${paths[0]}' a JOIN '${paths[1]}' b USING (i)`;
+  for (const column_cache of [false, true, true])
+    for (const sql of [few, all]) await expectSame(db, oracle, sql, { settings: { column_cache } });
+});

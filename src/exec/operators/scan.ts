@@ -35,10 +35,10 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
   const fromJoins = context.runtimeFilters.get(node) ?? [];
   context.narrowedScans.delete(node);
   context.runtimeFilters.delete(node);
-  const ruledOutBy = context.settings.skipping ? skippingTest(context, plan, fromJoins) : undefined;
+  const ruledOutBy = skippingTest(context, plan, fromJoins);
   await relation.prepare?.(ruledOutBy, () => context.pacer.checkpoint());
   const counts = { runs: 0, runsSkipped: 0, rows: relation.rowCount, columns: relation.fields.length };
-  const blobs = context.visits && new BlobScan(context.visits);
+  const blobs = context.visits && new BlobScan(context.visits, context.headStart);
   const scanned = await relation.scan({
     columns: columns.map(({ position }) => position),
     mayMatch(summaryAt) {
@@ -87,11 +87,12 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
   return pipeline;
 }
 
-function skippingTest(
+export function skippingTest(
   { settings }: QueryContext,
   plan: ScanPlan,
   fromJoins: readonly RuntimeFilter[],
 ): ScanRequest["ruledOutBy"] {
+  if (!settings.skipping) return undefined;
   const positions = new Map(plan.columns.map(({ column, position }) => [column.id, position]));
   const own = plan.filter && summaryTest(plan.filter);
   const joined = fromJoins.flatMap(summaryTests);

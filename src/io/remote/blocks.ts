@@ -1,4 +1,4 @@
-import type { ByteRange, Room } from "../disk.ts";
+import type { ByteRange, Room } from "../byte-range.ts";
 
 /** Objects are fetched and cached in aligned blocks, so that ranges which overlap share them. */
 export const BLOCK_BYTES = 2 ** 15;

@@ -1,3 +1,4 @@
+import { readBlob } from "../blobs.ts";
 import { readRange } from "../ranges.ts";
 import type { ByteSource } from "../source.ts";
 import { changed, failure } from "./failures.ts";
@@ -27,7 +28,12 @@ export class Downloader {
   }
 
   async fetch(caller: Caller, from: number, to: number): Promise<Uint8Array> {
-    if (this.whole) return readRange(await this.whole, from, to);
+    if (this.whole) {
+      const whole = await this.whole;
+      return whole.kind === "blob"
+        ? readBlob(whole.blob, whole.name, { from, to }, caller)
+        : readRange(whole, from, to);
+    }
     const bytes = new Uint8Array(to - from);
     // A server may give less than it was asked for.
     for (let at = from; at < to;) {

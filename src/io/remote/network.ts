@@ -1,7 +1,7 @@
 import { expose, transfer } from "comlink";
 import type { Traffic } from "../../types/api/traffic.ts";
 import { cancelled, type ErrorCode, type Outcome, outcomeOf } from "../../types/diagnostic.ts";
-import type { ByteRange } from "../disk.ts";
+import type { ByteRange } from "../byte-range.ts";
 import { type ByteSource, newIdentity } from "../source.ts";
 import { DiskCache } from "./disk-cache.ts";
 import { changed } from "./failures.ts";
@@ -106,6 +106,14 @@ export class Network {
   expect(visit: number, steps: readonly Step[], outlook: Outlook): void {
     const reader = this.readers.get(visit);
     if (reader) reader.plan = new ReadAhead(steps, outlook);
+  }
+
+  /** Fetches at once all that the visit is going to read. */
+  prefetch(visit: number, steps: readonly Step[]): void {
+    const reader = this.readers.get(visit);
+    if (!reader) return;
+    reader.plan = new ReadAhead([], { mayStopEarly: false, place: "local" });
+    for (const { identity, ranges } of steps) this.hold(reader, identity).prefetch(reader, ranges);
   }
 
   /** Fills the buffer with the ranges, one after another, and gives it back. */

@@ -1,5 +1,5 @@
 import { BLOB_GAP_BYTES } from "../blobs.ts";
-import { type ByteRange, laidOut } from "../disk.ts";
+import { type ByteRange, laidOut } from "../byte-range.ts";
 import { yieldToEventLoop } from "../threads.ts";
 import { BLOCK_BYTES, blockIn, blocksOf, copyOut, type Run, runsOf } from "./blocks.ts";
 import type { CacheFile } from "./cache-file.ts";

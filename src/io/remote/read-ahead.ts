@@ -1,4 +1,4 @@
-import type { ByteRange } from "../disk.ts";
+import type { ByteRange } from "../byte-range.ts";
 import { append } from "../../types/collections.ts";
 import type { Outlook, Step } from "./protocol.ts";
 

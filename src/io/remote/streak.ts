@@ -1,4 +1,4 @@
-import type { ByteRange } from "../disk.ts";
+import type { ByteRange } from "../byte-range.ts";
 import { WINDOW_BYTES } from "./read-ahead.ts";
 
 const MAX_STRIDE_BYTES = 2 ** 21;

@@ -38,9 +38,9 @@ export class Visits {
     this.mayChange = mayChange;
   }
 
-  begin(): Visit {
+  begin(place: Outlook["place"] = "remote"): Visit {
     if (this.isClosed) throw cancelled();
-    const visit = new Visit(this);
+    const visit = new Visit(this, place);
     this.visits.push(visit);
     void network().begin(visit.id, this.limits);
     return visit;
@@ -86,7 +86,8 @@ export class Visits {
 
   /** Brings each visit's `traffic` up to date, and waits until the disk cache has what came. */
   async settle(): Promise<void> {
-    for (const { id, traffic } of this.visits) Object.assign(traffic, await network().traffic(id));
+    for (const { id, place, traffic } of this.visits)
+      if (place === "remote") Object.assign(traffic, await network().traffic(id));
   }
 
   async clearCache(): Promise<void> {
@@ -116,10 +117,12 @@ export class Visits {
 export class Visit {
   readonly id = ++lastVisit;
   readonly traffic = noTraffic();
+  readonly place: Outlook["place"];
   private readonly visits: Visits;
 
-  constructor(visits: Visits) {
+  constructor(visits: Visits, place: Outlook["place"]) {
     this.visits = visits;
+    this.place = place;
   }
 
   async list(bucket: Location, prefix: string, isDeep: boolean): Promise<Listed[]> {
@@ -137,7 +140,11 @@ export class Visit {
   }
 
   /** Nothing is fetched until the scan's first read. */
-  expect(steps: readonly Step[], outlook: Outlook): void {
-    void network().expect(this.id, steps, outlook);
+  expect(steps: readonly Step[], mayStopEarly: boolean): void {
+    void network().expect(this.id, steps, { mayStopEarly, place: this.place });
+  }
+
+  prefetch(steps: readonly Step[]): void {
+    void network().prefetch(this.id, steps);
   }
 }

@@ -4,6 +4,7 @@ import { openMany } from "../../formats/many/open.ts";
 import { formatOfFile, formatOfFunction, FORMATS } from "../../formats/registry.ts";
 import { isFile, listFolder } from "../../io/disk.ts";
 import { inFolderOrder, isPattern, matchingNames, matchingPaths } from "../../io/glob.ts";
+import { prepareToRead } from "../../io/remote/blob-scan.ts";
 import type { Visits } from "../../io/remote/visit.ts";
 import { type ByteSource, currentSource, sourceOf } from "../../io/source.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
@@ -45,6 +46,7 @@ export class Files {
       ? this.remote.reach(undefined, (remote) => remote.registered(name, input.href))
       : sourceOf(input, name));
     this.restore(source);
+    prepareToRead(source);
     return source;
   }
 

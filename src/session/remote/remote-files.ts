@@ -96,7 +96,7 @@ export class RemoteFiles {
           return { ...file, visit: visit.id };
         };
         const scan = await relation.scan({ ...request, announce });
-        visit.expect([...steps.values()].flat(), { mayStopEarly: request.mayStopEarly === true, place: "remote" });
+        visit.expect([...steps.values()].flat(), request.mayStopEarly === true);
         return { ...scan, traffic: visit.traffic };
       },
     };

@@ -87,6 +87,8 @@ export interface Relation {
   readonly version?: string;
   /** It lies in files of which one column is read far sooner than all, and a filter spares most of the others. */
   readonly isColumnar?: boolean | undefined;
+  /** It is one Blob, and to begin a scan of it has no effect but to announce what that would read. */
+  readonly isInBlob?: boolean | undefined;
   summary(column: number): Summary;
   /** A position past `fields` at which a field of a struct column is a column too, if it is stored apart. */
   fieldOf?(column: number, field: number): number | undefined;

@@ -48,6 +48,7 @@ export class ParquetRelation implements Relation {
   readonly fields: readonly Field[];
   readonly rowCount: number;
   readonly isColumnar = true;
+  readonly isInBlob: boolean;
   readonly file: ByteSource;
   readonly footer: Footer;
   readonly options: ParquetOptions;
@@ -70,6 +71,7 @@ export class ParquetRelation implements Relation {
     this.file = file;
     this.footer = footer;
     this.options = options;
+    this.isInBlob = file.kind === "blob";
     this.distrusted = new Set(shelf.distrusted.get(file.identity));
     const { columns, topCount, groupRows } = footer;
     this.fields = [
