@@ -15,7 +15,7 @@ await db.query(`CREATE TABLE t AS SELECT n, if(n % 3 > 0, n % 2 = 0, NULL) AS fl
   make_timestamp(n * 1000003)::TIMESTAMPTZ AS ts, if(n % 7 > 0, [{a: n, b: ['x' || n, NULL]}, NULL][:n % 3], NULL) AS l,
   MAP {'k': n} AS m, [n, 1]::INT[2] AS pair FROM range(300) t(n)`);
 
-test.each(["arrow", "arrows"])("reads a .%s file as it was written", async (extension) => {
+test.each(["arrow", "arrows", "ipc"])("reads a .%s file as it was written", async (extension) => {
   await db.query(`COPY t TO ${at(`t.${extension}`)}`);
   expect(await db.queryText(`FROM ${at(`t.${extension}`)}`)).toEqual(await db.queryText("FROM t"));
 });

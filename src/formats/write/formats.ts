@@ -15,6 +15,7 @@ const ENCODERS = new Map<string, (request: WriteRequest) => Encoder>([
   ["ndjson", jsonEncoder],
   ["arrow", arrowFileEncoder],
   ["feather", arrowFileEncoder],
+  ["ipc", arrowFileEncoder],
   ["arrows", arrowStreamEncoder],
 ]);
 

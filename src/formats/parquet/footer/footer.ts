@@ -86,5 +86,9 @@ async function withoutFooter(source: ByteSource): Promise<QueryError> {
         "looks incomplete: it starts as a Parquet file does, but its footer is missing",
         "It may have been cut off in a download, or still be being written.",
       )
-    : invalidFile(source.name, `is not a Parquet file: it neither starts nor ends with the magic bytes ${MAGIC}`);
+    : invalidFile(
+        source.name,
+        `is not a Parquet file: it neither starts nor ends with the magic bytes ${MAGIC}`,
+        "If it has another format, read it with read_csv, read_json or read_arrow.",
+      );
 }
