@@ -33,7 +33,7 @@ function aggregateCall(name: string, { column }: Pick<Binding, "column">, args: 
 function collatedCall(call: AggregateCall): AggregateCall {
   const { fn, args, distinct, span } = call;
   if (!args.some(isCollated)) return call;
-  if (fn.name === "count") return { ...call, args: args.map((arg) => collationKey(arg)) };
+  if (/^(count|approx_count_distinct)$/.test(fn.name)) return { ...call, args: args.map((arg) => collationKey(arg)) };
   if (/^m(in|ax)$/.test(fn.name) && args.length === 1)
     return aggregateCall(`arg_${fn.name}`, call, [args[0]!, collationKey(args[0]!)]);
   if (CARRIES.test(fn.name) && !distinct && !args.slice(1).some(isCollated)) return call;

@@ -123,3 +123,20 @@ test.each([
   const { rows } = await db.queryText("SELECT x::VARCHAR FROM 'late.csv' OFFSET 200000");
   expect(rows).toEqual([[late.replace(" UTC", "+00")]]);
 });
+
+test.each([
+  [["INTEGER", "DECIMAL(9, 2)", "DOUBLE"], "0b11 | 0b11|0x1f |1 |2e5.|2.5e1. |2e5.0|2e.|nan(1)|NaN(a_b) |nan(|nan(-)"],
+  [["TIMESTAMP", "TIMESTAMPTZ", "DATE", "TIME"], "2024-12-30 | 2024-12-30|2024-12-30 10:00 |epoch |10:00 |10:00:00 "],
+])("the ends of %s are read as in DuckDB", async (types, list) => {
+  const casts = types.map((type, i) => `TRY_CAST(s AS ${type}) AS c${i}`);
+  await expectSame(db, oracle, `SELECT s, ${casts} FROM unnest(string_split('${list}', '|')) v(s)`);
+});
+
+test("bytes are decoded, refused and written as in DuckDB", async () => {
+  const pieces = "41 27 5C 7F 00 C3A9 E282AC F09F9880 80 C3 E282 C080 EDA080 F4908080 6162636465666768696A6B6C6D".split(
+    " ",
+  );
+  const blobs = Array.from({ length: 900 }, () => Array.from({ length: below(5) }, () => pick(pieces)).join(""));
+  const rows = `(SELECT unhex(unnest(string_split('${blobs}', ','))) AS bytes)`;
+  await expectSame(db, oracle, `SELECT bytes, hex(try(decode(bytes))) AS decoded FROM ${rows}`);
+});

@@ -24,6 +24,8 @@ const CALLS = [
   "acosh(x + 1)",
   "atanh(x / 11)",
   "cbrt(x)",
+  "gamma(x * 3)",
+  "lgamma(x * 3)",
 ];
 
 for (const sql of [
@@ -49,3 +51,15 @@ test("whole results are exact", async () => {
     "SELECT n, pow(10, n) AS p, log10(pow(10, n)) AS d, log2(pow(2, -n)) AS b FROM integers",
   );
 });
+
+test.each([{}, { simd: false }])(
+  "gamma and lgamma agree with DuckDB over their whole range, with %o",
+  async (settings) => {
+    const edges = "unnest([0, '-0', 1e-320, -1e-20, 171.5, 171.8, 1e300, -1e300, 'inf', -12, -12.5, NULL]::DOUBLE[])";
+    const numbers = `(SELECT i / 4 - 168 AS x FROM range(1400) t(i) UNION ALL SELECT ${edges})`;
+    const digits = (call) => `CASE WHEN isnan(${call}) THEN 'nan' ELSE printf('%.9e', ${call}) END`;
+    await expectSame(db, oracle, `SELECT x, ${digits("gamma(x)")} AS g, ${digits("lgamma(x)")} AS l FROM ${numbers}`, {
+      settings,
+    });
+  },
+);

@@ -29,6 +29,14 @@ test.each([
   await expectSame(db, oracle, sql);
 });
 
+test("SUMMARIZE compares by a column's collation", async () => {
+  const figures = "lower(min) AS least, lower(max) AS most, count, null_percentage";
+  const words = "SELECT s COLLATE NOCASE AS s FROM (VALUES ('a'), ('B'), ('A'), (NULL)) v(s)";
+  await expectSame(db, oracle, `SELECT ${figures} FROM (SUMMARIZE ${words})`);
+  // DuckDB estimates 3, though its own count(DISTINCT s) is 2.
+  expect((await db.queryText(`SELECT approx_unique FROM (SUMMARIZE ${words})`)).rows).toEqual([["2"]]);
+});
+
 test("a column keeps its collation", async () => {
   const create = "CREATE TABLE c (s VARCHAR COLLATE NOCASE); INSERT INTO c SELECT s FROM t";
   await Promise.all([db.query(create), oracle.run(create)]);

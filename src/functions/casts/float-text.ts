@@ -15,7 +15,8 @@ const SINGLE = { fractionBits: 23, bias: 150 };
 /** In units of 2^-22. */
 const [LOG10_OF_TWO, LOG10_OF_FOUR_THIRDS] = [1_262_611, 524_031];
 /** Room for a sign, the digits and a point, and then for an exponent. */
-const [MANTISSA_BYTES, EXPONENT_BYTES] = [24, 5];
+const [MANTISSA_BYTES, EXPONENT_BYTES] = [25, 5];
+export const FLOAT_TEXT_BYTES = MANTISSA_BYTES + EXPONENT_BYTES;
 
 /** Zeros are taken off the end of the digits in these runs, all of which a zero has. */
 const ZERO_RUNS = [8, 8, 4, 2, 1];
@@ -29,7 +30,7 @@ function binaryExponent(power: Value): Value {
 let powers: Uint8Array | undefined;
 
 /** The address of the entry for 10^0. Each entry is rounded up. */
-function powerTable(k: Kernel): Value {
+export function powerTable(k: Kernel): Value {
   if (!powers) {
     const words = new BigUint64Array(2 * (2 * MOST_POWER + 1));
     for (let power = -MOST_POWER; power <= MOST_POWER; power++) {
@@ -101,7 +102,7 @@ function shortestDigits(table: Value, value: Value): Shortest {
 }
 
 /** Writes before `end`, and any exponent after it. Returns where the text starts and ends. */
-function writeDigits(b: Builder, end: Value, all: Value, allPower: Value, isNegative: Value): Value[] {
+function writeDigits(b: Builder, end: Value, all: Value, allPower: Value, isNegative: Value, isJson: Value): Value[] {
   const [digits, power] = [b.variable(all), b.variable(allPower)];
   for (const zeros of ZERO_RUNS) {
     const shorter = digits.get().div(10 ** zeros);
@@ -118,18 +119,14 @@ function writeDigits(b: Builder, end: Value, all: Value, allPower: Value, isNega
     },
   );
   const leading = places.get().add(power.get());
-  b.if(leading.lt(-4).or(leading.ge(16)), () => {
+  b.if(leading.lt(b.select(isJson, b.i32(-6), -4)).or(leading.ge(16)), () => {
     const [start] = writeNumber(b, end, digits.get(), isNegative, places.get(), 1);
-    const last = end.add(
-      leading
-        .abs()
-        .ge(100)
-        .to("i32")
-        .add(EXPONENT_BYTES - 1),
-    );
-    writeNumber(b, last, leading.abs().to("u64"), b.bool(false), 0, 2);
+    const size = leading.abs();
+    const [hasSign, hasTens] = [leading.lt(0), size.ge(10)].map((isNeeded) => isNeeded.or(isJson.not()));
+    const last = [hasSign!, hasTens!, size.ge(100)].reduce((at, has) => at.add(has.to("i32")), end.add(2));
     end.store(b.constant("u8", code("e")));
     end.store(b.select(leading.lt(0), b.constant("u8", MINUS), code("+")), 1);
+    writeNumber(b, last, size.to("u64"), b.bool(false), 0, hasTens!.to("i32").add(1));
     b.return(start, last);
   });
   b.for(-1, power.get(), () => digits.set(digits.get().mul(10)));
@@ -137,12 +134,15 @@ function writeDigits(b: Builder, end: Value, all: Value, allPower: Value, isNega
   return [writeNumber(b, end, digits.get(), isNegative, scale, scale.add(1))[0], end];
 }
 
-const writeFloat = defineRoutine("write_float", ["ptr", "u64", "i32", "bool"], ["ptr", "ptr"], writeDigits);
+const writeFloat = defineRoutine("write_float", ["ptr", "u64", "i32", "bool", "bool"], ["ptr", "ptr"], writeDigits);
 
-/** A finite number as a cast writes it. As in DuckDB, a FLOAT whose digits hang on a tie keeps those of the DOUBLE. */
-export function floatText(k: Kernel, value: Value): Text {
-  const { b } = k;
-  const [table, double] = [powerTable(k), value.to("f64")];
+/**
+ * A finite number as a cast writes it. As in DuckDB, a FLOAT whose digits hang on a tie keeps those of the DOUBLE.
+ * JSON has the shortest exponents, and none from 10⁻⁶ on.
+ */
+export function floatText(table: Value, room: Value, value: Value, isJson = false): Text {
+  const { b } = table;
+  const double = value.to("f64");
   const own = shortestDigits(table, value);
   const [digits, power] = [b.variable(own.digits), b.variable(own.power)];
   b.if(own.isTied.and(b.bool(value.element === "f32")), () => {
@@ -150,19 +150,19 @@ export function floatText(k: Kernel, value: Value): Text {
     digits.set(finer.digits);
     power.set(finer.power);
   });
-  const end = k.allocate(MANTISSA_BYTES + EXPONENT_BYTES).add(MANTISSA_BYTES);
+  const end = room.add(MANTISSA_BYTES);
   const isZero = value.eq(0);
   const [whole, scale] = [b.select(isZero, 0, digits.get()), b.select(isZero, -MOST_ZEROS, power.get())];
-  const [from, to] = writeFloat(b, end, whole, scale, double.reinterpret("i64").lt(0));
+  const [from, to] = writeFloat(b, end, whole, scale, double.reinterpret("i64").lt(0), b.bool(isJson));
   return Text.of(from, to.sub(from));
 }
 
 /** The double nearest to `digits * 10 ** power`. `isSure` is false too near a tie, or beyond the normal numbers. */
-export function nearestDouble(k: Kernel, digits: Value, power: Value): { value: Value; isSure: Value } {
-  const { b } = k;
+export function nearestDouble(table: Value, digits: Value, power: Value): { value: Value; isSure: Value } {
+  const { b } = table;
   const near = power.max(-MOST_POWER).min(MOST_POWER);
   const zeros = digits.or(1).unary("clz");
-  const { low, high } = timesPower(powerTable(k), near, digits.shl(zeros));
+  const { low, high } = timesPower(table, near, digits.shl(zeros));
   const top = high.to("u64");
   const dropped = top.shr(63).add(10);
   const half = top.like(1).shl(dropped.sub(1));

@@ -130,8 +130,9 @@ export function readExact(k: Kernel, text: Text, type: SqlType, rounds: boolean)
   return { value: value.assume(range), isRead: isRead.and(value.within(range)) };
 }
 
-export function readFloat(k: Kernel, text: Text, type: SqlType): Reading<Value> {
-  const { b } = k;
+/** `powers` is the `powerTable`. */
+export function readFloat(powers: Value, text: Text, type: SqlType): Reading<Value> {
+  const { b } = powers;
   const { magnitude, places, isNegative, hasDigits, end } = signedDigits(text);
   const [power, isWhole] = [b.variable(places.neg()), b.variable(end.eq(text.length))];
   b.if(
@@ -160,7 +161,7 @@ export function readFloat(k: Kernel, text: Text, type: SqlType): Reading<Value> 
       );
     },
   );
-  const { value, isSure } = nearestDouble(k, magnitude.low, power.get());
+  const { value, isSure } = nearestDouble(powers, magnitude.low, power.get());
   const signed = b.select(isNegative, value.neg(), value).to(floatElement(type));
   return { value: signed, isRead: hasDigits.and(isWhole.get()).and(isSure) };
 }

@@ -7,6 +7,7 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { formatValue } from "../../types/text/format.ts";
 import { parseValue, tryParseValue } from "../../types/text/parse.ts";
 import {
+  BLOB,
   isFloat,
   isInteger,
   isNumeric,
@@ -24,9 +25,23 @@ import { withSlowPath } from "../overload.ts";
 import { labelOf, positionAmong } from "./enums.ts";
 import { readBoolean, readExact, readFloat, type Reading } from "./number-readers.ts";
 import { readUuid, uuidText } from "./uuid-text.ts";
-import { floatText } from "./float-text.ts";
+import { FLOAT_TEXT_BYTES, floatText, powerTable } from "./float-text.ts";
 import { readInterval, readMoment, readTime } from "./moment-readers.ts";
-import { byteAt, code, firstByte, hasByte, isDigit, isSpace, oneOf } from "../text/bytes.ts";
+import { asLength } from "../text/strings.ts";
+import { isUtf8 } from "../text/utf8.ts";
+import { rewriteBytes, writeText } from "../text/writer.ts";
+import {
+  byteAt,
+  type ByteTest,
+  code,
+  digitCharacter,
+  firstByte,
+  hasByte,
+  hasWord,
+  isDigit,
+  isSpace,
+  oneOf,
+} from "../text/bytes.ts";
 import { bitsOfNumber } from "./binary.ts";
 
 const format = defineHost({
@@ -78,6 +93,23 @@ export const checkedText = defineHost({
   },
 });
 
+/** The same, which leaves the host only the error. */
+export function decodedText(k: Kernel, bytes: Text): Text {
+  return withSlowPath(k, bytes, isUtf8(k, bytes).not(), [checkedText, { params: [BLOB], returns: VARCHAR }, bytes]);
+}
+
+function blobText(k: Kernel, blob: Text): Text {
+  const isEscaped: ByteTest = (bytes) => oneOf(" -~")(bytes).not().or(oneOf(`\\'"`)(bytes));
+  return writeText(k, asLength(blob.length).mul("\\xFF".length), (out) =>
+    rewriteBytes(out, blob, isEscaped, (at) => {
+      const byte = byteAt(blob, at);
+      out.put("\\x");
+      for (const half of [byte.shr(4), byte.and(15)]) out.put(digitCharacter(half, "A"));
+      return 1;
+    }),
+  );
+}
+
 export function toText(k: Kernel, value: Staged, type: SqlType): Staged {
   const signature = { params: [type], returns: VARCHAR };
   const exact = value as Exact;
@@ -93,7 +125,10 @@ export function toText(k: Kernel, value: Staged, type: SqlType): Staged {
       return Text.select(value as Value, k.text("true"), k.text("false"));
     case "FLOAT":
     case "DOUBLE":
-      return orHost(floatText(k, value as Value), isFiniteFloat(value as Value));
+      return orHost(
+        floatText(powerTable(k), k.allocate(FLOAT_TEXT_BYTES), value as Value),
+        isFiniteFloat(value as Value),
+      );
     case "INTERVAL": {
       const { text, isWritten } = intervalText(k, value as Interval);
       return orHost(text, isWritten);
@@ -105,6 +140,8 @@ export function toText(k: Kernel, value: Staged, type: SqlType): Staged {
       return uuidText(k, exact);
     case "ENUM":
       return labelOf(k, exact, type);
+    case "BLOB":
+      return blobText(k, value as Text);
     case "BIT":
       return value;
     default:
@@ -169,14 +206,15 @@ function mayBeValue(text: Text, type: SqlType): Value {
   // Beside digits there are `infinity`, `epoch`, `nan`, `0x1f` and `0b11`.
   if (type.id in TICKS_PER_DAY) return startsWith("0-9iIeE-");
   if (!isNumeric(type)) return text.length.b.bool(true);
-  const isOther = isFloat(type) ? hasOnly("infatyINFATY+-").and(text.length.ge(3)) : startsWith("0");
+  const isNamed = (word: string): Value => hasWord(text, start.add(startsWith("+-").to("i32")), word, true);
+  const isOther = isFloat(type) ? isNamed("inf").or(isNamed("nan")) : startsWith("0");
   return hasOnly("0-9._eE+-").and(hasByte(text, isDigit)).or(isOther);
 }
 
 export function readUsual(k: Kernel, text: Text, type: SqlType, rounds = false): Reading<Staged> | undefined {
   if (isInteger(type) || type.id === "DECIMAL") return readExact(k, text, type, rounds);
   if (type.id in TICKS_PER_DAY) return readMoment(k, text, type);
-  if (isFloat(type)) return readFloat(k, text, type);
+  if (isFloat(type)) return readFloat(powerTable(k), text, type);
   if (type.id === "BOOLEAN") return readBoolean(k, text);
   if (type.id === "TIME" || type.id === "TIME_NS") return readTime(text, type);
   if (type.id === "INTERVAL") return readInterval(k, text);

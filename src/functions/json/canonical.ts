@@ -2,28 +2,26 @@
 // number that has a fraction in the shortest digits of its DOUBLE.
 import { defineRoutine } from "../../jit/routine.ts";
 import { Text } from "../../storage/staged/text.ts";
-import { VARCHAR } from "../../types/sql-type.ts";
 import type { Kernel } from "../kernel.ts";
-import { defineTotalHost } from "../overload.ts";
-import { between, byteAt, type Bytes, code, oneOf, isDigit } from "../text/bytes.ts";
+import { between, byteAt, type Bytes, code, oneOf, isDigit, seekerOf } from "../text/bytes.ts";
 import { GrowingWriter, rewriteBytes, Writer } from "../text/writer.ts";
 import { contentOf, extentOf, type Node } from "./nodes.ts";
-import { isAt, isCloser, needsEscape, readEscape, skipWhile, stringAt, writeEscape } from "./tokens.ts";
+import { shortestNumber } from "./numbers.ts";
+import {
+  isAt,
+  isCloser,
+  isQuoteOrEscape,
+  needsEscape,
+  readEscape,
+  skipWhile,
+  stringAt,
+  writeEscape,
+} from "./tokens.ts";
 
 /** Up to fifteen digits survive a DOUBLE unchanged. */
 export const SAFE_DIGITS = 15;
 /** `0.000000`, after which a number is written with an exponent. */
 const TINY = 0x3030_3030_3030_2e30n;
-
-export function formatDouble(value: number): string {
-  if (!Number.isFinite(value)) return String(value);
-  const text = Object.is(value, -0) ? "-0" : String(value).replace("e+", "e");
-  return /[.e]/.test(text) ? text : `${text}.0`;
-}
-
-const rewriteNumber = defineTotalHost("json_number", (text: string) =>
-  Number.isFinite(Number(text)) ? formatDouble(Number(text)) : text,
-);
 
 function copyString(out: Writer, content: Bytes): void {
   const { b } = content.data;
@@ -44,9 +42,10 @@ function copyString(out: Writer, content: Bytes): void {
   out.put('"');
 }
 
-/** Stops at the end or at a number that the host must write, and gives the bytes written and read. */
+/** Stops at the end or at a number that must be written anew, and gives the bytes written and read. */
 const copyCanonical = defineRoutine("json_canonical", ["ptr", "ptr", "i32"], ["i32", "i32"], (b, to, data, length) => {
   const [json, out, at] = [{ data, length }, new Writer(to), b.variable(b.i32(0))];
+  const seek = seekerOf(json, isQuoteOrEscape);
   const copyNumber = (): void => {
     const first = at.get().add(isAt(json, at.get(), "-").to("i32"));
     const point = skipWhile(json, first, isDigit);
@@ -76,7 +75,7 @@ const copyCanonical = defineRoutine("json_canonical", ["ptr", "ptr", "i32"], ["i
     ({ repeat }) => {
       const byte = byteAt(json, at.get());
       b.if(byte.eq(code('"')), () => {
-        const quoted = stringAt(json, at.get());
+        const quoted = stringAt(json, at.get(), seek);
         b.if(
           quoted.hasEscapes,
           () => copyString(out, quoted),
@@ -111,7 +110,7 @@ export function writeCanonical(k: Kernel, out: GrowingWriter, json: Bytes): void
     exit(read.eq(rest.length));
     const end = skipWhile(rest, read, oneOf("0-9.eE+-"));
     const number = Text.of(rest.data.add(read), end.sub(read));
-    out.push(k.callHost(rewriteNumber, { params: [VARCHAR], returns: VARCHAR }, [number]) as Text);
+    out.push(shortestNumber(k, number));
     at.set(at.get().add(end));
   });
 }

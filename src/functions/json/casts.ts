@@ -6,6 +6,7 @@ import type { MapType, SequenceType, StructType } from "../../types/nested-type.
 import {
   BOOLEAN,
   DOUBLE,
+  isFloat,
   isJson,
   isNumeric,
   JSON_TYPE,
@@ -73,7 +74,12 @@ export class JsonReader {
 
   /** `true` is 1, and a number with a fraction goes by way of a DOUBLE, unless it is to be a DECIMAL. */
   private scalar(node: Node, text: Datum<Text>, type: SqlType): Datum {
-    const isTruth = isAt(node, 0, "tf");
+    // `-0` is an integer, which has no sign to give a float: it is read as `false` is.
+    const isZero = this.k.b
+      .bool(isFloat(type))
+      .and(isAt(node, 0, "-"))
+      .and(text.value.equals(this.k.text("-0")));
+    const isTruth = isAt(node, 0, "tf").or(isZero);
     const isNumber = isAt(node, 0, "0-9-").and(this.k.b.bool(type.id !== "DECIMAL"));
     const isReal = type.id === "BOOLEAN" ? isNumber : isNumber.and(hasByte(text.value, oneOf(".eE")));
     const only = (condition: Value): Datum => ({
@@ -160,6 +166,31 @@ export function transforming(type: SqlType, strictness: Strictness, cast: Librar
   });
 }
 
+/** Whether a string spells a number or a boolean in a way that only a cast from VARCHAR takes, as `+1` or `y`. */
+function isLoose(text: Text, type: SqlType): Value {
+  if (type.id === "BOOLEAN") return text.length.eq(1).and(isAt(text, 0, "tfTF").not());
+  const hasPadding = isAt(text, 0, "+").or(isAt(text, 0, "0").and(isAt(text, 1, "0-9")));
+  const hasOwnFault = isFloat(type)
+    ? isAt(text, text.length.max(1).sub(1), " \t-\r")
+    : hasByte(text, oneOf(".eE")).and(isAt(text, 1, "xX").not());
+  return hasPadding.or(hasOwnFault).or(hasByte(text, oneOf("_")));
+}
+
+/** Where JSON is cast, as in DuckDB, its strings must spell their values plainly. */
+function withPlainStrings(cast: Library["cast"]): Library["cast"] {
+  return (from, to, tolerant) => {
+    const usual = cast(from, to, tolerant);
+    if (from.id !== "VARCHAR" || !/INT(EGER)?$|^(FLOAT|DOUBLE|BOOLEAN)$/.test(to.id)) return usual;
+    const emit = (k: Kernel, text: Text): Staged => {
+      k.fail(isLoose(text, to), "conversion", `Could not convert JSON to ${typeName(to)}: the string is not one.`);
+      const { value, valid } = k.apply(usual, present(k.b, text));
+      k.nullWhen(valid.not());
+      return value;
+    };
+    return { ...usual, emit };
+  };
+}
+
 /** Undefined for a cast that has nothing to do with JSON. */
 export function jsonConversion(
   from: SqlType,
@@ -173,6 +204,6 @@ export function jsonConversion(
   return (k, text) => {
     const json = k.apply(cast(from, JSON_TYPE, tolerant), present(k.b, text));
     k.nullWhen(json.valid.not());
-    return transforming(to, tolerant ? "lenient" : "exact", cast).emit(k, json.value);
+    return transforming(to, tolerant ? "lenient" : "exact", withPlainStrings(cast)).emit(k, json.value);
   };
 }

@@ -1,11 +1,17 @@
+import type { Value } from "../../jit/value.ts";
 import type { Datum } from "../../storage/staged/datum.ts";
 import { Text } from "../../storage/staged/text.ts";
 import { JSON_TYPE, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type HostFunction, type Kernel } from "../kernel.ts";
-import { nullAware } from "../overload.ts";
+import { nullAware, withSlowPath } from "../overload.ts";
+import { type Bytes, firstByte, oneOf } from "../text/bytes.ts";
+import { asLength } from "../text/strings.ts";
+import { writeText } from "../text/writer.ts";
+import { exists, extentOf, forEachChild, hasValue, memberAs, type Node, nodeIf } from "./nodes.ts";
 import { parsePlainPath, type Path } from "./path.ts";
 import { minified, onTrees } from "./support.ts";
+import { isAt } from "./tokens.ts";
 import {
   checkDepth,
   childrenOf,
@@ -119,6 +125,25 @@ const remove = defineHost({
   },
 });
 
+/** `json_merge_patch` of two objects in canonical text, where the patch has no object inside. */
+function patchedFlat(k: Kernel, target: Bytes, patch: Bytes): Text {
+  return writeText(k, asLength(target.length).add(asLength(patch.length)).add(2), (out) => {
+    const copyMembers = (object: Bytes, isKept: (value: Node, key: Bytes) => Value): void =>
+      forEachChild(object, "{", (value, key) =>
+        k.b.if(isKept(value, key), () => {
+          const quote = key.data.add(-1);
+          out.append({ data: quote, length: value.data.sub(quote).add(extentOf(value).length) });
+          out.put(",");
+        }),
+      );
+    out.put("{");
+    copyMembers(target, (_, key) => exists(memberAs(patch, key)).not());
+    copyMembers(patch, hasValue);
+    out.skip(out.length.gt(1).to("i32").neg());
+    out.put("}");
+  });
+}
+
 /** Combines its arguments from the left. A NULL makes the result NULL, and the next argument then takes its place. */
 function combining(name: string, combine: (x: Tree, y: Tree) => Tree, most = Infinity): ScalarDefinition["overloads"] {
   const host = defineOnTrees(name, combine);
@@ -128,10 +153,13 @@ function combining(name: string, combine: (x: Tree, y: Tree) => Tree, most = Inf
       .map(({ value, valid }) => ({ value: minified(k, Text.select(valid, value, Text.empty(k.b))), valid }))
       .reduce((x, y) => {
         const both = x.valid.and(y.valid);
-        return {
-          value: Text.select(both, k.callHost(host, signature, [x.value, y.value], both) as Text, y.value),
-          valid: y.valid,
-        };
+        const isFlat = k.b
+          .bool(name === "json_merge_patch")
+          .and(isAt(x.value, 0, "{").and(isAt(y.value, 0, "{")))
+          .and(firstByte(y.value, oneOf("{"), k.b.i32(1)).eq(y.value.length));
+        const flat = isFlat.constant === 0 ? y.value : patchedFlat(k, nodeIf(isFlat, x.value), nodeIf(isFlat, y.value));
+        const combined = withSlowPath(k, flat, both.and(isFlat.not()), [host, signature, x.value, y.value]);
+        return { value: Text.select(both, combined, y.value), valid: y.valid };
       });
   return (args) => [nullAware(Array(Math.min(Math.max(args.length, 2), most)).fill(JSON_TYPE), JSON_TYPE, emit)];
 }

@@ -10,7 +10,8 @@ import { defineHost, type Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
 import { asLength } from "../text/strings.ts";
-import { between, hasByte, isDigit } from "../text/bytes.ts";
+import { leadingDigits } from "../casts/number-readers.ts";
+import { between, firstByte, hasByte, isDigit, oneOf } from "../text/bytes.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
 import { canonical, plainText } from "./canonical.ts";
 import {
@@ -82,19 +83,43 @@ function nodeAt(k: Kernel, json: Text, path: Path): Node {
   return found!;
 }
 
-/** A path that is not a constant is looked up by the host, unless it is the name of a member. */
+/** A path that is not a constant is left to the host, unless it is a member's name or has only `.name` and `[1]`. */
 function nodeAtAny(k: Kernel, json: Text, path: Text): Node {
   const { b } = k;
+  const root = rootOf(json);
   const isName = path.length.gt(0).and(isAt(path, 0, "$/*").not());
-  const member = memberOf(k, rootOf(json), path);
-  const whole = canonical(k, nodeIf(isName.not(), rootOf(json)));
+  const [left, at] = [b.variable(root.length), b.variable(b.select(isName, b.i32(-1), 1))];
+  const node = (): Node => between(root, root.length.sub(left.get()), root.length);
+  b.while(
+    () => isName.or(isAt(path, 0, "$")).and(at.get().lt(path.length)),
+    ({ exit }) => {
+      const start = at.get().add(1);
+      const takeMember = (): void => {
+        at.set(b.select(isName, path.length, firstByte(path, oneOf(".["), start)));
+        left.set(memberOf(k, node(), between(path, start, at.get())).length);
+      };
+      const takeElement = (): void => {
+        const { value, count } = leadingDigits(path.data.add(start), path.length.sub(start));
+        exit(
+          isAt(path, at.get(), "[")
+            .and(count.gt(0))
+            .and(isAt(path, start.add(count), "]"))
+            .not(),
+        );
+        at.set(start.add(count).add(1));
+        left.set(elementOf(node(), value.to("i64")).length);
+      };
+      const isBare = start.lt(path.length).and(isAt(path, start, '."[*').not());
+      b.if(isName.or(isAt(path, at.get().max(0), ".").and(isBare)), takeMember, takeElement);
+    },
+  );
+  const isSlow = at
+    .get()
+    .ne(path.length)
+    .or(isAt(path, 0, "/*"));
+  const whole = canonical(k, nodeIf(isSlow, root));
   const signature = { params: [JSON_TYPE, VARCHAR], returns: JSON_TYPE };
-  return withSlowPath(k, Text.of(member.data, b.select(isName, member.length, 0)), isName.not(), [
-    findOne,
-    signature,
-    whole,
-    path,
-  ]);
+  return withSlowPath(k, Text.of(node().data, left.get()), isSlow, [findOne, signature, whole, path]);
 }
 
 function reading(

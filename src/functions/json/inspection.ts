@@ -8,10 +8,12 @@ import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
-import { hasScalar } from "./nodes.ts";
+import { between, byteAt, code, firstByte, oneOf } from "../text/bytes.ts";
+import { GrowingWriter } from "../text/writer.ts";
+import { extentOf, hasFlat } from "./nodes.ts";
 import { parsePlainPath } from "./path.ts";
 import { minified, onTrees } from "./support.ts";
-import { isAt } from "./tokens.ts";
+import { isCloser, isOpener, peek } from "./tokens.ts";
 import {
   childrenOf,
   descendantsOf,
@@ -25,16 +27,34 @@ import {
   type Tree,
 } from "./tree.ts";
 
-const INDENT = "    ";
+const INDENT = 4;
 
-function pretty(tree: Tree, margin: string): string {
-  if (typeof tree === "string" || childrenOf(tree).length === 0) return printTree(tree);
-  const inner = margin + INDENT;
-  const lines = isObject(tree)
-    ? tree.members.map(([key, value]) => `${key}: ${pretty(value, inner)}`)
-    : tree.map((each) => pretty(each, inner));
-  const [opener, closer] = isObject(tree) ? "{}" : "[]";
-  return `${opener}${inner}${lines.join(`,${inner}`)}${margin}${closer}`;
+function pretty(k: Kernel, given: Text): Text {
+  const { b } = k;
+  const json = minified(k, given);
+  const [out, at, margin] = [new GrowingWriter(k, json.length.shl(1)), b.variable(b.i32(0)), b.variable(b.i32(0))];
+  const breakLine = (change: Value): void => {
+    margin.set(margin.get().add(change.mul(INDENT)));
+    out.reserve(margin.get().max(0).add(1));
+    out.put("\n");
+    out.repeat(" ", margin.get());
+  };
+  b.while(
+    () => at.get().lt(json.length),
+    () => {
+      const [start, byte] = [at.get(), byteAt(json, at.get())];
+      const opens = isOpener(byte).and(isCloser(peek(json, start.add(1))).not());
+      b.if(isCloser(byte), () => breakLine(b.i32(-1)));
+      at.set(start.add(1));
+      b.if(opens.or(oneOf(",:]}")(byte)).not(), () =>
+        at.set(start.add(extentOf(between(json, start, json.length)).length.max(1))),
+      );
+      out.push(between(json, start, at.get()));
+      b.if(byte.eq(code(":")), () => out.push(" "));
+      b.if(opens.or(byte.eq(code(","))), () => breakLine(opens.to("i32")));
+    },
+  );
+  return out.text();
 }
 
 /** Whether `whole` has all that `part` has, in any order. */
@@ -65,7 +85,6 @@ function structureOf(trees: readonly Tree[]): Tree {
     : { members: Array.from(byKey, ([key, each]): Member => [key, structureOf(each)]) };
 }
 
-const printPretty = defineHost({ name: "json_pretty", prepare: () => (json: string) => pretty(parseTree(json), "\n") });
 const structure = defineHost({
   name: "json_structure",
   prepare: () => (json: string) => printTree(structureOf([parseTree(json)])),
@@ -81,8 +100,8 @@ const contains = defineHost({
 
 function emitContains(k: Kernel, json: Text, needle: Text): Value {
   const [whole, part] = [minified(k, json), minified(k, needle)];
-  const [isFound] = hasScalar(k.b, whole.data, whole.length, part.data, part.length);
-  return withSlowPath(k, isFound, isAt(part, 0, "[{"), [
+  const [isFound] = hasFlat(k.b, whole.data, whole.length, part.data, part.length);
+  return withSlowPath(k, isFound, firstByte(part, isOpener, k.b.i32(1)).lt(part.length), [
     contains,
     { params: [JSON_TYPE, JSON_TYPE], returns: BOOLEAN },
     whole,
@@ -168,7 +187,7 @@ export const JSON_INSPECTION: readonly ScalarDefinition[] = [
     name: "json_pretty",
     doc: "JSON with each member and element on a line of its own.",
     example: { sql: "length(json_pretty('[1]'))", result: "9" },
-    overloads: () => [onTrees(printPretty, [JSON_TYPE], VARCHAR)],
+    overloads: () => [strict([JSON_TYPE], VARCHAR, pretty)],
   },
   {
     name: "json_contains",

@@ -5,8 +5,18 @@ import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { compareBytes, Text } from "../../storage/staged/text.ts";
 import type { Kernel } from "../kernel.ts";
-import { between, byteAt, type Bytes, type ByteTest, code, firstByte } from "../text/bytes.ts";
-import { isAt, isCloser, isOpener, peek, type Quoted, skipSpace, stringAt, unescape } from "./tokens.ts";
+import { between, byteAt, type Bytes, type ByteTest, code, firstByte, seekerOf } from "../text/bytes.ts";
+import {
+  isAt,
+  isCloser,
+  isOpener,
+  isQuoteOrEscape,
+  peek,
+  type Quoted,
+  skipSpace,
+  stringAt,
+  unescape,
+} from "./tokens.ts";
 
 /** The text from a value's first byte to the end of its document. It is empty if there is no such value. */
 export type Node = Bytes;
@@ -36,31 +46,37 @@ export function hasValue(node: Node): Value {
   );
 }
 
+/** Goes through an array or an object by its quotes and brackets alone, and gives its length. */
+function passContainer(json: Bytes, visit?: (string: Quoted, depth: Value) => void): Value {
+  const { b } = json.data;
+  const seek = seekerOf(json, (bytes) => isOpener(bytes).or(isCloser(bytes)).or(isQuoteOrEscape(bytes)));
+  const [at, depth] = [b.variable(b.i32(1)), b.variable(b.i32(1))];
+  b.loop(({ exit, repeat }) => {
+    at.set(seek(at.get()));
+    exit(at.get().eq(json.length));
+    const byte = byteAt(json, at.get());
+    b.if(byte.eq(code('"')), () => {
+      const string = stringAt(json, at.get(), seek);
+      visit?.(string, depth.get());
+      at.set(string.next);
+      repeat();
+    });
+    at.set(at.get().add(1));
+    depth.set(depth.get().add(isOpener(byte).to("i32")).sub(isCloser(byte).to("i32")));
+    exit(depth.get().eq(0));
+  });
+  return at.get();
+}
+
 const valueLength = defineRoutine("json_value_length", ["ptr", "i32"], ["i32"], (b, data, length) => {
   const json = { data, length };
   const endsScalar: ByteTest = (bytes) =>
     isCloser(bytes)
       .or(bytes.eq(code(",")))
       .or(bytes.le(code(" ")));
-  const isStructure: ByteTest = (bytes) =>
-    isOpener(bytes)
-      .or(isCloser(bytes))
-      .or(bytes.eq(code('"')));
-  b.if(isAt(json, 0, '"[{').not(), () => b.return(firstByte(json, endsScalar)));
-  const [at, depth] = [b.variable(b.i32(0)), b.variable(b.i32(0))];
-  b.loop(({ exit }) => {
-    const byte = byteAt(json, at.get());
-    depth.set(depth.get().add(isOpener(byte).to("i32")).sub(isCloser(byte).to("i32")));
-    b.if(
-      byte.eq(code('"')),
-      () => at.set(stringAt(json, at.get()).next),
-      () => at.set(at.get().add(1)),
-    );
-    exit(depth.get().eq(0));
-    at.set(firstByte(json, isStructure, at.get()));
-    exit(at.get().eq(length));
-  });
-  return [at.get()];
+  b.if(isAt(json, 0, '"'), () => b.return(stringAt(json, b.i32(0)).next));
+  b.if(isAt(json, 0, "[{").not(), () => b.return(firstByte(json, endsScalar)));
+  return [passContainer(json)];
 });
 
 /** Just the value's own text. */
@@ -103,10 +119,22 @@ const findMember = defineRoutine(
   ["ptr", "i32", "ptr", "i32", "ptr"],
   ["i32"],
   (b, data, length, name, size, room) => {
-    forEachChild({ data, length }, "{", (child, quoted) => {
-      const key = contentOf(quoted, () => room);
-      b.if(key.length.eq(size), () =>
-        b.if(compareBytes(b, key.data, name, size)[0].eq(0), () => b.return(child.data.sub(data))),
+    const json = { data, length };
+    const returnIfWanted = (string: Quoted): void => {
+      const colon = skipSpace(json, string.next);
+      b.if(
+        isAt(json, colon, ":").and(
+          areSame(
+            contentOf(string, () => room),
+            { data: name, length: size },
+          ),
+        ),
+        () => b.return(skipSpace(json, colon.add(1)).min(length)),
+      );
+    };
+    b.if(isAt(json, 0, "{"), () => {
+      passContainer(json, (string, depth) =>
+        b.if(depth.eq(1).and(string.length.eq(size).or(string.hasEscapes)), () => returnIfWanted(string)),
       );
     });
     return [length];
@@ -143,25 +171,62 @@ export function elementOf(node: Node, index: Value): Node {
   return from(node, findElement(index.b, node.data, node.length, index)[0]);
 }
 
-/** Whether a scalar is one of the values at any depth. Both texts are canonical, so equal values have equal bytes. */
-export const hasScalar = defineRoutine(
-  "json_has_scalar",
-  ["ptr", "i32", "ptr", "i32"],
-  ["bool"],
-  (b, data, length, wanted, size) => {
-    const [json, at] = [{ data, length }, b.variable(b.i32(0))];
-    b.while(
-      () => at.get().lt(length),
-      ({ repeat }) => {
-        const start = at.get();
-        at.set(start.add(1));
-        repeat(isAt(json, start, "[]{},:"));
-        const own = extentOf(from(json, start));
-        at.set(start.add(own.length.max(1)));
-        repeat(own.length.ne(size).or(isAt(json, at.get(), ":")));
-        b.if(compareBytes(b, own.data, wanted, size)[0].eq(0), () => b.return(b.bool(true)));
-      },
-    );
-    return [b.bool(false)];
-  },
-);
+function areSame(x: Bytes, y: Bytes): Value {
+  const { b } = x.data;
+  const isSame = b.variable(x.length.eq(y.length));
+  b.if(isSame.get(), () => isSame.set(compareBytes(b, x.data, y.data, x.length)[0].eq(0)));
+  return isSame.get();
+}
+
+/** The first member with a canonical key, in canonical text. */
+export function memberAs(node: Node, key: Bytes): Node {
+  const found = node.data.b.variable(node.length);
+  forEachChild(node, "{", (child, own, exit) =>
+    node.data.b.if(areSame(own, key), () => {
+      found.set(child.data.sub(node.data));
+      exit();
+    }),
+  );
+  return from(node, found.get());
+}
+
+/** Whether a node has each child of a part, which opens as it does and has only scalars in it. */
+const hasChildren = defineRoutine("json_has_children", ["ptr", "i32", "ptr", "i32"], ["bool"], (b, p, m, q, n) => {
+  const [node, part] = [
+    { data: p, length: m },
+    { data: q, length: n },
+  ];
+  const require = (holds: Value): void => b.if(holds.not(), () => b.return(b.bool(false)));
+  forEachChild(part, "{", (wanted, key) => require(areSame(extentOf(memberAs(node, key)), extentOf(wanted))));
+  forEachChild(part, "[", (wanted) => {
+    const isFound = b.variable(b.bool(false));
+    forEachChild(node, "[", (child, _, exit) => {
+      isFound.set(areSame(extentOf(child), extentOf(wanted)));
+      exit(isFound.get());
+    });
+    require(isFound.get());
+  });
+  return [b.bool(true)];
+});
+
+/** Whether a value at any depth is a scalar, or has all of a container of scalars. In canonical texts, equal values have equal bytes. */
+export const hasFlat = defineRoutine("json_has_flat", ["ptr", "i32", "ptr", "i32"], ["bool"], (b, p, m, q, n) => {
+  const [json, part, at] = [{ data: p, length: m }, { data: q, length: n }, b.variable(b.i32(0))];
+  const foundIf = (isFound: Value): void => b.if(isFound, () => b.return(b.bool(true)));
+  b.while(
+    () => at.get().lt(m),
+    ({ repeat }) => {
+      const node = from(json, at.get());
+      const first = byteAt(node, 0);
+      at.set(at.get().add(1));
+      b.if(isOpener(first).and(first.eq(peek(part, 0))), () =>
+        foundIf(hasChildren(b, node.data, node.length, q, n)[0]),
+      );
+      repeat(isAt(node, 0, "[]{},:"));
+      const own = extentOf(node);
+      at.set(at.get().add(own.length.max(1).sub(1)));
+      foundIf(areSame(own, part).and(isAt(json, at.get(), ":").not()));
+    },
+  );
+  return [b.bool(false)];
+});

@@ -11,6 +11,7 @@ import {
   firstByte,
   hexValue,
   oneOf,
+  type Seeker,
 } from "../text/bytes.ts";
 import { rewriteBytes, Writer } from "../text/writer.ts";
 
@@ -54,14 +55,23 @@ export interface Quoted extends Bytes {
   readonly next: Value;
 }
 
-export function stringAt(json: Bytes, quote: Value): Quoted {
+export const isQuoteOrEscape = oneOf('"\\');
+
+/** `seek` must stop at each quote and backslash, and may at other bytes. */
+export function stringAt(
+  json: Bytes,
+  quote: Value,
+  seek: Seeker = (from) => firstByte(json, isQuoteOrEscape, from),
+): Quoted {
   const { b } = quote;
   const [at, hasEscapes] = [b.variable(quote.add(1)), b.variable(b.bool(false))];
   b.loop(({ exit }) => {
-    at.set(firstByte(json, oneOf('"\\'), at.get()));
-    exit(isAt(json, at.get(), "\\").not());
-    hasEscapes.set(b.bool(true));
-    at.set(at.get().add(2));
+    at.set(seek(at.get()));
+    exit(at.get().eq(json.length));
+    exit(byteAt(json, at.get()).eq(code('"')));
+    const isEscape = byteAt(json, at.get()).eq(code("\\"));
+    hasEscapes.set(hasEscapes.get().or(isEscape));
+    at.set(at.get().add(isEscape.to("i32")).add(1));
   });
   return {
     ...between(json, quote.add(1), at.get()),

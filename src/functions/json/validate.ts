@@ -1,7 +1,7 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Kernel } from "../kernel.ts";
-import { type Bytes, code, firstByte, hasWord, isDigit } from "../text/bytes.ts";
+import { type Bytes, code, hasWord, isDigit, seekerOf } from "../text/bytes.ts";
 import { isAt, isOpener, needsEscape, peek, readEscape, skipSpace, skipWhile } from "./tokens.ts";
 
 /** In ASCII, a closing bracket or brace comes two after the opening one. */
@@ -18,6 +18,7 @@ export const validLength = defineRoutine(
   (b, data, length, closers) => {
     const json = { data, length };
     const [at, depth] = [b.variable(b.i32(0)), b.variable(b.i32(0))];
+    const seekInString = seekerOf(json, needsEscape);
     const expect = (condition: Value): void => b.if(condition.not(), () => b.return(b.i32(-1)));
     const advance = (count: Value | number): void => at.set(at.get().add(count));
     // These branch, where adding a comparison to the offset would make each token wait for the one before.
@@ -39,7 +40,7 @@ export const validLength = defineRoutine(
     };
     const passRestOfString = (): void =>
       b.loop(({ exit }) => {
-        at.set(firstByte(json, needsEscape, at.get()));
+        at.set(seekInString(at.get()));
         accept('"', exit);
         expect(isAt(json, at.get(), "\\"));
         const [point, size] = readEscape(b, data, length, at.get());

@@ -6,16 +6,14 @@ import type { Text } from "../../storage/staged/text.ts";
 import { DOUBLE, isFloat, isInteger, isJson, type SqlType, VARCHAR } from "../../types/sql-type.ts";
 import type { Library } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { defineTotalHost } from "../overload.ts";
 import { between, byteAt, type Bytes, code, hasByte } from "../text/bytes.ts";
 import { GrowingWriter, rewriteBytes, Writer } from "../text/writer.ts";
-import { formatDouble, SAFE_DIGITS, writeCanonical } from "./canonical.ts";
+import { SAFE_DIGITS, writeCanonical } from "./canonical.ts";
+import { doubleText } from "./numbers.ts";
 import { ESCAPE_BYTES, isAt, needsEscape, writeEscape } from "./tokens.ts";
 
-/** The sizes at which a cast to text writes no exponent, and so writes what JSON does. */
-const PLAIN_DOUBLES = { from: 1e-4, to: 1e16 };
-
-const doubleText = defineTotalHost("json_double", formatDouble);
+/** A DOUBLE that is smaller is written with an exponent. */
+const MOST_PLAIN_PLACES = 6;
 
 const quote = defineRoutine("json_quote", ["ptr", "ptr", "i32"], ["i32"], (_, to, data, length) => {
   const out = new Writer(to);
@@ -30,12 +28,7 @@ const quote = defineRoutine("json_quote", ["ptr", "ptr", "i32"], ["i32"], (_, to
 
 /** Its own digits are those of its DOUBLE, which has no exponent, and they are quicker to find. */
 function isPlainDecimal(type: SqlType): boolean {
-  return (
-    type.id === "DECIMAL" &&
-    type.precision <= SAFE_DIGITS &&
-    type.scale > 0 &&
-    1 / 10 ** type.scale >= PLAIN_DOUBLES.from
-  );
+  return type.id === "DECIMAL" && type.precision <= SAFE_DIGITS && type.scale > 0 && type.scale <= MOST_PLAIN_PLACES;
 }
 
 /** One digit stays after the point. */
@@ -127,7 +120,7 @@ export class JsonWriter {
     if (!this.isStrict && isPlainDecimal(type))
       return this.decimal(withoutLastZeros(this.converted(value, type, VARCHAR) as Text));
     if (!this.isStrict && (isFloat(type) || (type.id === "DECIMAL" && type.precision <= SAFE_DIGITS))) {
-      return this.double(this.converted(value, type, DOUBLE) as Value);
+      return this.out.push(doubleText(this.k, this.converted(value, type, DOUBLE) as Value));
     }
     const text = this.converted(value, type, VARCHAR) as Text;
     if (type.id === "DECIMAL") this.decimal(text);
@@ -158,16 +151,6 @@ export class JsonWriter {
     this.out.push({ data: text.data, length: sign });
     this.k.b.if(isAt(text, sign, "."), () => this.out.push("0"));
     this.out.push(between(text, sign, text.length));
-  }
-
-  private double(value: Value): void {
-    const { k, out } = this;
-    const isPlain = value.eq(0).or(value.abs().ge(PLAIN_DOUBLES.from).and(value.abs().lt(PLAIN_DOUBLES.to)));
-    k.b.if(
-      isPlain,
-      () => out.push(this.converted(value, DOUBLE, VARCHAR) as Text),
-      () => out.push(k.callHost(doubleText, { params: [DOUBLE], returns: VARCHAR }, [value]) as Text),
-    );
   }
 }
 

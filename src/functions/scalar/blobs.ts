@@ -7,8 +7,8 @@ import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";
 import { asLength } from "../text/strings.ts";
-import { checkedText } from "../casts/text.ts";
-import { beyondAscii, hasByte } from "../text/bytes.ts";
+import { checkedText, decodedText } from "../casts/text.ts";
+import { isUtf8 } from "../text/utf8.ts";
 import { type Writer, writeText } from "../text/writer.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
 
@@ -79,14 +79,6 @@ function fromHex(k: Kernel, { data, length }: Text): Text {
   return Text.of(out, size);
 }
 
-function decode(k: Kernel, bytes: Text): Text {
-  return withSlowPath(k, bytes, hasByte(bytes, beyondAscii), [
-    checkedText,
-    { params: [BLOB], returns: VARCHAR },
-    bytes,
-  ]);
-}
-
 const REPLACEMENTS: Readonly<Record<string, string>> = { replace: "?", ignore: "" };
 const GOOD_RUNS =
   /(?:[\0-\x7f]|[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef][\x80-\xbf]|(?:\xf0[\x90-\xbf]|\xf4[\x80-\x8f]|[\xf1-\xf3][\x80-\xbf])[\x80-\xbf])[\x80-\xbf])|(.)/gs;
@@ -118,10 +110,10 @@ export const BLOBS: readonly ScalarDefinition[] = [
     doc: "The string that a BLOB is the UTF-8 of. Bad bytes are an error, unless a second argument says to `'replace'` or `'ignore'` them.",
     example: { sql: "decode('a\\xFF'::BLOB, 'replace')", result: "a?" },
     overloads: () => [
-      strict([BLOB], VARCHAR, decode),
+      strict([BLOB], VARCHAR, decodedText),
       strict([BLOB, VARCHAR], VARCHAR, (k, bytes: Text, mode: Text) => {
         const signature = { params: [BLOB, VARCHAR], returns: VARCHAR };
-        return withSlowPath(k, bytes, hasByte(bytes, beyondAscii), [repairedText, signature, bytes, mode]);
+        return withSlowPath(k, bytes, isUtf8(k, bytes).not(), [repairedText, signature, bytes, mode]);
       }),
     ],
   },

@@ -2,13 +2,14 @@ import { rangeOfElement } from "../../jit/element.ts";
 import { Exact } from "../../jit/exact.ts";
 import { perLane } from "../../jit/lanes.ts";
 import { defineRoutine } from "../../jit/routine.ts";
+import type { Value } from "../../jit/value.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { BIGINT, DOUBLE, HUGEINT, INTEGER, rangeOfType, type SqlType } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { checked, clampedIndex, integerTable } from "../numeric/numbers.ts";
-import { defineTotalHost, hosted, strict, withSlowPath } from "../overload.ts";
-import { gamma, logGamma } from "../transcendental/gamma.ts";
+import { hosted, strict, withSlowPath } from "../overload.ts";
+import { gamma, GAMMA_AT_INTEGERS, logGamma } from "../transcendental/gamma.ts";
 
 /** All that a HUGEINT holds. */
 const FACTORIALS = Array.from({ length: 33 }).reduce<bigint[]>((all, _, n) => [...all, all[n]! * BigInt(n + 1)], [1n]);
@@ -74,7 +75,9 @@ const binom = defineHost({
   },
 });
 
-const [gammaHost, logGammaHost] = [defineTotalHost("gamma", gamma), defineTotalHost("lgamma", logGamma)];
+function withFactorials(compute: typeof gamma): ScalarDefinition["overloads"] {
+  return () => [strict([DOUBLE], DOUBLE, (k, x: Value) => compute(x, k.data(GAMMA_AT_INTEGERS)))];
+}
 
 export const NUMBER_THEORY: readonly ScalarDefinition[] = [
   {
@@ -114,12 +117,12 @@ export const NUMBER_THEORY: readonly ScalarDefinition[] = [
     name: "gamma",
     doc: "The gamma function, which for an integer is the factorial of the one before.",
     example: { sql: "gamma(5)", result: "24.0" },
-    overloads: () => [hosted(gammaHost, [DOUBLE], DOUBLE)],
+    overloads: withFactorials(gamma),
   },
   {
     name: "lgamma",
     doc: "The natural logarithm of the gamma function's absolute value.",
     example: { sql: "round(lgamma(5), 4)", result: "3.1781" },
-    overloads: () => [hosted(logGammaHost, [DOUBLE], DOUBLE)],
+    overloads: withFactorials(logGamma),
   },
 ];

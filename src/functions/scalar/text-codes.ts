@@ -6,7 +6,7 @@ import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";
 import { asLength } from "../text/strings.ts";
-import { checkedText } from "../casts/text.ts";
+import { decodedText } from "../casts/text.ts";
 import {
   beyondAscii,
   byteAt,
@@ -14,7 +14,6 @@ import {
   type ByteTest,
   code,
   digitCharacter,
-  hasByte,
   hexValue,
   oneOf,
   writeHex,
@@ -111,8 +110,7 @@ function urlDecode(k: Kernel, text: Text): Text {
       return b.select(isEscape, b.i32(3), 1);
     }),
   );
-  const mayBeBroken = decoded.length.lt(text.length).and(hasByte(decoded, beyondAscii));
-  return withSlowPath(k, decoded, mayBeBroken, [checkedText, { params: [BLOB], returns: VARCHAR }, decoded]);
+  return decodedText(k, decoded);
 }
 
 function regexpEscape(k: Kernel, text: Text): Text {

@@ -56,6 +56,39 @@ export function firstByte({ data, length }: Bytes, test: ByteTest, from: Value =
   return at.get().min(length);
 }
 
+/** Gives the offset of the first wanted byte from `from` on, or the length. `from` never goes back. */
+export type Seeker = (from: Value) => Value;
+
+/** `firstByte` for bytes that lie close together: it tests 64 at a time and keeps their bits, so most searches only shift. */
+export function seekerOf({ data, length }: Bytes, test: ByteTest): Seeker {
+  const { b } = data;
+  const [start, bits] = [b.variable(b.i32(-64)), b.variable(b.constant("u64", 0))];
+  const bitsAt = (at: Value): Value =>
+    test(data.add(at.min(length)).load("u8", 0, 16))
+      .bitmask()
+      .to("u32")
+      .to("u64");
+  return (from) => {
+    const at = b.variable(from);
+    b.loop(({ exit, repeat }) => {
+      const passed = at.get().sub(start.get());
+      const ahead = bits.get().shr(passed);
+      b.if(passed.lt(64), () =>
+        b.if(ahead.ne(0), () => {
+          at.set(at.get().add(ahead.unary("ctz").to("i32")));
+          exit();
+        }),
+      );
+      at.set(at.get().max(start.get().add(64)));
+      exit(at.get().ge(length));
+      start.set(at.get());
+      bits.set([0, 16, 32, 48].map((i) => bitsAt(at.get().add(i)).shl(i)).reduce((all, each) => all.or(each)));
+      repeat();
+    });
+    return at.get().min(length);
+  };
+}
+
 /** The offset of the last byte that passes `test`, or -1. */
 export function lastByte({ data, length }: Bytes, test: ByteTest): Value {
   const { b } = data;

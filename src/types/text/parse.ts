@@ -24,6 +24,7 @@ export function tryParseValue(text: string, type: SqlType): SqlValue | undefined
   if (type.id === "UUID") return parseUuid(text);
   if (type.id === "ENUM") return type.labels.includes(text) ? BigInt(type.labels.indexOf(text)) : undefined;
   const trimmed = trimSpace(text);
+  if (!text.endsWith(trimmed) && refusesLastSpace(trimmed, type)) return undefined;
   switch (type.id) {
     case "FLOAT":
     case "DOUBLE": {
@@ -79,6 +80,12 @@ function trimSpace(text: string): string {
   return text.slice(from, to);
 }
 
+/** As in DuckDB, which takes a space after these for the start of something more. */
+function refusesLastSpace(trimmed: string, { id }: SqlType): boolean {
+  if (id === "TIME" || id === "TIME_NS") return /^(\d+:\d*|[^:]*[\d)])$/.test(trimmed);
+  return id.startsWith("TIMESTAMP") ? /^[^:]*[\d)]$/.test(trimmed) : /^0[xb]/i.test(trimmed);
+}
+
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
 function withoutSeparators(text: string): string {
@@ -89,7 +96,7 @@ function parseDouble(text: string): number | undefined {
   const plain = withoutSeparators(text);
   if (NUMBER.test(plain)) return Number(plain);
   if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
-  return /^[+-]?nan$/i.test(text) ? NaN : undefined;
+  return /^[+-]?nan(\(\w*\))?$/i.test(text) ? NaN : undefined;
 }
 
 function parseExact(text: string, type: SqlType): bigint | undefined {
@@ -106,7 +113,7 @@ function parseExact(text: string, type: SqlType): bigint | undefined {
 
 /** The number times `10 ** scale`, with a half rounded away from zero. */
 function parseScaled(text: string, scale: number): bigint | undefined {
-  const match = NUMBER.exec(text);
+  const match = NUMBER.exec(text.replace(/(e[+-]?\d+)\.$/i, "$1"));
   if (!match) return undefined;
   const [, sign, whole = "", fraction = "", exponent = "0"] = match;
   const digits = (whole + fraction).replace(/^0+/, "");

@@ -1,3 +1,4 @@
+import { utf8Faults } from "../../../functions/text/utf8.ts";
 import { REGISTER_BYTES } from "../../../jit/element.ts";
 import type { Value } from "../../../jit/value.ts";
 import type { Heap } from "../../../storage/memory/heap.ts";
@@ -61,22 +62,6 @@ export function isUtf8(heap: Heap, text: Extent): boolean {
     return [b.bool(true)];
   });
   return run(text.from, text.to) !== 0;
-}
-
-/** Which of sixteen bytes cannot follow the three before them. */
-function utf8Faults(text: Value, offset: number): Value {
-  const back = (distance: number): Value => text.load("u8", offset - distance, REGISTER_BYTES);
-  const [byte, previous] = [back(0), back(1)];
-  const continues = byte.reinterpret("i8").lt(-0x40);
-  const mustContinue = previous.ge(0xc0).or(back(2).ge(0xe0)).or(back(3).ge(0xf0));
-  const neverOccurs = byte.ge(0xf5).or(byte.and(0xfe).eq(0xc0));
-  const overlong = previous
-    .eq(0xe0)
-    .and(byte.lt(0xa0))
-    .or(previous.eq(0xf0).and(byte.lt(0x90)));
-  const surrogate = previous.eq(0xed).and(byte.ge(0xa0));
-  const tooHigh = previous.eq(0xf4).and(byte.ge(0x90));
-  return continues.xor(mustContinue).or(neverOccurs).or(overlong).or(surrogate).or(tooHigh);
 }
 
 /** Strings that each start with a prefix of the one before, and end in the next of the suffixes. */
