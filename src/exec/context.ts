@@ -8,6 +8,7 @@ import type { Arena, Heap } from "../storage/memory/heap.ts";
 import type { Address } from "../storage/memory/memory.ts";
 import { allocateZeroed } from "../storage/memory/runtime.ts";
 import { type RefCounted, shareArena, type Shared } from "../storage/memory/shared.ts";
+import type { Taper } from "../storage/scan/morsel.ts";
 import type { Settings } from "../types/settings.ts";
 import type { ReadShared } from "./operators/shared.ts";
 import { QueryTrace } from "./profile/trace.ts";
@@ -41,6 +42,7 @@ export interface WorkerState {
 
 const MIN_MORSEL_ROWS = 16384;
 const MAX_MORSEL_ROWS = 131072;
+const TAPER_STEPS = 8;
 /** Two workers' states never share a pair of cache lines. */
 const STATE_ALIGNMENT = 128;
 const MIN_PARALLEL_VALUES = 2 ** 16;
@@ -191,6 +193,13 @@ export class QueryContext {
     return Math.ceil(Math.min(rows / Math.max(1, Math.floor(fanOut / 8)), this.mostRowsAtOnce / fanOut));
   }
 
+  /** Rows that are one morsel stay so, as they are not worth another worker. */
+  taper(rows: number, morselRows: number): Taper | undefined {
+    const { threads, vector_size } = this.settings;
+    if (threads === 1 || rows <= morselRows) return undefined;
+    return { workers: threads, stepRows: Math.max(vector_size, Math.ceil(morselRows / TAPER_STEPS)) };
+  }
+
   /** For one worker to make before they are handed on or written. */
   get mostRowsAtOnce(): number {
     if (this.frugality === 0 && !this.isCautious) return Infinity;
@@ -214,7 +223,7 @@ export class QueryContext {
       workers,
     );
     this.heap.free(control);
-    return job.tasks.map((_, i) => results.get(i) as Result);
+    return results.sort(([x], [y]) => x - y).map(([, result]) => result as Result);
   }
 
   /** For work on rows that is too little for a job, so that it counts as running and not as compiling. */

@@ -1,4 +1,4 @@
-import { createHelper } from "../exec/scheduler/worker.ts";
+import { HelperThread } from "../exec/scheduler/helper.ts";
 import { serve } from "../io/threads.ts";
 
-serve(createHelper());
+serve(new HelperThread());

@@ -39,6 +39,7 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
   await relation.prepare?.(ruledOutBy, () => context.pacer.checkpoint());
   const counts = { runs: 0, runsSkipped: 0, rows: relation.rowCount, columns: relation.fields.length };
   const blobs = context.visits && new BlobScan(context.visits, context.headStart);
+  const morselRows = context.morselRows(relation.rowCount, fanOut);
   const scanned = await relation.scan({
     columns: columns.map(({ position }) => position),
     mayMatch(summaryAt) {
@@ -48,7 +49,8 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
       return mayMatch;
     },
     ruledOutBy,
-    morselRows: context.morselRows(relation.rowCount, fanOut),
+    morselRows,
+    taper: (rows) => context.taper(rows, morselRows),
     maxMorselRows: Math.ceil(context.mostRowsAtOnce / fanOut),
     useCache: context.settings.column_cache,
     mayStopEarly: context.hasLimit,
@@ -118,7 +120,9 @@ export function scanParts(
 }
 
 export function sourceOfParts(context: QueryContext, parts: readonly Part[], fanOut: number): MorselSource {
-  return memorySource(intoMorsels(parts, context.morselRows(rowsIn(parts), fanOut)));
+  const rows = rowsIn(parts);
+  const morselRows = context.morselRows(rows, fanOut);
+  return memorySource(intoMorsels(parts, morselRows, context.taper(rows, morselRows)));
 }
 
 export function scanValues(context: QueryContext, plan: ValuesPlan, fanOut: number): Pipeline {

@@ -92,6 +92,8 @@ export class Pipeline {
   sieves: readonly SieveJob[] = [];
   /** Its morsels are claimed from the last to the first. */
   runsBackwards = false;
+  /** With few rows it is begun by one worker, as the sink of several would have to be merged. */
+  mayBeBrief = true;
   /** No row can reach the sink, so nothing need run. */
   isEmpty = false;
   /** What a row takes in all the vectors together, the source's included. */

@@ -15,11 +15,11 @@ import type { Feed, Pipeline } from "./pipeline.ts";
 /** The most rows between two looks at the clock and the cancel flag. */
 const ROWS_PER_CALL = 32768;
 
-/** For a sink that collects rows. */
 /** About a millisecond's work. */
 const LIGHT_ROWS = { read: 2 ** 17, counted: 2 ** 22 } as const;
-const PLAIN_MORSEL_ROWS = 2 ** 13;
+const PLAIN_MORSEL_ROWS = 2 ** 10;
 
+/** For a sink that collects rows. */
 export interface Quota {
   /** Once this many have been collected for each worker, the pipeline pauses at the end of the morsels that are running. */
   readonly pauseAt?: number;
@@ -114,9 +114,9 @@ export class PipelineRun {
         if (overflows.length + compactions.length > 0) job.ceiling = await this.makeRoom(budget);
         // A recursion comes here in each round, and copying the job would be most of a small round's work.
         [job.source, job.firstMorsel, job.frames] = [this.source, this.firstMorsel, this.framesFor(this.source)];
-        job.mayBeBrief = isLight(this.source, job.columnSlots.length > 0);
+        job.mayBeBrief = this.pipeline.mayBeBrief && isLight(this.source, job.columnSlots.length > 0);
         const logs = await context.runJob(job, job.frames.length);
-        if (job.isLogged) this.trace.logs.push(...(logs.values() as Iterable<WorkerLog>));
+        for (const [, log] of logs) this.trace.logs.push(log as WorkerLog);
         continue;
       }
       const source = await this.feed!.next();

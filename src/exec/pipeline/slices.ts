@@ -50,6 +50,7 @@ export class SlicePass<Param extends string = never> {
   constructor({ context, node }: Owner, name: string, items: number, body: SliceBody<Param>, sliceItems = SLICE_ITEMS) {
     this.sliceItems = sliceItems;
     const pipeline = new Pipeline(context, node, "slices", sourceOf([{ from: 0, to: items, note: 0 }]), sliceItems);
+    pipeline.mayBeBrief = false;
     const note = pipeline.sourceColumn();
     pipeline.add(name, {}, ({ stage }) => {
       const start = stage.i32(pipeline.firstRow);

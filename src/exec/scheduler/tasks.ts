@@ -58,7 +58,7 @@ export async function runTask(place: Workplace, { kind, tasks }: TaskList, index
 }
 
 /** What moves to the engine's thread with some results, instead of being copied. */
-export function buffersIn(kind: string, results: Iterable<unknown>): ArrayBuffer[] {
-  if (kind === "export") return buffersOf([...results] as ArrowBatch[]);
-  return kind === "encode" ? [...results].map((chunk) => (chunk as EncodedChunk).bytes.buffer) : [];
+export function buffersIn(kind: string, results: readonly unknown[]): ArrayBuffer[] {
+  if (kind === "export") return buffersOf(results as ArrowBatch[]);
+  return kind === "encode" ? results.map((chunk) => (chunk as EncodedChunk).bytes.buffer) : [];
 }

@@ -1,4 +1,3 @@
-import { transfer } from "comlink";
 import { link, loadHosts, type Program } from "../../expr/callbacks.ts";
 import { readCsvMorsel } from "../../formats/csv/table.ts";
 import { readJsonMorsel } from "../../formats/json/table.ts";
@@ -6,7 +5,6 @@ import { readArrowMorsel } from "../../formats/arrow/read/format.ts";
 import type * as IcebergReader from "../../formats/iceberg/reader.ts";
 import { fileSetReader } from "../../formats/many/reader.ts";
 import { readParquetMorsel } from "../../formats/parquet/morsel/reader.ts";
-import { useNetworkPort } from "../../io/remote/link.ts";
 import { raiseFlag, Stop } from "../../io/stop-flag.ts";
 import { Heap } from "../../storage/memory/heap.ts";
 import {
@@ -33,7 +31,7 @@ import {
   type SieveJob,
 } from "./job.ts";
 import { Pacer } from "./pacer.ts";
-import { buffersIn, runTask } from "./tasks.ts";
+import { runTask } from "./tasks.ts";
 
 let iceberg: typeof IcebergReader | undefined;
 
@@ -53,7 +51,7 @@ const FIRST_FUEL = 2;
 const CALL_MS = 2;
 
 /** Tasks' results by their morsels' numbers, or a pipeline job's logs by their workers'. */
-export type Results = Map<number, unknown>;
+export type Results = [number, unknown][];
 
 /** Runs jobs on one thread. The engine's thread has one too, as worker 0. */
 export class JobWorker {
@@ -71,12 +69,12 @@ export class JobWorker {
     const { heap } = this;
     const outcome = await outcomeOf(async () => {
       if (job.kind === "pipeline") await loadHosts(job.callbacks);
-      const results: Results = new Map();
+      const results: Results = [];
       const log =
         job.kind === "pipeline" && job.isLogged
           ? { worker: this.index, busyMs: 0, stints: [], accounts: [], steps: {} }
           : undefined;
-      if (log) results.set(this.index, log);
+      if (log) results.push([this.index, log]);
       while (!Atomics.load(heap.words, (job.control + Control.paused) >>> 2)) {
         const pause = pacer.checkpoint();
         if (pause) await pause;
@@ -86,7 +84,7 @@ export class JobWorker {
           await this.runMorsel(job, job.runsBackwards ? morselCountOf(job) - 1 - morsel : morsel, pacer, log);
         else {
           const task = job.order[morsel]!;
-          results.set(task, await runTask({ heap, pacer, arena: job.arena, worker: this.index }, job, task));
+          results.push([task, await runTask({ heap, pacer, arena: job.arena, worker: this.index }, job, task)]);
         }
         if (job.kind === "pipeline" && job.ceiling && heap.usedBytes > job.ceiling) break;
       }
@@ -161,23 +159,4 @@ export class JobWorker {
       words[(frame + slot + ColumnSlots.entryCount) >>> 2] = entryCount;
     });
   }
-}
-
-/** What an execution thread exposes. */
-export interface Helper {
-  connect(network: MessagePort): void;
-  start(memory: WebAssembly.Memory, index: number): void;
-  run(job: Job): Promise<Outcome<Results>>;
-}
-
-export function createHelper(): Helper {
-  let worker: JobWorker;
-  return {
-    connect: useNetworkPort,
-    start: (memory, index) => void (worker = new JobWorker(memory, index)),
-    async run(job) {
-      const outcome = await worker.run(job);
-      return transfer(outcome, "value" in outcome ? buffersIn(job.kind, outcome.value.values()) : []);
-    },
-  };
 }

@@ -62,9 +62,9 @@ export interface MemorySource extends MorselSource {
   readonly kind: "memory";
   readonly chunks: readonly (readonly ColumnChunk[])[];
   /** Three numbers a part: its chunk, `from` and `to`. Flat, because the list is copied to every worker. */
-  readonly parts: Uint32Array;
+  readonly parts: readonly number[];
   /** Each morsel's first part, and then the number of parts. */
-  readonly starts: Uint32Array;
+  readonly starts: readonly number[];
 }
 
 export function rowsIn(parts: readonly Pick<Part, "from" | "to">[]): number {
@@ -74,13 +74,12 @@ export function rowsIn(parts: readonly Pick<Part, "from" | "to">[]): number {
 export function memorySource(morsels: readonly (readonly Part[])[]): MemorySource {
   const all = morsels.flat();
   const chunks = new Map<Part["columns"], number>();
-  const parts = new Uint32Array(3 * all.length);
-  all.forEach(({ columns, from, to }, i) => {
+  const [parts, starts]: [number[], number[]] = [[], [0]];
+  for (const { columns, from, to } of all) {
     if (!chunks.has(columns)) chunks.set(columns, chunks.size);
-    parts.set([chunks.get(columns)!, from, to], 3 * i);
-  });
-  const starts = new Uint32Array(morsels.length + 1);
-  morsels.forEach(({ length }, i) => (starts[i + 1] = starts[i]! + length));
+    parts.push(chunks.get(columns)!, from, to);
+  }
+  for (const { length } of morsels) starts.push(starts.at(-1)! + length);
   return {
     kind: "memory",
     morselCount: morsels.length,
@@ -109,15 +108,23 @@ export function morselsOf(source: MorselSource): Part[][] | undefined {
   return Array.from({ length: source.morselCount }, (_, morsel) => partsOf(source as MemorySource, morsel));
 }
 
+/** The last morsels get ever smaller, in steps of so many rows, so that these workers finish together. */
+export interface Taper {
+  readonly workers: number;
+  readonly stepRows: number;
+}
+
 /** Cuts and joins parts, in order, into morsels of `morselRows` rows. */
-export function intoMorsels(parts: readonly Part[], morselRows: number): Part[][] {
+export function intoMorsels(parts: readonly Part[], morselRows: number, taper?: Taper): Part[][] {
   const morsels: Part[][] = [];
-  let room = 0;
+  let [room, left] = [0, rowsIn(parts)];
+  const tapered = ({ workers, stepRows }: Taper): number => stepRows * Math.ceil(left / (2 * workers * stepRows));
   for (const { columns, from: start, to: end } of parts) {
     for (let from = start; from < end;) {
       if (room === 0) {
         morsels.push([]);
-        room = morselRows;
+        room = taper ? Math.min(morselRows, tapered(taper)) : morselRows;
+        left -= room;
       }
       const to = Math.min(end, from + room);
       morsels.at(-1)!.push({ columns, from, to });

@@ -5,7 +5,7 @@ import type { Field } from "../../types/sql-type.ts";
 import type { Traffic } from "../../types/api/traffic.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Layout } from "../layout.ts";
-import type { Checkpoint, MorselSource, Part } from "./morsel.ts";
+import type { Checkpoint, MorselSource, Part, Taper } from "./morsel.ts";
 import type { Loader } from "../spill/page-file.ts";
 import type { FilePlan } from "./scan-account.ts";
 import type { ColumnCost } from "./sieve.ts";
@@ -37,6 +37,8 @@ export interface ScanRequest {
     ((summaryOf: (column: number) => Summary) => "statistics" | "runtime filter" | undefined) | undefined;
   /** The rows that a morsel should have, where the relation is free to choose. */
   readonly morselRows: number;
+  /** For a source that can be cut anywhere at no cost, given the rows that it has left to scan. */
+  readonly taper?: (rows: number) => Taper | undefined;
   /** Where memory is short: a morsel should have no more, though that makes the scan slower. */
   readonly maxMorselRows?: number | undefined;
   readonly useCache: boolean;

@@ -138,7 +138,7 @@ export class Table implements Relation, RefCounted {
     return { layout, chunk: blocks[chunk]!.arrays, from, to };
   }
 
-  scan({ columns: positions, mayMatch, morselRows }: ScanRequest): Scan {
+  scan({ columns: positions, mayMatch, morselRows, taper }: ScanRequest): Scan {
     const { columns, chunks, runs } = this.contents;
     const wanted = chunks.map(({ rows }, chunk) =>
       Array.from({ length: Math.ceil(rows / ZONE_ROWS) }, (_, zone) =>
@@ -161,7 +161,7 @@ export class Table implements Relation, RefCounted {
     this.retain();
     return {
       layouts: positions.map((position) => columns[position]?.layout ?? ROW_ID_LAYOUT),
-      source: memorySource(intoMorsels(parts, morselRows)),
+      source: memorySource(intoMorsels(parts, morselRows, taper?.(rowsIn(parts)))),
       counted: counted < 0 ? undefined : counted,
       close: () => this.release(),
     };
