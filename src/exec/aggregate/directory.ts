@@ -8,7 +8,7 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 /** The start of a worker's state: an open-addressed array of slots, never more than half full. */
 export const Directory = { slots: 0, capacity: 4, count: 8, arena: 12, bytes: 16 } as const;
 /** Keeping the hash beside the item, which is never zero, settles nearly every mismatch, and a resize, without a visit to the row. */
-const SlotField = { hash: 0, item: 4, bytes: 8 } as const;
+export const SlotField = { hash: 0, item: 4, bytes: 8 } as const;
 
 const MIN_CAPACITY = 4096;
 const SLOTS_PER_ITEM = 6;
@@ -133,25 +133,4 @@ export function clearSlots(directory: Value): void {
   const { b } = directory;
   directory.load("ptr", Directory.slots).fill(b.i32(0), directory.load("i32", Directory.capacity).mul(SlotField.bytes));
   directory.store(b.i32(0), Directory.count);
-}
-
-/** Finds the `i32` item that `matches`, or else adds the one that `create` makes. Room must be reserved. */
-export function findItem(directory: Value, hash: Value, matches: (item: Value) => Value, create: () => Value): Value {
-  const { b } = directory;
-  const [slots, mask] = [directory.load("ptr", Directory.slots), directory.load("i32", Directory.capacity).sub(1)];
-  const [index, item] = [b.variable(hash), b.variable(b.i32(0))];
-  b.loop(({ exit }) => {
-    const slot = slotAt(slots, index.get().and(mask));
-    item.set(slot.load("i32", SlotField.item));
-    b.if(item.get().eq(0), () => {
-      item.set(create());
-      slot.store(hash, SlotField.hash);
-      slot.store(item.get(), SlotField.item);
-      directory.store(directory.load("i32", Directory.count).add(1), Directory.count);
-      exit();
-    });
-    b.if(slot.load("i32", SlotField.hash).eq(hash), () => exit(matches(item.get()).note("usual")));
-    index.set(index.get().add(1));
-  });
-  return item.get();
 }

@@ -142,6 +142,7 @@ const claimGroups = defineRoutine(
       () => claimEach(false),
     );
     const made = end.get().sub(fresh).shr(2);
+    worker.store(worker.load("i32", StoreField.rows).add(made), StoreField.rows);
     b.if(round.eq(0), () => worker.store(made.mul(RARELY_NEW).lt(count), StoreField.findsMost));
     b.if(
       forgets,

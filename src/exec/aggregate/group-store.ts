@@ -1,10 +1,12 @@
 import type { Slot } from "../../expr/frame.ts";
 import type { Value } from "../../jit/value.ts";
-import { BUMP_ARENA, BUMP_BYTES, BUMP_FIRST_BLOCK, bumpExtents } from "../../storage/memory/bump.ts";
+import { BUMP_ARENA, BUMP_BYTES, BUMP_FIRST_BLOCK } from "../../storage/memory/bump.ts";
 import type { Arena } from "../../storage/memory/heap.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { fillBytes } from "../../storage/memory/runtime.ts";
 import type { Part } from "../../storage/scan/morsel.ts";
+import { rowsOfBump } from "../../storage/scan/bump-source.ts";
+import { sumOf } from "../../types/collections.ts";
 import type { QueryContext, WorkerState } from "../context.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { Directory } from "./directory.ts";
@@ -22,6 +24,8 @@ export const StoreField = {
   shift: Directory.bytes + 12,
   /** The one that a merge is working on. */
   morsel: Directory.bytes + 16,
+  /** In all partitions. */
+  rows: Directory.bytes + 20,
   partitions: Directory.bytes + 24,
 } as const;
 /** A bump allocator for a partition's rows, and one for the strings and gathered values that they point at. */
@@ -40,7 +44,7 @@ export class GroupStore {
   readonly patience: number;
   readonly workers: WorkerState;
   private readonly context: QueryContext;
-  /** Each block is a part that the engine's thread must list for the merge, so a large table starts with large ones. */
+  /** Each block takes the allocator's lock, so a large table starts with large ones. */
   private readonly firstBlockBytes: number;
   private readonly arenas = new Map<Contents, Arena>();
 
@@ -68,20 +72,20 @@ export class GroupStore {
     return this.hasForgotten || this.workersWith(Directory.count) > 1;
   }
 
-  /** Each partition's rows. */
-  partitions(): Part[][] {
-    const { heap } = this.context;
-    const rowsOf = (partition: Address): Part[] =>
-      bumpExtents(heap, partition + Partition.rows)
-        .filter(({ start, end }) => end > start)
-        .map(({ start, end }) => ({
-          columns: [{ data: start, validity: 0 }],
-          from: 0,
-          to: (end - start) / this.format.bytes,
-        }));
-    return Array.from({ length: 1 << this.bits }, (_, i) =>
-      this.workers.addresses.flatMap((worker) => rowsOf(worker + StoreField.partitions + i * Partition.bytes)),
+  get rowCount(): number {
+    return sumOf(this.workers.addresses, (worker) => this.context.heap.word(worker + StoreField.rows));
+  }
+
+  /** For each worker, the allocator of its first partition's rows. */
+  get firstPartitions(): Address[] {
+    return this.workers.addresses.map((worker) => worker + StoreField.partitions + Partition.rows);
+  }
+
+  rows(): Part[] {
+    const partitions = Array.from({ length: 1 << this.bits }, (_, i) =>
+      this.firstPartitions.map((first) => first + i * Partition.bytes),
     );
+    return partitions.flat().flatMap((bump) => rowsOfBump(this.context.heap, bump, this.format.bytes));
   }
 
   /** Forgets all groups. The pipelines that fill the store may go on. */

@@ -124,7 +124,8 @@ function groupTable(
   const size = keyLayouts.reduce((product, layout) => product * cardinality(layout), 1);
   const groupBytes = states.flatMap(({ layouts }) => layouts).reduce((sum, layout) => sum + widthOf(layout), 1);
   const hasFewGroups = hasOwnKeys && expected.groups <= FEW_GROUPS;
-  const mostSlots = estimateRows(node.input) * (hasFewGroups ? 1 / 8 : 2);
+  // Every worker clears and merges a whole array, while its share of the rows shrinks with their number.
+  const mostSlots = estimateRows(node.input) * (hasFewGroups ? 1 / 8 : Math.min(2, 8 / context.settings.threads));
   const mostBytes = Math.min(MAX_ARRAY_BYTES, context.frugality ? context.allowance(Share.reading) : Infinity);
   const isArray =
     method === "direct" ||

@@ -9,7 +9,7 @@ import { hashOf } from "../../storage/staged/hash.ts";
 import type { QueryContext } from "../context.ts";
 import { internalColumns, scanParts } from "../operators/scan.ts";
 import { primitiveName } from "../pipeline/names.ts";
-import type { Pipeline } from "../pipeline/pipeline.ts";
+import type { Hoard, Pipeline } from "../pipeline/pipeline.ts";
 import { materialise } from "../pipeline/prepare.ts";
 import { select } from "../pipeline/select.ts";
 import { Share } from "../spill/shares.ts";
@@ -34,6 +34,9 @@ const CACHED_GROUPS = 2 ** 13;
 const FEW_GROUPS = 2 ** 17;
 /** For a table that one worker fills, and that never forgets. */
 const ONE_PARTITION: Expected = { maxRows: 0, groups: 0 };
+const MIN_PARTITIONS = 16;
+const PARTITIONS_PER_WORKER = 4;
+const MAX_PARTITIONS = 256;
 const WIDEST_REPEATED_ROW = 128;
 const MAX_UNMERGED_BYTES = 256 * 2 ** 20;
 
@@ -68,7 +71,13 @@ export class HashTable implements GroupTable {
       patience < Infinity
         ? Math.min(expected.groups, expected.maxRows, context.allowance(Share.reading) / format.bytes)
         : 0;
-    this.store = new GroupStore(context, format, partitionBits(expected), patience, expectedRows);
+    this.store = new GroupStore(
+      context,
+      format,
+      partitionBits(expected, context.settings.threads),
+      patience,
+      expectedRows,
+    );
   }
 
   get format(): GroupRows {
@@ -81,7 +90,7 @@ export class HashTable implements GroupTable {
 
   /** A group may be there once for each worker. */
   unmergedGroups(): Part[] {
-    return this.store.partitions().flat();
+    return this.store.rows();
   }
 
   /** Forgets all groups. The pipelines that feed the table may go on. */
@@ -91,7 +100,7 @@ export class HashTable implements GroupTable {
 
   consume(pipeline: Pipeline, keys: readonly Expr[], updates: readonly Update[]): void {
     this.store.update(pipeline, this.groupsOf(pipeline, keys), updates);
-    if (this.store.patience < Infinity) pipeline.compactions.push(() => this.compact(keys));
+    if (this.store.patience < Infinity) pipeline.hoards.push(this.repeatedGroups(keys));
   }
 
   /** Keeps the rows that are the first of their groups. The table's one state is a cell that says so. */
@@ -112,36 +121,37 @@ export class HashTable implements GroupTable {
     store.release("directories");
     if (store.mayRepeat || settled) {
       store = new GroupStore(context, format);
-      await mergeGroups(context, node, { format, partitions: this.partitions(), keys, cells }, store);
-      for (const merged of [this.store, settled]) merged?.release("rows");
+      await mergeGroups(context, node, { stores: this.stores, keys, cells }, store);
+      for (const merged of this.stores) merged.release("rows");
     }
-    const parts = store.partitions().flat();
+    const parts = store.rows();
     this.groupCount = rowsIn(parts);
     const pipeline = scanParts(context, node, "groups", parts, fanOut);
     format.defineSource(pipeline, [...cells, ...keys]);
     return pipeline;
   }
 
-  private partitions(): Part[][] {
-    const earlier = this.settled?.partitions();
-    return this.store.partitions().map((parts, i) => [...(earlier?.[i] ?? []), ...parts]);
+  private get stores(): GroupStore[] {
+    return this.settled ? [this.settled, this.store] : [this.store];
   }
 
-  /** Merges rows before they far outweigh their groups. Gives the bytes that may be added until it is asked again. */
-  private async compact(keyExprs: readonly Expr[]): Promise<number> {
-    const { context, store, format, settled } = this;
-    const usual = Math.min(MAX_UNMERGED_BYTES, context.allowance(Share.buffer));
-    const budget = (): number => Math.max(usual, 2 * (this.settled?.heldBytes ?? 0));
-    if (!store.hasForgotten) return usual;
-    if (store.heldBytes < 0.75 * budget()) return budget() - store.heldBytes;
-
-    const [keys, cells] = [internalColumns("key", keyExprs), newCells(format.states)];
-    const unmerged = { format, partitions: this.partitions(), keys, cells };
-    this.settled = new GroupStore(context, format, store.bits);
-    await mergeGroups(context, this.node, unmerged, this.settled);
-    settled?.release("rows", "strings");
-    store.clear();
-    return budget();
+  /** They are merged before they far outweigh their groups. */
+  private repeatedGroups(keyExprs: readonly Expr[]): Hoard {
+    const { context, store, format } = this;
+    return {
+      get heldBytes(): number {
+        return store.hasForgotten ? store.heldBytes : 0;
+      },
+      budget: (share) => Math.max(Math.min(MAX_UNMERGED_BYTES, share), 2 * (this.settled?.heldBytes ?? 0)),
+      flush: async () => {
+        const [keys, cells] = [internalColumns("key", keyExprs), newCells(format.states)];
+        const merged = new GroupStore(context, format, store.bits);
+        await mergeGroups(context, this.node, { stores: this.stores, keys, cells }, merged);
+        this.settled?.release("rows", "strings");
+        this.settled = merged;
+        store.clear();
+      },
+    };
   }
 
   private groupsOf(pipeline: Pipeline, keyExprs: readonly Expr[]): Slot {
@@ -157,8 +167,8 @@ export class HashTable implements GroupTable {
   }
 }
 
-/** Enough partitions for each to fit the cache, and for sixteen workers; but each costs blocks, which a small input feels. */
-function partitionBits({ maxRows, groups }: Expected): number {
-  const bitsFor = (count: number, each: number): number => Math.ceil(Math.log2(Math.max(1, count / each)));
-  return Math.min(bitsFor(maxRows, CACHED_GROUPS), Math.max(4, bitsFor(groups, CACHED_GROUPS)), 8);
+/** Enough partitions for each to fit the cache, and for workers to share evenly; but each costs blocks, which a small input feels. */
+function partitionBits({ maxRows, groups }: Expected, workers: number): number {
+  const wanted = Math.max(MIN_PARTITIONS, PARTITIONS_PER_WORKER * workers, groups / CACHED_GROUPS);
+  return Math.ceil(Math.log2(Math.max(1, Math.min(wanted, maxRows / CACHED_GROUPS, MAX_PARTITIONS))));
 }

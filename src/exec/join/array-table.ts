@@ -7,7 +7,7 @@ import type { Datum } from "../../storage/staged/datum.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { BuildSide } from "./build-side.ts";
 import { type KeyBitmap, rankOf, reachByKey } from "./key-bitmap.ts";
-import { keysMet, selectByBitmap } from "./membership.ts";
+import { selectByBitmap } from "./membership.ts";
 import { pushOnChain, type Visit, visitRows } from "./row-passes.ts";
 import type { HeadOf, JoinTable } from "./table.ts";
 
@@ -43,7 +43,7 @@ export class ArrayJoinTable implements JoinTable {
   }
 
   dropMisses(pipeline: Pipeline, key: Expr): void {
-    if (!keysMet(pipeline).has(this.keys[0])) selectByBitmap(pipeline, key, this.bitmap);
+    if (!pipeline.matchedKeys.has(this.keys[0])) selectByBitmap(pipeline, key, this.bitmap);
   }
 
   async heads(pipeline: Pipeline, [key]: readonly Expr[], dropsMisses: boolean): Promise<HeadOf> {
@@ -67,7 +67,7 @@ export class ArrayJoinTable implements JoinTable {
 
   private async fill(): Promise<Address> {
     const { side, bitmap, isRanked, followers, bytes } = this;
-    const directory = side.context.allocateZeroed(side.context.mode === "compile" ? 0 : bytes);
+    const directory = await side.allocateZeroed(bytes);
     const args = { directory, min: bitmap.range.min, bits: bitmap.bits, ranks: bitmap.ranks };
     const entryOf = ({ b, fields, argument }: Visit<keyof typeof args>): Value => {
       const { value, valid } = fields[0] as Datum<Exact>;

@@ -6,6 +6,7 @@ import { estimateRows } from "../../plan/estimate.ts";
 import { keepsUnmatched } from "../../plan/join-types.ts";
 import { type JoinPlan, outputOf } from "../../plan/plan.ts";
 import { type Layout, lastingLayout } from "../../storage/layout.ts";
+import { LINE_BYTES } from "../../storage/memory/blocks.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import { type Datum, decode, present } from "../../storage/staged/datum.ts";
@@ -18,6 +19,7 @@ import { prepareInput } from "../pipeline/prepare.ts";
 import { RowFormat } from "../pipeline/row-format.ts";
 import type { Row } from "../pipeline/row.ts";
 import { runPipeline } from "../pipeline/run.ts";
+import { arrayAt, forEachSlice } from "../pipeline/slices.ts";
 import { copyRows } from "./copy-rows.ts";
 import { findIntegerKeys, type IntegerKeys } from "./key-bitmap.ts";
 
@@ -25,6 +27,7 @@ import { findIntegerKeys, type IntegerKeys } from "./key-bitmap.ts";
 export const LINK_BYTES = 4;
 
 const CACHED_BYTES = 2 ** 20;
+const MIN_SHARED_CLEARING = 2 ** 23;
 
 /** A field that starts as FALSE, and that a join which keeps or tests its right rows sets on a match. */
 export const MATCHED: Expr = literal(false, BOOLEAN);
@@ -103,6 +106,18 @@ export class BuildSide {
   /** The table and the runtime filters share them. */
   integerKeys(key: Expr): Promise<IntegerKeys | undefined> {
     return (this.integers[this.fieldOf(key)] ??= findIntegerKeys(this, key));
+  }
+
+  /** For an index of the rows. All workers clear a large one, as the first touch of each page is slow. */
+  async allocateZeroed(bytes: number): Promise<Address> {
+    const { context, plan } = this;
+    if (context.mode === "compile") return context.allocateZeroed(0);
+    if (bytes < MIN_SHARED_CLEARING || context.settings.threads === 1) return context.allocateZeroed(bytes);
+    const [index, lines] = [context.heap.allocate(context.arena, bytes), Math.ceil(bytes / LINE_BYTES)];
+    await forEachSlice({ context, node: plan }, "clear_index", lines, (stage, { start, end }) =>
+      arrayAt(stage, index).at(start, LINE_BYTES).fill(stage.b.i32(0), end.sub(start).mul(LINE_BYTES)),
+    );
+    return index;
   }
 
   /** For a side of few rows. */

@@ -10,7 +10,6 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
 import { selectWhileUseful } from "../pipeline/select-while-useful.ts";
 import type { BuildSide } from "./build-side.ts";
-import { keysMet } from "./membership.ts";
 import { type Chaining, isChained, pushOnChain, setBits, type Visit, visitRows } from "./row-passes.ts";
 import type { HeadOf, JoinTable } from "./table.ts";
 
@@ -26,6 +25,9 @@ const BITS_PER_ROW = 16;
 /** A dictionary's entries are looked up once each, if there are this many rows for each. */
 const ROWS_PER_CODE = 4;
 
+/** Stages the `u32` hash of a row's keys. */
+type HashOf = (row: Row) => Value;
+
 /** A table for any keys, with linear probing. Each entry is of one key, so a chain has no other key's rows. */
 export class HashJoinTable implements JoinTable {
   readonly kind = "hash";
@@ -36,11 +38,13 @@ export class HashJoinTable implements JoinTable {
   /** How many of a hash's high bits index the directory, and the bitmap if there is one. */
   private readonly entryBits: number;
   private readonly bitmapBits: number;
-  private readonly directory: Address;
-  private readonly bitmap: Address;
+  private directory: Address = 0;
+  private bitmap: Address = 0;
 
   static async over(side: BuildSide, keys: readonly JoinKey[], { link, withNullIn }: Chaining): Promise<HashJoinTable> {
     const table = new HashJoinTable(side, keys, link);
+    table.directory = await side.allocateZeroed(table.bytes);
+    table.bitmap = await side.allocateZeroed(Math.floor(2 ** table.bitmapBits / 8));
     table.followers = await table.insert(withNullIn);
     return table;
   }
@@ -49,13 +53,10 @@ export class HashJoinTable implements JoinTable {
     this.side = side;
     this.keys = keys;
     this.link = link;
-    const { context, rowCount } = side;
+    const { rowCount } = side;
     const bitsFor = (perRow: number): number => Math.min(31, Math.ceil(Math.log2(Math.max(perRow * rowCount, 32))));
     this.entryBits = bitsFor(rowCount > FEW_ROWS ? ENTRIES_PER_ROW : ROOMY_ENTRIES_PER_ROW);
     this.bitmapBits = rowCount > FEW_ROWS ? bitsFor(BITS_PER_ROW) : 0;
-    const allocate = (bytes: number): Address => context.allocateZeroed(context.mode === "compile" ? 0 : bytes);
-    this.directory = allocate(this.bytes);
-    this.bitmap = allocate(Math.floor(2 ** this.bitmapBits / 8));
   }
 
   private get bytes(): number {
@@ -72,7 +73,7 @@ export class HashJoinTable implements JoinTable {
     const layout = pipeline.layoutOf(keys[0]!);
     const codes = (keys.length === 1 && layout.kind === "dictionary" && layout.shared?.size) || Infinity;
     const isByCode = ROWS_PER_CODE * codes <= pipeline.maxRows;
-    let hashIn = (row: Row): Value => this.hashOf(valuesOf(row));
+    let hashIn: HashOf = (row) => this.hashOf(valuesOf(row));
     if (this.bitmapBits > 0 && !isByCode) hashIn = this.lookAhead(pipeline, keys, hashIn, dropsMisses);
 
     const headOf: HeadOf = (row) => {
@@ -95,13 +96,13 @@ export class HashJoinTable implements JoinTable {
    * Hashes a vector's keys, and brings their entries and rows into the cache. These are separate loops, as Wasm has no
    * prefetch, and short loops let the processor overlap their cache misses. Returns how a row's hash is read.
    */
-  private lookAhead(pipeline: Pipeline, keys: readonly Expr[], hashIn: HeadOf, dropsMisses: boolean): HeadOf {
+  private lookAhead(pipeline: Pipeline, keys: readonly Expr[], hashIn: HashOf, dropsMisses: boolean): HashOf {
     const { frame, rows } = pipeline;
     const hashes = pipeline.vector(4);
-    const stored = (row: Row): Value => row.item(hashes, 4, rows).loadInvariant("u32");
+    const stored: HashOf = (row) => row.item(hashes, 4, rows).loadInvariant("u32");
     pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) => row.item(hashes, 4).store(hashIn(row)));
     // Few misses are left once the scan has tested a key.
-    if (dropsMisses && !this.keys.some((key) => keysMet(pipeline).has(key))) {
+    if (dropsMisses && !this.keys.some((key) => pipeline.matchedKeys.has(key))) {
       const [bitmap, shift] = [frame.argument(this.bitmap), frame.argument(32 - this.bitmapBits)];
       selectWhileUseful(pipeline, primitiveName("select_bitmap", keys), undefined, (row) => {
         const bit = stored(row).shr(row.stage.i32(shift));

@@ -11,7 +11,7 @@ import { type Range, rangeUnion } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
 import type { BuildSide } from "./build-side.ts";
-import { fitsI64, MIN_PARALLEL_ROWS, setBits, visitRows } from "./row-passes.ts";
+import { fitsI64, setBits, visitRows } from "./row-passes.ts";
 
 /** A bitmap is made if it is this small, or has at most this many bits for each row. */
 const SMALL_BITMAP = 2 ** 23;
@@ -19,6 +19,7 @@ const BITS_PER_ROW = 64;
 const MOST_BITS = 2 ** 30;
 /** Many rows that fill their column's range this well are not worth a pass to narrow it. */
 const DENSE_BITS_PER_ROW = 8;
+const MANY_ROWS = 2 ** 18;
 
 /** Setting a bit atomically takes this many times as long. */
 const ATOMIC_SLOWDOWN = 6;
@@ -34,7 +35,7 @@ export async function findIntegerKeys(side: BuildSide, key: Expr): Promise<Integ
   const { rowCount, context } = side;
   const layout = side.layoutOf(key);
   if (!fitsI64(layout)) return undefined;
-  const isDense = rowCount >= MIN_PARALLEL_ROWS && spanOf(layout.range) <= DENSE_BITS_PER_ROW * rowCount;
+  const isDense = rowCount >= MANY_ROWS && spanOf(layout.range) <= DENSE_BITS_PER_ROW * rowCount;
   const range = isDense || context.mode === "compile" ? layout.range : await boundsOf(side, key);
   const fits = spanOf(range) <= Math.min(MOST_BITS, Math.max(SMALL_BITMAP, BITS_PER_ROW * rowCount));
   return { range, bitmap: fits ? await KeyBitmap.of(side, key, range) : undefined };
@@ -83,7 +84,7 @@ export class KeyBitmap {
   private readonly heap: Heap;
 
   static async of(side: BuildSide, key: Expr, range: Range): Promise<KeyBitmap> {
-    const bitmap = new KeyBitmap(side, range);
+    const bitmap = new KeyBitmap(side, range, await side.allocateZeroed(8 * wordsFor(spanOf(range))));
     const { bits, ranks, span } = bitmap;
     const { count } = await visitRows(side, {
       name: "set_bits",
@@ -112,13 +113,12 @@ export class KeyBitmap {
     return bitmap;
   }
 
-  private constructor({ context }: BuildSide, range: Range) {
+  private constructor({ context }: BuildSide, range: Range, bits: Address) {
     this.heap = context.heap;
     this.range = range;
     this.span = spanOf(range);
-    const words = context.mode === "compile" ? 0 : wordsFor(this.span);
-    this.bits = context.allocateZeroed(8 * words);
-    this.ranks = context.heap.allocate(context.arena, 4 * words);
+    this.bits = bits;
+    this.ranks = context.heap.allocate(context.arena, context.mode === "compile" ? 0 : 4 * wordsFor(this.span));
   }
 
   /** Every integer in the range is a key. */

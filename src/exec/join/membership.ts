@@ -2,10 +2,8 @@ import { type ColumnRef, type Expr, newColumn } from "../../expr/expr.ts";
 import { BYTE_INDEXES, bytesOf, type IntegerElement, MAX_LANES } from "../../jit/element.ts";
 import { defineRoutine, type Routine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-import type { JoinKey } from "../../plan/plan.ts";
 import { widthOf } from "../../storage/layout.ts";
 import { present } from "../../storage/staged/datum.ts";
-import { memoised } from "../../types/collections.ts";
 import { BOOLEAN, rangeContains } from "../../types/sql-type.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
@@ -16,9 +14,6 @@ import { type KeyBitmap, reachByKey } from "./key-bitmap.ts";
 
 /** Fewer rows are tested one by one sooner than the code for lanes is compiled. */
 const MIN_ROWS_FOR_LANES = 2 ** 18;
-
-/** The keys of joins further on for which a pipeline's scan has already dropped every row that has no match. */
-export const keysMet = memoised<Pipeline, Set<JoinKey>>(() => new Set());
 
 /** Keeps the rows whose key is in a bitmap, or those whose key is not. */
 export function selectByBitmap(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap, keepsSet = true): void {

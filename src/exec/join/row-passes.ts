@@ -7,10 +7,11 @@ import { generalisedLayout } from "../../storage/column-kernels.ts";
 import { type ExactLayout, type Layout, layoutKey } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { kernel } from "../../storage/memory/runtime.ts";
-import { intoMorsels, memorySource } from "../../storage/scan/morsel.ts";
+import { memorySource } from "../../storage/scan/morsel.ts";
 import { type Datum, decode, loadDatum } from "../../storage/staged/datum.ts";
 import { rangeContains } from "../../types/sql-type.ts";
 import type { WorkerState } from "../context.ts";
+import { sourceOfParts } from "../operators/scan.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";
@@ -18,8 +19,8 @@ import type { BuildSide } from "./build-side.ts";
 
 /** A report shows only the primitives of pipelines, so for it this many rows get one. */
 const MIN_REPORTED_ROWS = 2 ** 15;
-/** Fewer rows are visited sooner by one worker than by several with atomic instructions. */
-export const MIN_PARALLEL_ROWS = 2 ** 18;
+/** Fewer rows are visited sooner by one worker than by two with atomic instructions. More workers pay sooner. */
+const MIN_ROWS_FOR_TWO = 2 ** 18;
 const CELL_BYTES = 8;
 
 /** What a pass stages its work on one row with. */
@@ -88,13 +89,17 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
     if (isShared && pass.touches) sumAt(4, (visit) => pass.touches!(visit).load("i32"));
     sumAt(0, (visit) => pass.visit(visit));
   };
-  if (side.rowCount < (mode === "run" ? MIN_PARALLEL_ROWS : MIN_REPORTED_ROWS))
+  if (side.rowCount < (mode === "run" ? minParallelRows(side) : MIN_REPORTED_ROWS))
     inKernel(side, pass, state.addresses[0]!, 1 + names.length, stageLoop);
   else await inPipeline(side, pass, state, stageLoop);
   return {
     count: state.addresses.reduce((sum, address) => sum + heap.word(address), 0),
     valuesOf: (name) => state.addresses.map((address) => heap.view.getBigInt64(address + offsetOf(name), true)),
   };
+}
+
+function minParallelRows({ context }: BuildSide): number {
+  return Math.max(MIN_REPORTED_ROWS, MIN_ROWS_FOR_TWO / Math.ceil(context.settings.threads / 2));
 }
 
 type StageLoop = (
@@ -153,8 +158,8 @@ async function inPipeline(
   stageLoop: StageLoop,
 ): Promise<void> {
   const { context, rowCount } = side;
-  const morselRows = rowCount < MIN_PARALLEL_ROWS || isSerial ? Infinity : context.morselRows(rowCount);
-  const source = memorySource(intoMorsels(side.parts, morselRows));
+  const isAlone = isSerial || rowCount < minParallelRows(side);
+  const source = isAlone ? memorySource([side.parts]) : sourceOfParts(context, side.parts, 1);
   const pipeline = new Pipeline(context, side.plan, "join rows", source);
   const addressOf = side.format.defineSource(pipeline, side.fields);
   const columns = fields.map((expr) => side.columnOf(expr));

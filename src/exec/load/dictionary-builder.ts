@@ -8,7 +8,7 @@ import { allocateZeroed, copyBytes, kernel } from "../../storage/memory/runtime.
 import { type Coded, decode, present } from "../../storage/staged/datum.ts";
 import { hashOf } from "../../storage/staged/hash.ts";
 import { Text } from "../../storage/staged/text.ts";
-import { Directory, findItem, reserveSlots } from "../aggregate/directory.ts";
+import { Directory, reserveSlots, slotAt, SlotField } from "../aggregate/directory.ts";
 
 /** After the directory, whose slots hold codes. Its count leaves out the NULL entry. */
 const State = {
@@ -113,16 +113,30 @@ export class DictionaryBuilder {
   }
 }
 
+/** Gives the code of a string. Room must be reserved. */
 function findOrAdd(state: Value, text: Text, strings: Value): Value {
   const { b } = state;
   const entries = state.load("ptr", State.entries);
   const hash = hashOf([present(b, text)])
     .shr(32)
     .to("i32");
-  const matches = (code: Value): Value => text.equals(Text.load(entries.at(code, VIEW_BYTES), 0, false));
-  return findItem(state, hash, matches, () => {
-    const code = state.load("i32", Directory.count).add(1);
-    text.copied(strings).store(entries.at(code, VIEW_BYTES));
-    return code;
+  const [slots, mask] = [state.load("ptr", Directory.slots), state.load("i32", Directory.capacity).sub(1)];
+  const [index, code] = [b.variable(hash), b.variable(b.i32(0))];
+  b.loop(({ exit }) => {
+    const slot = slotAt(slots, index.get().and(mask));
+    code.set(slot.load("i32", SlotField.item));
+    b.if(code.get().eq(0), () => {
+      code.set(state.load("i32", Directory.count).add(1));
+      text.copied(strings).store(entries.at(code.get(), VIEW_BYTES));
+      slot.store(hash, SlotField.hash);
+      slot.store(code.get(), SlotField.item);
+      state.store(code.get(), Directory.count);
+      exit();
+    });
+    b.if(slot.load("i32", SlotField.hash).eq(hash), () =>
+      exit(text.equals(Text.load(entries.at(code.get(), VIEW_BYTES), 0, false)).note("usual")),
+    );
+    index.set(index.get().add(1));
   });
+  return code.get();
 }

@@ -4,7 +4,7 @@ import { Stage } from "../../expr/stage.ts";
 import { Builder, NotVectorisable } from "../../jit/builder.ts";
 import { finishShared } from "../../jit/memo.ts";
 import type { Value } from "../../jit/value.ts";
-import type { Plan } from "../../plan/plan.ts";
+import type { JoinKey, Plan } from "../../plan/plan.ts";
 import type { Layout } from "../../storage/layout.ts";
 import { type MorselSource, morselsOf, type Part } from "../../storage/scan/morsel.ts";
 import { layoutOf, type Packed } from "../../storage/staged/datum.ts";
@@ -58,9 +58,11 @@ export const SUPPLIED: Feed = { maxRows: MAX_ROWS, next: () => Promise.resolve(u
 /** Gives the pipeline of a plan. */
 export type Open = (context: QueryContext, plan: Plan) => Promise<Pipeline>;
 
-/** A sink that can write what it holds to a file between morsels. */
-export interface Overflow {
+/** What a sink holds, and can shrink between morsels, by writing it to a file or by merging it. */
+export interface Hoard {
   readonly heldBytes: number;
+  /** How much it may hold, if that is not its share of the free memory. */
+  budget?(share: number): number;
   flush(): Promise<void>;
 }
 
@@ -75,9 +77,9 @@ export class Pipeline {
   readonly columns = new Map<ColumnId, Column>();
   /** Expressions that have been computed into vectors, by their keys. */
   readonly computed = new Map<string, ColumnRef>();
-  readonly overflows: Overflow[] = [];
-  /** Each lets a sink shrink what it holds, between morsels, and gives the bytes that it may take before its next turn. */
-  readonly compactions: (() => Promise<number>)[] = [];
+  readonly hoards: Hoard[] = [];
+  /** The keys of joins further on for which the scan has already dropped every row that has no match. */
+  readonly matchedKeys = new Set<JoinKey>();
   readonly sourceRows: Rows;
   /** The position in the part of the current vector's first row. */
   readonly firstRow: Slot;

@@ -107,11 +107,11 @@ export class PipelineRun {
     set(Control.collected, 0);
     set(Control.pauseAt, Math.min(pauseAt * context.settings.threads, stopAt));
     set(Control.stopAt, stopAt);
-    const { overflows, compactions } = this.pipeline;
-    const budget = overflows.length > 0 ? context.allowance(Share.buffer) : Infinity;
+    const { hoards } = this.pipeline;
+    const share = hoards.length > 0 ? context.allowance(Share.buffer) / hoards.length : Infinity;
     while (!this.isFinished && !context.heap.word(job.control + Control.paused)) {
       if (this.hasMorsels) {
-        if (overflows.length + compactions.length > 0) job.ceiling = await this.makeRoom(budget);
+        if (hoards.length > 0) job.ceiling = await this.makeRoom(share);
         // A recursion comes here in each round, and copying the job would be most of a small round's work.
         [job.source, job.firstMorsel, job.frames] = [this.source, this.firstMorsel, this.framesFor(this.source)];
         job.mayBeBrief = this.pipeline.mayBeBrief && isLight(this.source, job.columnSlots.length > 0);
@@ -125,14 +125,14 @@ export class PipelineRun {
     }
   }
 
-  /** Flushes the sinks if they have nearly used up their budget, and returns the memory in use once they have again. */
-  private async makeRoom(budget: number): Promise<number> {
-    const { overflows, compactions } = this.pipeline;
-    const held = (): number => overflows.reduce((sum, { heldBytes }) => sum + heldBytes, 0);
-    if (held() > 0.75 * budget)
-      for (const sink of overflows) if (sink.heldBytes > budget / (2 * overflows.length)) await sink.flush();
-    let room = Math.max(0, budget - held());
-    for (const compact of compactions) room = Math.min(room, await compact());
+  /** Flushes the hoards that have nearly used up their budgets, and returns the memory in use once they may have again. */
+  private async makeRoom(share: number): Promise<number> {
+    let room = 0;
+    for (const hoard of this.pipeline.hoards) {
+      const budget = (): number => hoard.budget?.(share) ?? share;
+      if (hoard.heldBytes > 0.75 * budget()) await hoard.flush();
+      room += Math.max(0, budget() - hoard.heldBytes);
+    }
     return this.context.heap.usedBytes + room;
   }
 

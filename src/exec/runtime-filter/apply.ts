@@ -7,7 +7,7 @@ import { statisticsOfTable } from "../../plan/statistics.ts";
 import { callOf } from "../../plan/subqueries/build.ts";
 import type { RuntimeFilterReport } from "../../types/api/report.ts";
 import { BOOLEAN, type Range } from "../../types/sql-type.ts";
-import { isTestedOnLanes, keysMet, membership, selectByBitmap } from "../join/membership.ts";
+import { isTestedOnLanes, membership, selectByBitmap } from "../join/membership.ts";
 import { filter } from "../operators/filter.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
@@ -84,7 +84,7 @@ export function filterScan(
     terms.push(...added);
     if (!isOnLanes && hasBits(keys)) later.push(each);
     if (keys.method === "range" ? keys.isExact && added.length > 0 : keys.method !== "bloom")
-      keysMet(pipeline).add(key);
+      pipeline.matchedKeys.add(key);
     share *= each.share;
   }
   if (terms.length + own.length > 0) filter(pipeline, allOf([...terms, ...own]));

@@ -50,7 +50,7 @@ function valuesOf(side: BuildSide, key: Expr): SqlValue[] {
 
 async function bloomFilterOf(side: BuildSide, key: Expr): Promise<KeySet & { method: "bloom" }> {
   const wordBits = Math.ceil(Math.log2((BLOOM_BITS_PER_ROW * side.rowCount) / 32));
-  const bits = side.context.allocateZeroed(4 * 2 ** wordBits);
+  const bits = await side.allocateZeroed(4 * 2 ** wordBits);
   const { count } = await visitRows(side, {
     name: "insert_bloom",
     fields: [key],

@@ -16,7 +16,7 @@ export type Dismiss = () => Promise<Outcome<Results>>;
 
 const NO_RESULTS: Outcome<Results> = { value: [] };
 
-const PLAIN_SOURCES = ["memory"];
+const PLAIN_SOURCES = ["memory", "bumps"];
 
 /** Undefined for a job that may hold what only a message can carry, such as a file or a host function's constants. */
 export function letterFor(job: Job): Letter | undefined {
@@ -26,7 +26,7 @@ export function letterFor(job: Job): Letter | undefined {
 }
 
 function jobIn(mailbox: Mailbox, stop: StopFlag): PipelineJob {
-  const job = mailbox.read<PipelineJob>()!;
+  const job = mailbox.read<PipelineJob>();
   const code = {
     id: job.code.id,
     // Asked for only if this thread has no instance of it yet. V8 shares the machine code of equal modules.
@@ -42,8 +42,8 @@ export class Helper {
   private readonly thread: Remote<HelperThread>;
   private readonly mailbox = new Mailbox();
   private isMailboxTaken = false;
-  /** The latest, which serves one query. */
-  private visit: { readonly stop: StopFlag; readonly ended: Promise<Outcome<Results>> } | undefined;
+  /** That of the query which the latest visit served. */
+  private visitStop: StopFlag | undefined;
   private loading: Promise<void> | undefined;
 
   constructor(heap: Heap, index: number) {
@@ -59,7 +59,7 @@ export class Helper {
   call(job: Job, letter: Letter | undefined): Dismiss {
     const isAwaited = job.kind === "pipeline" && job.isLogged;
     if (this.isMailboxTaken) return this.send(job, isAwaited);
-    if (!letter || job.stop !== this.visit?.stop) this.mailbox.endVisit();
+    if (!letter || job.stop !== this.visitStop) this.mailbox.endVisit();
     return letter ? this.offer(letter, job.stop, isAwaited) : this.send(job, isAwaited);
   }
 
@@ -74,16 +74,14 @@ export class Helper {
   private offer(letter: Letter, stop: StopFlag, isAwaited: boolean): Dismiss {
     const { mailbox } = this;
     this.isMailboxTaken = true;
+    this.visitStop = stop;
     const visit = mailbox.offer(letter);
-    if (visit !== undefined) {
-      this.visit = { stop, ended: this.thread.visit(mailbox.buffer, visit, stop) };
-      this.visit.ended.catch(crashThread);
-    }
+    if (visit !== undefined) this.thread.visit(mailbox.buffer, visit, stop).catch(crashThread);
     return async () => {
       const isWithdrawn = !isAwaited && mailbox.withdraw();
       if (!isWithdrawn) await mailbox.untilAnswered();
       this.isMailboxTaken = false;
-      return isWithdrawn ? NO_RESULTS : (mailbox.read<Outcome<Results>>() ?? this.visit!.ended);
+      return isWithdrawn ? NO_RESULTS : mailbox.read<Outcome<Results>>();
     };
   }
 }
@@ -106,15 +104,9 @@ export class HelperThread {
     return transfer(outcome, buffersIn(job.kind, results));
   }
 
-  /** Runs one query's jobs as they come to the mailbox. An outcome that is too long for a letter is returned. */
-  async visit(buffer: SharedArrayBuffer, visit: number, stop: StopFlag): Promise<Outcome<Results>> {
+  /** Runs one query's jobs as they come to the mailbox. An outcome is a short log, or one of the job's own failures, so it fits. */
+  async visit(buffer: SharedArrayBuffer, visit: number, stop: StopFlag): Promise<void> {
     const [mailbox, pacer] = [new Mailbox(buffer, visit), new Pacer(stop)];
-    while (mailbox.take()) {
-      const outcome = await this.worker.run(jobIn(mailbox, stop), pacer);
-      const letter = letterOf(outcome);
-      mailbox.answer(letter);
-      if (!letter) return outcome;
-    }
-    return NO_RESULTS;
+    while (mailbox.take()) mailbox.answer(letterOf(await this.worker.run(jobIn(mailbox, stop), pacer))!);
   }
 }

@@ -19,6 +19,7 @@ const BLOCK_MS = 2;
 /** Waking a thread takes about half as long, and most waits are shorter. */
 const SPIN_MS = 0.25;
 
+/** Undefined if it is too long. */
 export function letterOf(value: unknown, code: Uint8Array = new Uint8Array()): Letter | undefined {
   const text = new TextEncoder().encode(JSON.stringify(value));
   return text.length + code.length <= MOST_LETTER_BYTES ? { text, code } : undefined;
@@ -35,15 +36,14 @@ export class Mailbox {
   private visit: number;
 
   constructor(buffer = new SharedArrayBuffer(4 * Word.count + MOST_LETTER_BYTES), visit = 0) {
-    [this.buffer, this.visit] = [buffer, visit];
+    this.buffer = buffer;
+    this.visit = visit;
     this.words = new Int32Array(buffer, 0, Word.count);
     this.bytes = new Uint8Array(buffer, 4 * Word.count);
   }
 
-  /** Undefined after a letter that was too long. */
-  read<T>(): T | undefined {
-    const text = this.bytes.slice(0, this.words[Word.textBytes]);
-    return text.length > 0 ? (JSON.parse(new TextDecoder().decode(text)) as T) : undefined;
+  read<T>(): T {
+    return JSON.parse(new TextDecoder().decode(this.bytes.slice(0, this.words[Word.textBytes]))) as T;
   }
 
   readCode(): Uint8Array<ArrayBuffer> {
@@ -89,15 +89,14 @@ export class Mailbox {
     return true;
   }
 
-  /** Without a letter, the visit ends. */
-  answer(letter: Letter | undefined): void {
-    this.write(letter ?? { text: new Uint8Array(), code: new Uint8Array() });
-    this.move(Phase.busy, letter ? Phase.idle : Phase.away);
+  answer(letter: Letter): void {
+    this.write(letter);
+    this.move(Phase.busy, Phase.idle);
   }
 
   /** Whether the state becomes another within so long. */
   private changes(state: number, withinMs: number): boolean {
-    for (const end = performance.now() + SPIN_MS; performance.now() < end; )
+    for (const end = performance.now() + SPIN_MS; performance.now() < end;)
       if (Atomics.load(this.words, Word.state) !== state) return true;
     return Atomics.wait(this.words, Word.state, state, withinMs) !== "timed-out";
   }
@@ -105,7 +104,8 @@ export class Mailbox {
   private write({ text, code }: Letter): void {
     this.bytes.set(text);
     this.bytes.set(code, text.length);
-    [this.words[Word.textBytes], this.words[Word.codeBytes]] = [text.length, code.length];
+    this.words[Word.textBytes] = text.length;
+    this.words[Word.codeBytes] = code.length;
   }
 
   private move(from: number, to: number): boolean {

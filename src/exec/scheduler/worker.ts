@@ -15,6 +15,7 @@ import {
   rowsIn,
   type ScanMeter,
 } from "../../storage/scan/morsel.ts";
+import { readBumpMorsel } from "../../storage/scan/bump-source.ts";
 import { readRangeMorsel } from "../../storage/scan/range-relation.ts";
 import type { Sieve } from "../../storage/scan/sieve.ts";
 import { type Outcome, outcomeOf } from "../../types/diagnostic.ts";
@@ -37,6 +38,7 @@ let iceberg: typeof IcebergReader | undefined;
 
 const READERS: Record<string, ReadMorsel<never>> = {
   memory: readMemoryMorsel,
+  bumps: readBumpMorsel,
   range: readRangeMorsel,
   parquet: readParquetMorsel,
   arrow: readArrowMorsel,

@@ -95,9 +95,10 @@ async function rankDictionaries(
     const byText = [{ field: 0, descending: false, nullsFirst: false }];
     const sorted = await sortRows(context, node, new RowFormat([PLAIN_TEXT]), byText, [views]);
     const array = heap.allocate(arena, 4 * dictionary.size);
+    const { words } = heap;
     for (let rank = 0; rank < dictionary.size; rank++) {
-      const code = (heap.word(sorted + rank * Entry.bytes + Entry.row) - dictionary.entries) / VIEW_BYTES;
-      heap.setWord(array + 4 * code, rank);
+      const code = (words[(sorted + rank * Entry.bytes + Entry.row) >>> 2]! - dictionary.entries) / VIEW_BYTES;
+      words[(array >>> 2) + code] = rank;
     }
     heap.free(sorted);
     ranks.set(field, array);

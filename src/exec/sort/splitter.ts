@@ -9,6 +9,11 @@ import type { Depth, KeyWords } from "./key-words.ts";
 
 /** As many entries as one worker sorts in its cache. */
 export const LOCAL_ENTRIES = 65536;
+/** Several workers want several buckets each, but none so small that splitting it costs more than sorting it. */
+const BUCKETS_PER_WORKER = 4;
+const LEAST_BUCKET_LIMIT = 8192;
+/** Fewer entries are sorted by one worker even if their keys are long. */
+const MIN_SHARED_ENTRIES = 32768;
 /** Neighbouring buckets are sorted together up to this size. */
 const BATCH_ENTRIES = 4096;
 const DIGIT_BITS = 10;
@@ -54,6 +59,8 @@ export class Splitter {
   private readonly owner: Owner;
   private readonly keys: KeyWords;
   private readonly count: number;
+  /** The most entries that are left to one worker. */
+  private readonly limit: number;
   private readonly notes: Arena;
   private readonly passes = new Map<string, SlicePass<"entries" | "spare">>();
   private readonly small: Slice[] = [];
@@ -63,18 +70,22 @@ export class Splitter {
     this.keys = keys;
     this.entries = entries;
     this.count = count;
+    const { threads } = owner.context.settings;
+    const share = Math.max(LEAST_BUCKET_LIMIT, Math.ceil(count / (BUCKETS_PER_WORKER * threads)));
+    const isShared = threads > 1 && count > (keys.isOneWord ? LOCAL_ENTRIES : MIN_SHARED_ENTRIES);
+    this.limit = isShared ? Math.min(share, LOCAL_ENTRIES) : LOCAL_ENTRIES;
     this.notes = owner.context.createArena();
   }
 
-  /** Returns the slices that are left to sort for the first `wanted` entries, each with a note for `depthIn`. */
+  /** Returns the slices that are left to sort for the first `wanted` entries, longest first, with notes for `depthIn`. */
   async split(wanted: number): Promise<Slice[]> {
     const { count } = this;
     const all = { from: 0, to: count, depth: { word: 0, offset: 0 } };
-    if (count <= LOCAL_ENTRIES) return count > 1 ? [...this.sliced(all).slices] : [];
+    if (count <= this.limit) return count > 1 ? [...this.sliced(all).slices] : [];
     const isWanted = ({ from }: Run | Slice): boolean => from < wanted;
     for (let runs: Run[] = [all]; runs.length > 0;)
       runs = (await this.splitOnce(runs.map((run) => this.sliced(run)))).filter(isWanted);
-    return this.small.filter(isWanted);
+    return this.small.filter(isWanted).sort((x, y) => y.to - y.from - (x.to - x.from));
   }
 
   close(): void {
@@ -132,12 +143,12 @@ export class Splitter {
   private sliced(run: Run): SlicedRun {
     const { heap } = this.owner.context;
     const slices: Slice[] = [];
-    for (let from = run.from; from < run.to; from += LOCAL_ENTRIES) {
+    for (let from = run.from; from < run.to; from += this.limit) {
       const note = allocateZeroed(heap, this.notes, NOTE_BYTES);
       heap.setWord(note + Note.word, run.depth.word);
       heap.setWord(note + Note.offset, run.depth.offset);
       heap.setWord(note + Note.startsRun, Number(from === run.from));
-      slices.push({ from, to: Math.min(from + LOCAL_ENTRIES, run.to), note });
+      slices.push({ from, to: Math.min(from + this.limit, run.to), note });
     }
     return { ...run, slices };
   }
@@ -179,7 +190,7 @@ export class Splitter {
         to += entries;
       }
       if (to - batch > BATCH_ENTRIES) endBatch(from);
-      if (to - from <= LOCAL_ENTRIES) continue;
+      if (to - from <= this.limit) continue;
       if (!isFinal) large.push({ from, to, depth });
       batch = to;
     }

@@ -86,6 +86,13 @@ export function bumpExtents(heap: Heap, bump: Address): { start: Address; end: A
   return extents.reverse();
 }
 
+/** Gives its blocks back before its arena does. */
+export function freeBump(heap: Heap, bump: Address): void {
+  const extents = bumpExtents(heap, bump);
+  for (const { start } of extents) heap.free(start - BLOCK_HEADER_BYTES);
+  initialiseBump(heap, bump, heap.word(bump + BUMP_ARENA));
+}
+
 /** `bumpAllocate` for JavaScript. */
 export function takeFromBump(heap: Heap, bump: Address, bytes: number): Address {
   const cursor = heap.word(bump + CURSOR);

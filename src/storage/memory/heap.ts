@@ -133,7 +133,8 @@ export class Heap extends Memory {
   private locked<T>(work: () => T): T {
     const { lock } = this;
     if (!lock) return work();
-    for (let spins = 0; Atomics.compareExchange(lock, 0, 0, 1) !== 0; spins++) {
+    // Those who wait only read the lock, so that they do not take its cache line from the one who holds it.
+    for (let spins = 0; Atomics.load(lock, 0) !== 0 || Atomics.compareExchange(lock, 0, 0, 1) !== 0; spins++) {
       if (spins > 200) Atomics.wait(lock, 0, 1, 0.05);
     }
     try {
