@@ -45,3 +45,11 @@ test("tabs are renamed, switched and closed by keyboard, and survive a reload", 
   for (const key of ["Enter", "ArrowDown", "Enter", "Control+Enter"]) await page.keyboard.press(key);
   await workbench.expectRows([["25"]]);
 });
+
+test("the active tab stays in view when the tab bar narrows", async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1024, height: 700 });
+  for (let i = 0; i < 8; i++) await page.getByRole("button", { name: "New tab" }).click();
+  await workbench.choose("Language", "Athena");
+  await expect(page.getByRole("combobox", { name: "Table" })).toBeVisible();
+  await expect(workbench.activeTab).toBeInViewport({ ratio: 0.9 });
+});

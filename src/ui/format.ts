@@ -12,7 +12,7 @@ export function formatCompact(count: number): string {
 export function formatDuration(milliseconds: number): string {
   if (milliseconds >= 1000) return `${MEASURE.format(milliseconds / 1000)} s`;
   if (milliseconds > 0 && milliseconds < 0.1) return `${Math.ceil(milliseconds * 1000)} µs`;
-  return `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms`;
+  return `${milliseconds.toFixed(milliseconds < 9.95 ? 1 : 0)} ms`;
 }
 
 export function formatBytes(bytes: number): string {

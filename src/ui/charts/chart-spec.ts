@@ -48,12 +48,17 @@ function isIdentifier({ name }: ColumnInfo): boolean {
   return /(^|_)(id|code)$|key$/i.test(name) || /[a-z]I[dD]$/.test(name);
 }
 
+/** Such values do not add up. */
+function isAverage({ name }: ColumnInfo): boolean {
+  return /(^|[^a-z])(avg|average|mean|median|share|rate|ratio|percent|pct)($|[^a-z])/i.test(name);
+}
+
 /** The numbers, those that most likely measure something first. */
 function measuresOf(columns: readonly SampledColumn[], isSummary: boolean): number[] {
   const rank = (column: SampledColumn): number => {
     if (isIdentifier(column)) return 3;
     if (isSummary) return 0;
-    return column.distinct < FEW_VALUES ? 2 : Number(column.type.includes("INT"));
+    return column.distinct < FEW_VALUES || isAverage(column) ? 2 : Number(column.type.includes("INT"));
   };
   return choicesOfY(columns).toSorted((a, b) => rank(columns[a]!) - rank(columns[b]!));
 }
@@ -74,7 +79,8 @@ export function specOf(kind: Kind, columns: readonly SampledColumn[], rowCount: 
   if (x === undefined) return undefined;
   const y = measures.find((each) => each !== x && (kind === "scatter" || !isIdentifier(columns[each]!)));
   if (kind === "scatter" && y === undefined) return undefined;
-  return { kind, x, y: kind === "histogram" ? undefined : y, aggregate: kind === "bar" ? "sum" : "avg" };
+  const addsUp = kind === "bar" && (y === undefined || !isAverage(columns[y]!));
+  return { kind, x, y: kind === "histogram" ? undefined : y, aggregate: addsUp ? "sum" : "avg" };
 }
 
 /** The chart that one click draws. */

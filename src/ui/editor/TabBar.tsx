@@ -46,7 +46,12 @@ function Tab({ tab: { id, title, run } }: { tab: EditorTab }): ReactNode {
   const [isRenaming, setRenaming] = useState(false);
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (isActive) element.current!.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (!isActive) return undefined;
+    // The list narrows with the window, and when a language has more pickers. An observer also calls once at the start.
+    const tab = element.current!;
+    const observer = new ResizeObserver(() => tab.scrollIntoView({ block: "nearest", inline: "nearest" }));
+    observer.observe(tab.parentElement!);
+    return () => observer.disconnect();
   }, [isActive]);
 
   const onKeyDown = ({ key }: KeyboardEvent): void => {

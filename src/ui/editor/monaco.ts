@@ -92,6 +92,7 @@ export function createEditor(container: HTMLElement): editor.IStandaloneCodeEdit
     parameterHints: { cycle: false },
     suggestLineHeight: 24,
     wordWrap: "on",
+    wrappingIndent: "indent",
     padding: { top: 14, bottom: 14 },
     lineNumbersMinChars: 4,
     lineDecorationsWidth: 18,

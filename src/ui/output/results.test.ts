@@ -142,6 +142,8 @@ test.each([
     1,
   ],
   ["SELECT count(*) AS trips, 'z' || n % 7 AS zone FROM range(50) t(n) GROUP BY 2", "bar", "zone", "trips", 7],
+  ["SELECT 'z' || n AS zone, n / 9 AS tip_share, n AS trips FROM range(200) t(n)", "bar", "zone", "trips", 60],
+  ["SELECT 'z' || n % 7 AS zone, n / 9 AS avg_tip FROM range(200) t(n)", "bar", "zone", "Average of avg_tip", 7],
   ["SELECT n FROM range(5000) t(n)", "histogram", "n", "Rows", 50],
   ["SELECT NULL::DOUBLE AS n FROM range(5000)", "histogram", "n", "Rows", 0],
   ["SELECT [n % 2] AS l FROM range(5000) t(n)", "bar", "l", "Rows", 2],

@@ -48,8 +48,8 @@ export const branches: Lesson = {
           slower: "It does less work there, so the time is lost on wrong guesses.",
           level: "Wrong guesses do not show: they are cheap here, or the browser compiled the branch away.",
         }) +
-        ` At 50% the predicated filter ${versus(curve.at(50, "predicated"), half)} the branching one,` +
-        ` and at 1% it ${versus(curve.at(1, "predicated"), curve.at(1, "branching"))} it.`,
+        ` At 50%, predication ${versus(curve.at(50, "predicated"), half)} branching.` +
+        ` At 1%, it ${versus(curve.at(1, "predicated"), curve.at(1, "branching"))} branching.`,
     };
   },
   editor: script(SETUP, "Put SET simd = false; first, run it, and sweep it in the Tuning tab.", query(50)),
