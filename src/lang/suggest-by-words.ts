@@ -3,7 +3,7 @@ import type { CatalogEntry } from "../types/api/results.ts";
 import { quoteText } from "../types/names/quotes.ts";
 import { isName, keyOf, type Lexeme, type WordVocabulary } from "./vocabulary.ts";
 
-interface Surroundings {
+interface CaretContext {
   readonly before: readonly Lexeme[];
   readonly after: readonly Lexeme[];
   /** What an Athena program runs over. */
@@ -20,11 +20,11 @@ interface Source {
 }
 
 /** For a language without nested scopes: every name that the text defines, and the columns of every table that it names. */
-export function suggestByWords(vocabulary: WordVocabulary, surroundings: Surroundings): Suggestion[] {
+export function suggestByWords(vocabulary: WordVocabulary, surroundings: CaretContext): Suggestion[] {
   const { before, after, table, catalog, words } = surroundings;
   const lexemes = [...before, ...after];
   const written = (kind: Suggestion["kind"], name: string, detail?: string): Suggestion[] => {
-    const text = vocabulary.writeName(name);
+    const text = vocabulary.spellName(name);
     return text === undefined ? [] : [{ kind, name, text, detail }];
   };
   const columnsOf = (sources: readonly Source[]): Suggestion[] =>

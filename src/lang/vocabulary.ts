@@ -26,7 +26,7 @@ export interface WordVocabulary extends Vocabulary {
     aliasOf(lexemes: readonly Lexeme[], index: number): string | undefined;
   };
   /** Undefined if the language has no way to write it. */
-  writeName(name: string): string | undefined;
+  spellName(name: string): string | undefined;
 }
 
 /** A word in lower case, or a symbol. */

@@ -12,7 +12,7 @@ export interface AttachedTable {
 }
 
 /** Who asks. Without `visits` the text is only being checked, and nothing is sent. */
-export interface Asker {
+export interface Requester {
   readonly visits: Visits | undefined;
   readonly zone: string;
 }
@@ -29,10 +29,10 @@ export interface Attachment {
   readonly tables: readonly AttachedTable[];
   /** Before the first listing it may have any. */
   mayHave(schema: string, table?: string): boolean;
-  list(asker: Asker): Promise<void>;
-  open(schema: string | undefined, table: string, asker: Asker, span: Span): Promise<Query>;
+  list(asker: Requester): Promise<void>;
+  open(schema: string | undefined, table: string, asker: Requester, span: Span): Promise<Query>;
   /** `trino_query`. */
-  send(sql: string, asker: Asker): Promise<Relation>;
+  send(sql: string, asker: Requester): Promise<Relation>;
 }
 
 /** An attached catalog, or a schema of one. */

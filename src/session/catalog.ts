@@ -16,12 +16,12 @@ export const MAIN = "main";
 export const TEMP = "temp";
 
 /** Where an entry is. A schema is in itself. */
-export interface Place {
+export interface QualifiedName {
   readonly schema: string;
   readonly name: string;
 }
 
-interface Listed extends Place {
+interface EntryHeader extends QualifiedName {
   readonly oid: number;
   readonly comment?: string | undefined;
 }
@@ -37,7 +37,7 @@ export interface Materialisation {
 }
 
 /** But for a table's rows and a sequence's counter, entries are plain data. */
-export type Entry = Listed &
+export type Entry = EntryHeader &
   (
     | {
         readonly kind: "table";
@@ -90,21 +90,21 @@ export function newOid(): number {
 }
 
 /** Tables and views share their names. */
-function keyOf(kind: ObjectKind, { schema, name }: Place): string {
+function keyOf(kind: ObjectKind, { schema, name }: QualifiedName): string {
   return `${schema}\0${name}\0${kind === "view" ? "table" : kind}`.toLowerCase();
 }
 
 /** A name that finds the entry whichever schema is current, as one string. */
-export function displayName({ schema, name }: Place): string {
+export function displayName({ schema, name }: QualifiedName): string {
   return schema === MAIN || schema === TEMP ? name : `${schema}.${name}`;
 }
 
 /** The objects of a database, by name without regard to case. It holds each of its tables until that is dropped or replaced. */
 export class Catalog {
-  /** Two catalogs with the same version have the same contents. */
+  /** A token that is compared by identity. Two catalogs with the same one have the same contents. */
   version = {};
   private readonly entries = new Map<string, Entry>();
-  private chosen: Preferences = { searchPath: [MAIN], variables: new Map(), attached: [] };
+  private currentPreferences: Preferences = { searchPath: [MAIN], variables: new Map(), attached: [] };
 
   static initial(): Catalog {
     const catalog = new Catalog();
@@ -113,11 +113,12 @@ export class Catalog {
   }
 
   get preferences(): Preferences {
-    return this.chosen;
+    return this.currentPreferences;
   }
 
   set preferences(preferences: Preferences) {
-    [this.chosen, this.version] = [preferences, {}];
+    this.currentPreferences = preferences;
+    this.version = {};
   }
 
   /** A copy that changes apart from this one. Clear it when it is no longer needed. */
@@ -127,12 +128,13 @@ export class Catalog {
       if (entry.kind === "table") entry.relation.retain();
       copy.entries.set(key, entry);
     }
-    [copy.chosen, copy.version] = [this.chosen, this.version];
+    copy.currentPreferences = this.currentPreferences;
+    copy.version = this.version;
     return copy;
   }
 
   /** For a table or a view, it may give the other kind. */
-  at(kind: ObjectKind, place: Place): Entry | undefined {
+  at(kind: ObjectKind, place: QualifiedName): Entry | undefined {
     return this.entries.get(keyOf(kind, place));
   }
 
@@ -149,13 +151,13 @@ export class Catalog {
   }
 
   attachment(name: string): Attachment | undefined {
-    return this.chosen.attached.find((each) => sameName(each.name, name));
+    return this.currentPreferences.attached.find((each) => sameName(each.name, name));
   }
 
   /** The attached catalog or schema that a path such as `lake.sales` names. */
   attachedPlace([first = "", schema, ...rest]: readonly string[]): AttachedPlace | undefined {
     const attachment = this.attachment(first);
-    const used = this.chosen.used?.attachment;
+    const used = this.currentPreferences.used?.attachment;
     if (attachment) return rest.length > 0 ? undefined : { attachment, schema: schema ?? attachment.schema };
     return used?.mayHave(first) && schema === undefined && !this.schema(first)
       ? { attachment: used, schema: first }
@@ -164,7 +166,7 @@ export class Catalog {
 
   /** Where a table of this name is, if that is in an attached catalog. */
   attachedAt({ text, path }: Omit<ObjectName, "span">): AttachedPlace | undefined {
-    const { used } = this.chosen;
+    const { used } = this.currentPreferences;
     if (path.length > 0) return this.attachedPlace(path);
     return used?.schema !== undefined && used.attachment.mayHave(used.schema, text) ? used : undefined;
   }
@@ -184,7 +186,7 @@ export class Catalog {
   }
 
   /** A table whose rows or columns are to be changed. */
-  requireChangeable(name: ObjectName): TableEntry {
+  requireWritable(name: ObjectName): TableEntry {
     const entry = this.require("table", name);
     if (!entry.materialised) return entry;
     const message = `"${name.text}" is a materialized view, which only REFRESH MATERIALIZED VIEW can change.`;
@@ -215,7 +217,7 @@ export class Catalog {
     return this.all(...kinds).sort((x, y) => (order(x) < order(y) ? -1 : 1));
   }
 
-  indexesOf({ schema, name }: Place): EntryOf<"index">[] {
+  indexesOf({ schema, name }: QualifiedName): EntryOf<"index">[] {
     return this.all("index").filter((index) => index.schema === schema && index.table === name);
   }
 
@@ -244,7 +246,7 @@ export class Catalog {
   private schemasFor(path: readonly string[], first?: string): string[] {
     if (path.length > 2) return [];
     const [outer, inner] = path.map((part) => part.toLowerCase());
-    const searched = [...this.chosen.searchPath, MAIN];
+    const searched = [...this.currentPreferences.searchPath, MAIN];
     if (outer === undefined) return [...(first === undefined ? [] : [first]), TEMP, ...searched];
     if (inner !== undefined) return outer === DATABASE ? [inner] : outer === TEMP && inner === MAIN ? [TEMP] : [];
     if (outer === MAIN) return [TEMP, MAIN];

@@ -1,56 +1,26 @@
-import { FIRST_ROWS } from "../exec/operators/batches.ts";
-import { intoBatches, type Rows, toArrow } from "../formats/arrow/encode-rows.ts";
+import { intoBatches, toArrow } from "../formats/arrow/encode-rows.ts";
 import { scan, sourceOf } from "../lang/sql/bind/from.ts";
 import { sameName } from "../lang/sql/bind/scope.ts";
 import type { BindContext } from "../lang/sql/context.ts";
 import type { Query } from "../plan/plan.ts";
 import type { Heap } from "../storage/memory/heap.ts";
 import { type RefCounted, Shared } from "../storage/memory/shared.ts";
-import { type Part, sliceParts } from "../storage/scan/morsel.ts";
+import type { Part } from "../storage/scan/morsel.ts";
 import type { Relation } from "../storage/scan/relation.ts";
 import type { StoredRows } from "../storage/spill/stored-rows.ts";
-import { readValue } from "../storage/values.ts";
 import type { Report } from "../types/api/report.ts";
-import { columnInfo, type Excerpt, type TextResult } from "../types/api/results.ts";
+import type { Excerpt, TextResult } from "../types/api/results.ts";
 import { uniqueNames } from "../types/names/unique-names.ts";
 import type { Field } from "../types/sql-type.ts";
-import { formatValue } from "../types/text/format.ts";
 import type { Encoded } from "./encode.ts";
+import { textOf } from "./excerpt.ts";
 import type { Run } from "./run/run.ts";
-
-const CORNER = { columns: { from: 0, to: 32 }, maxLength: 100 };
 
 export interface KeptRows {
   readonly stored: StoredRows;
   readonly fields: readonly Field[];
   /** As a query sees them. `fields` also have the time zone in which they are written. */
   readonly columns: readonly Field[];
-}
-
-function textOf(
-  heap: Heap,
-  { fields, layouts, parts }: Rows,
-  { columns, maxLength = Infinity }: Omit<Excerpt, "rows">,
-): TextResult["rows"] {
-  // A UTF-16 unit takes up to three bytes, and a character that is cut in two must lie past the end.
-  const most = 3 * (maxLength + 1);
-  return parts.flatMap(({ columns: chunks, from, to }) =>
-    Array.from({ length: to - from }, (_, row) =>
-      fields.slice(columns.from, columns.to).map(({ type }, offset) => {
-        const column = columns.from + offset;
-        const value = readValue(heap, type, layouts[column]!, chunks[column]!, from + row, most);
-        return value === null ? null : formatValue(value, type).slice(0, maxLength);
-      }),
-    ),
-  );
-}
-
-/** The top left corner of some rows. */
-export function cornerOf(heap: Heap, rows: Rows): TextResult {
-  return {
-    columns: rows.fields.slice(0, CORNER.columns.to).map(columnInfo),
-    rows: textOf(heap, { ...rows, parts: sliceParts(rows.parts, 0, FIRST_ROWS) }, CORNER),
-  };
 }
 
 /** The rows of `execute`. They stay while the client, or a statement that reads them as a table, holds `memory`. */

@@ -24,13 +24,14 @@ async function perform(run: Run, command: Command): Promise<Output> {
     run.writer.checkTransaction("reads");
     return { query: await run.planner.plan(command), role: "own" };
   }
-  const output = await (await (loadedStatements ??= import("./statements/perform.ts"))).perform(run, command);
+  const statements = await (loadedStatements ??= import("./statements/perform.ts"));
+  const output = await statements.perform(run, command);
   run.hasTakenEffect = output.role === "reply";
   return output;
 }
 
 /** Runs every statement but the last, and returns that. */
-async function reachLast(run: Run): Promise<Command> {
+async function runAllButLast(run: Run): Promise<Command> {
   const { session, request } = run;
   const script = request.prepared === undefined ? session.recent.parse(request) : session.scripts.get(request.prepared);
   if (!script) throw new QueryError({ code: "closed", message: "The prepared statement has been released." });
@@ -41,9 +42,9 @@ async function reachLast(run: Run): Promise<Command> {
     throw new QueryError({
       code: "syntax",
       message: "There is no statement to run.",
-      span: { from: 0, to: run.request.text.length },
+      span: { from: 0, to: request.text.length },
     });
-  for (const statement of run.request.lastStatementOnly ? [] : statements) {
+  for (const statement of request.lastStatementOnly ? [] : statements) {
     await attempt(run, async () => {
       const { query, role } = await perform(run, statement(run.catalog));
       if (role === "own") await run.executor.drain(query, "run");
@@ -52,8 +53,9 @@ async function reachLast(run: Run): Promise<Command> {
   return last(session.catalog);
 }
 
-export async function queryAll(run: Run): Promise<Encoded> {
-  const statement = await reachLast(run);
+/** Runs a request, and gives all the rows of its last statement at once. */
+export async function queryArrow(run: Run): Promise<Encoded> {
+  const statement = await runAllButLast(run);
   const encodeAll = async (): Promise<Encoded> => {
     const pieces: Encoded[] = [];
     for await (const piece of encode(run, await perform(run, statement), QUERY_BATCH_ROWS)) pieces.push(piece);
@@ -66,11 +68,11 @@ async function* streamPieces<Piece>(
   run: Run,
   piecesOf: (output: Output) => AsyncGenerator<Piece, void>,
 ): AsyncGenerator<Piece, void> {
-  const statement = await reachLast(run);
+  const statement = await runAllButLast(run);
   yield* await attempt(run, async () => handOver(run, piecesOf(await perform(run, statement))));
 }
 
-export function streamAll(run: Run): AsyncGenerator<Encoded, void> {
+export function streamArrow(run: Run): AsyncGenerator<Encoded, void> {
   return streamPieces(run, (output) => encode(run, output, STREAM_BATCH_ROWS));
 }
 
@@ -81,10 +83,10 @@ export function streamBytes(run: Run, format: FormatOptions): AsyncGenerator<Uin
   });
 }
 
-/** The caller owns the rows. */
-export async function keepAll(run: Run, analyze: boolean): Promise<KeptRows> {
+/** Runs a request, and leaves the rows of its last statement in the engine. The caller owns them. */
+export async function executeAndKeep(run: Run, analyze: boolean): Promise<KeptRows> {
   run.keepsReport = true;
-  const statement = await reachLast(run);
+  const statement = await runAllButLast(run);
   const keep = async (): Promise<KeptRows> => {
     const { query, role } = await perform(run, statement);
     const stored = await run.executor.store(query, analyze ? "profile" : "run", role);
@@ -94,14 +96,12 @@ export async function keepAll(run: Run, analyze: boolean): Promise<KeptRows> {
 }
 
 export async function explainLast(run: Run, analyze: boolean): Promise<Report> {
-  const statement = await reachLast(run);
+  const statement = await runAllButLast(run);
   if (statement.kind !== "parsed-query" && !("query" in statement))
     throw invalidQuery("Only a query can be explained.", statement.span);
-  await attempt(run, async () =>
-    run.executor.drain(
-      await run.planner.plan("query" in statement ? statement.query : statement),
-      analyze ? "profile" : "compile",
-    ),
-  );
+  await attempt(run, async () => {
+    const query = await run.planner.plan("query" in statement ? statement.query : statement);
+    await run.executor.drain(query, analyze ? "profile" : "compile");
+  });
   return run.record.report!();
 }

@@ -5,7 +5,7 @@ import { QueryError, type Span, toDiagnostic, unsupported } from "../types/diagn
 import { nearestName } from "../types/names/nearest-name.ts";
 import type { Settings } from "../types/settings.ts";
 import { zoneNamed } from "../types/time/time-zone.ts";
-import { isMissingSetting } from "./missing-settings.ts";
+import { isUnsupportedSetting } from "./unsupported-settings.ts";
 
 const MAX_VECTOR_SIZE = 2 ** 24;
 const MAX_THREADS = 256;
@@ -115,7 +115,7 @@ export function settingNamed(name: string, span?: Span): keyof Settings {
       ...toDiagnostic(unsupported(`The setting ${name}`, span)),
       hint: "Use CREATE SECRET (TYPE s3, …).",
     });
-  if (isMissingSetting(name.toLowerCase())) throw unsupported(`The setting ${name}`, span);
+  if (isUnsupportedSetting(name.toLowerCase())) throw unsupported(`The setting ${name}`, span);
   const nearest = nearestName(name, names);
   const hint = nearest ? `Did you mean "${nearest}"?` : `The settings are ${names.join(", ")}.`;
   throw new QueryError({ code: "unknown-setting", message: `There is no setting named "${name}".`, span, hint });

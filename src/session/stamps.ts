@@ -9,7 +9,7 @@ export function stampOf(table: Table): string {
 }
 
 /** For a table that has been loaded again with the rows that had this stamp. */
-export function stamped<Rows extends Table>(table: Rows, stamp: string | undefined): Rows {
+export function withStamp<Rows extends Table>(table: Rows, stamp: string | undefined): Rows {
   if (stamp !== undefined) stamps.set(table, stamp);
   return table;
 }

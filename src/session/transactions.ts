@@ -2,7 +2,7 @@ import { rewindIndexes } from "../exec/change/keys.ts";
 import { type StopFlag, untilStopped } from "../io/stop-flag.ts";
 import { type ErrorCode, QueryError } from "../types/diagnostic.ts";
 import { Catalog } from "./catalog.ts";
-import { stamped, stampOf } from "./stamps.ts";
+import { withStamp, stampOf } from "./stamps.ts";
 
 /** What goes wrong while a statement runs, as opposed to while it is read and bound. */
 const ABORTING = new Set<ErrorCode>([
@@ -16,7 +16,7 @@ const ABORTING = new Set<ErrorCode>([
 
 export type Access = "reads" | "writes";
 
-function refused(message: string): QueryError {
+function transactionError(message: string): QueryError {
   return new QueryError({ code: "transaction", message });
 }
 
@@ -57,20 +57,20 @@ export class Transactions {
   }
 
   begin(isReadOnly: boolean): void {
-    if (this.open) throw refused("A transaction is already open.");
+    if (this.open) throw transactionError("A transaction is already open.");
     this.open = { before: this.catalog.snapshot(), isReadOnly, hasFailed: false };
   }
 
   /** A transaction in which a statement has failed is rolled back, whichever was asked for. */
   end(how: "commit" | "rollback"): void {
-    if (!this.open) throw refused(`There is no transaction to ${how === "commit" ? "commit" : "roll back"}.`);
+    if (!this.open) throw transactionError(`There is no transaction to ${how === "commit" ? "commit" : "roll back"}.`);
     const { before, hasFailed } = this.open;
     this.open = undefined;
     if (how === "rollback" || hasFailed) {
       for (const entry of before.all("table")) {
         if (this.catalog.at("table", entry) === entry) continue;
         rewindIndexes(entry.relation);
-        before.put({ ...entry, relation: stamped(entry.relation.sealed(), stampOf(entry.relation)) });
+        before.put({ ...entry, relation: withStamp(entry.relation.sealed(), stampOf(entry.relation)) });
       }
       before.preferences = this.catalog.preferences;
       this.publish(before);
@@ -79,8 +79,9 @@ export class Transactions {
   }
 
   check(access: Access): void {
-    if (this.open?.hasFailed) throw refused("A statement of this transaction has failed, so it needs a ROLLBACK.");
-    if (this.open?.isReadOnly && access === "writes") throw refused("This transaction is READ ONLY.");
+    if (this.open?.hasFailed)
+      throw transactionError("A statement of this transaction has failed, so it needs a ROLLBACK.");
+    if (this.open?.isReadOnly && access === "writes") throw transactionError("This transaction is READ ONLY.");
   }
 
   noteFailure(error: unknown): void {

@@ -130,7 +130,7 @@ function bindJoin(
 
   // In the list, a name that both sides have means the second one's column.
   const yielding = ours.map((entry): ScopeEntry =>
-    right.scope.matches({ parts: [entry.column.name] }).length > 0 ? { ...entry, reach: "qualified" } : entry,
+    right.scope.matches({ parts: [entry.column.name] }).length > 0 ? { ...entry, visibility: "qualified" } : entry,
   );
   const inList: Clause = { ...clause, scope: new Scope([...yielding, ...right.scope.entries]) };
   const isOurs = new Set(ours.map(({ column }) => `${column.id} ${column.name}`));

@@ -57,5 +57,5 @@ export const ALGEBRA_VOCABULARY: WordVocabulary = {
   reference,
   lex,
   tables: { areExpected: (before) => keyOf(before.at(-1)) === "(" && keyOf(before.at(-2)) === "table", aliasOf },
-  writeName,
+  spellName: writeName,
 };

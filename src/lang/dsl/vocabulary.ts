@@ -119,5 +119,5 @@ export const DSL_VOCABULARY: WordVocabulary = {
   isCaseSensitive: true,
   reference,
   lex,
-  writeName: (name) => (NAME.exec(name)?.[0] === name && !KEYWORDS.has(name) ? name : undefined),
+  spellName: (name) => (NAME.exec(name)?.[0] === name && !KEYWORDS.has(name) ? name : undefined),
 };

@@ -3,23 +3,23 @@ import { QueryError, type Span } from "../../types/diagnostic.ts";
 
 /** Every later stage recurses over expressions and plans, so these bound its stack and its time. */
 export const LIMITS = {
-  text: { most: 4_000_000, of: "characters" },
-  depth: { most: 256, of: "levels of nesting" },
-  subqueries: { most: 200, of: "levels of subqueries, views and WITH clauses" },
-  joins: { most: 256, of: "joins" },
-  sets: { most: 4096, of: "grouping sets in one GROUP BY" },
-  queries: { most: 10_000, of: "SELECTs once its views and WITH clauses are expanded" },
-  copies: { most: 20_000, of: "operators once its subqueries are turned into joins" },
-  pivot: { most: 10_000, of: "columns from PIVOT" },
-  terms: { most: 250_000, of: "terms once its aliases, views and WITH clauses are expanded" },
+  text: { max: 4_000_000, unit: "characters" },
+  depth: { max: 256, unit: "levels of nesting" },
+  subqueries: { max: 200, unit: "levels of subqueries, views and WITH clauses" },
+  joins: { max: 256, unit: "joins" },
+  sets: { max: 4096, unit: "grouping sets in one GROUP BY" },
+  queries: { max: 10_000, unit: "SELECTs once its views and WITH clauses are expanded" },
+  copies: { max: 20_000, unit: "operators once its subqueries are turned into joins" },
+  pivot: { max: 10_000, unit: "columns from PIVOT" },
+  terms: { max: 250_000, unit: "terms once its aliases, views and WITH clauses are expanded" },
 } as const;
 
 export type Limit = keyof typeof LIMITS;
 
 export function checkLimit(limit: Limit, amount: number, span?: Span): void {
-  const { most, of } = LIMITS[limit];
-  if (amount <= most) return;
-  const message = `The query has more than ${formatCount(most)} ${of}.`;
+  const { max, unit } = LIMITS[limit];
+  if (amount <= max) return;
+  const message = `The query has more than ${formatCount(max)} ${unit}.`;
   throw new QueryError({ code: "limit-exceeded", message, span });
 }
 

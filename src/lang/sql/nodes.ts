@@ -1,5 +1,17 @@
 import type { Span } from "../../types/diagnostic.ts";
-import type { CallNode, CastNode, Expression, OperatorNode, QueryNode, StarItem, TableNode, TypeNode } from "./ast.ts";
+import type {
+  CallNode,
+  CastNode,
+  Expression,
+  ExpressionItem,
+  NameNode,
+  OperatorNode,
+  QueryNode,
+  SelectItem,
+  StarItem,
+  TableNode,
+  TypeNode,
+} from "./ast.ts";
 
 export function operator(name: string, args: readonly Expression[], span: Span): OperatorNode {
   return { kind: "operator", operator: name, args, span };
@@ -26,6 +38,19 @@ export function star(span: Span): StarItem {
 }
 
 export function selectAllFrom(from: TableNode): QueryNode {
-  const { span } = from;
-  return { kind: "query", body: { kind: "select", items: [star(span)], from, span }, span };
+  return selectQuery([star(from.span)], from.span, from);
+}
+
+export function item(expression: Expression, alias?: string): ExpressionItem {
+  return { kind: "expression", expression, alias };
+}
+
+/** A name without a table's before it. */
+export function bareName(name: string, span: Span): NameNode {
+  return { kind: "name", parts: [name], span };
+}
+
+/** `SELECT items [FROM from]` as a whole query. */
+export function selectQuery(items: readonly SelectItem[], span: Span, from?: TableNode): QueryNode {
+  return { kind: "query", body: { kind: "select", items, from, span }, span };
 }

@@ -29,10 +29,10 @@ const PROBES: readonly (readonly types.SqlType[])[] = [
 /** A definition computes its overloads from a call's arguments, so they are listed by asking it about many calls. */
 export function signaturesOf(definition: Definition<Signature>): string[] {
   if (definition.signatures) return definition.signatures.map((line) => definition.name + line);
-  const isVariadic = ask(definition, Array<types.SqlType>(MANY).fill(types.VARCHAR)).some(
+  const isVariadic = overloadsFor(definition, Array<types.SqlType>(MANY).fill(types.VARCHAR)).some(
     ({ params }) => params.length === MANY,
   );
-  const all = (definition.overloads.length === 0 ? [[]] : PROBES).flatMap((args) => ask(definition, args));
+  const all = (definition.overloads.length === 0 ? [[]] : PROBES).flatMap((args) => overloadsFor(definition, args));
   const common = all.filter(({ params }) => params.every(({ id }) => SHOWN.has(id)));
   const overloads = common.length > 0 ? common : all;
   const fewest = Math.max(1, Math.min(...overloads.map(({ params }) => params.length)));
@@ -49,7 +49,7 @@ export function signaturesOf(definition: Definition<Signature>): string[] {
   return generalise(new Set(lines)).map((line) => definition.name + line);
 }
 
-function ask(definition: Definition<Signature>, args: readonly types.SqlType[]): readonly Signature[] {
+function overloadsFor(definition: Definition<Signature>, args: readonly types.SqlType[]): readonly Signature[] {
   try {
     // A NULL constant satisfies a function that needs its format or its unit while compiling.
     return definition.overloads(

@@ -57,6 +57,10 @@ export function mapExpressions<Syntax>(syntax: Syntax, change: (node: Expression
 /** The outermost expressions that pass `test`, outside any query. */
 export function findExpressions(syntax: unknown, test: (node: Expression) => boolean): Expression[] {
   const found: Expression[] = [];
-  mapExpressions(syntax, (node) => (test(node) ? (found.push(node), node) : undefined));
+  mapExpressions(syntax, (node) => {
+    if (!test(node)) return undefined;
+    found.push(node);
+    return node;
+  });
   return found;
 }

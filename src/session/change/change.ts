@@ -18,8 +18,8 @@ import { VARCHAR } from "../../types/sql-type.ts";
 import type { TableEntry } from "../catalog.ts";
 import { referencesTo } from "../define/entries.ts";
 import type { Run } from "../run/run.ts";
-import { noteChange } from "../saved/pieces.ts";
-import { needRelatives } from "../saved/unloaded.ts";
+import { recordChange } from "../saved/pieces.ts";
+import { requireRelatedRows } from "../saved/unloaded.ts";
 import { checkKeys, checkReferences, checkRows, checkUnreferenced, constrainsRows, uniqueKeys } from "./constraints.ts";
 import { givenRows, scanOf, selectNode, valuesOf, withRows } from "./rows.ts";
 
@@ -54,8 +54,8 @@ export class Change {
     this.run = run;
     this.statement = statement;
     this.alias = alias?.text ?? name;
-    this.entry = run.catalog.requireChangeable(targetOf(statement));
-    needRelatives(run.catalog, this.entry);
+    this.entry = run.catalog.requireWritable(targetOf(statement));
+    requireRelatedRows(run.catalog, this.entry);
     this.table = this.entry.relation;
     rejectAggregates(statement.returning, "RETURNING");
   }
@@ -133,7 +133,7 @@ export class Change {
       relation: await settle(run.writer.work, this.table, deleted),
       state: "changed",
     } as const;
-    noteChange(this.entry.relation, entry.relation, joined(this.updated), deleted);
+    recordChange(this.entry.relation, entry.relation, joined(this.updated), deleted);
     run.catalog.put(entry);
     if (this.table.contents.nextRowId > this.entry.relation.contents.nextRowId) await checkKeys(run, entry, span);
     for (const rows of written) await checkReferences(run, entry, rows, span);
@@ -183,7 +183,7 @@ export class Change {
       const names = [...rows.fields.map(({ name }) => name), "merge_action"];
       const { plan, columns } = projection(all, [...all.columns, literal(action, VARCHAR)], names);
       const entries = columns.slice(0, -1).map((column) => ({ table: alias, column }));
-      const extra = { table: alias, column: columns.at(-1)!, reach: "named" } as const;
+      const extra = { table: alias, column: columns.at(-1)!, visibility: "named" } as const;
       return { plan, scope: new Scope(kind === "merge" ? [...entries, extra] : entries) };
     };
     const node = selectNode({ items, from: givenRows(span), span }, commonTables);

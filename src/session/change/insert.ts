@@ -157,7 +157,7 @@ function sideBySide(alias: string, existing: Table, excluded: Table): Source {
   const { plan, columns } = scanOf(both.withRowIds(ROW_ID));
   const { length } = existing.fields;
   const entries = columns.map((column, i): ScopeEntry =>
-    i >= length && i < 2 * length ? { table: EXCLUDED, column, reach: "qualified" } : { table: alias, column },
+    i >= length && i < 2 * length ? { table: EXCLUDED, column, visibility: "qualified" } : { table: alias, column },
   );
   return { plan, scope: new Scope(entries) };
 }

@@ -43,7 +43,7 @@ export async function merge(change: Change, statement: MergeStatement): Promise<
       const entries = rows.columns.map((column) => ({
         table: name,
         column,
-        ...(isHidden(column.name) && { reach: "qualified" as const }),
+        ...(isHidden(column.name) && { visibility: "qualified" as const }),
       }));
       return { plan: rows.plan, scope: new Scope(entries) };
     };

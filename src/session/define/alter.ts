@@ -1,8 +1,9 @@
 import { merge } from "../../exec/change/versions.ts";
 import type { Expr } from "../../expr/expr.ts";
-import type { Expression, Identifier } from "../../lang/sql/ast.ts";
+import type { Identifier } from "../../lang/sql/ast.ts";
 import { castTo } from "../../lang/sql/bind/expressions/operand.ts";
 import { sameName, Scope } from "../../lang/sql/bind/scope.ts";
+import { bareName } from "../../lang/sql/nodes.ts";
 import type { Alteration, AlterStatement, Constraint } from "../../lang/sql/statements/ast.ts";
 import {
   bindDefault,
@@ -25,11 +26,11 @@ import type { Catalog, Entry, TableEntry } from "../catalog.ts";
 import { checkKeys, checkReferences, checkRows } from "../change/constraints.ts";
 import { scanOf } from "../change/rows.ts";
 import type { Run } from "../run/run.ts";
-import { needRelatives } from "../saved/unloaded.ts";
+import { requireRelatedRows } from "../saved/unloaded.ts";
 import { alreadyExists, referencesTo } from "./entries.ts";
 import { defineTable, fieldsOf } from "./table-definition.ts";
 
-type Of<Kind> = Extract<Alteration, { kind: Kind }>;
+type AlterationOf<Kind> = Extract<Alteration, { kind: Kind }>;
 
 export async function alter(run: Run, { object, name, ifExists, alteration, span }: AlterStatement): Promise<void> {
   const { catalog } = run;
@@ -39,7 +40,7 @@ export async function alter(run: Run, { object, name, ifExists, alteration, span
   if (alteration.kind === "rename")
     return rename(catalog, found?.kind === "view" ? found : catalog.require(object, name), alteration.to);
   if (object === "view") throw invalidQuery("A view can only be renamed.", span);
-  await new TableAlteration(run, catalog.requireChangeable(name), span).apply(alteration);
+  await new TableAlteration(run, catalog.requireWritable(name), span).apply(alteration);
 }
 
 function rename(catalog: Catalog, entry: Entry, { text: name, span }: Identifier): void {
@@ -74,10 +75,10 @@ class TableAlteration {
     this.run = run;
     this.entry = entry;
     this.span = span;
-    needRelatives(run.catalog, entry);
+    requireRelatedRows(run.catalog, entry);
   }
 
-  async apply(alteration: Exclude<Alteration, Of<"rename">>): Promise<void> {
+  async apply(alteration: Exclude<Alteration, AlterationOf<"rename">>): Promise<void> {
     const { columns, constraints } = this.entry.definition;
     switch (alteration.kind) {
       case "rename-column":
@@ -111,7 +112,7 @@ class TableAlteration {
     }
   }
 
-  private renameColumn({ column, to }: Of<"rename-column">): void {
+  private renameColumn({ column, to }: AlterationOf<"rename-column">): void {
     const { entry, run } = this;
     const { name: old } = entry.definition.columns[positionOf(entry, column)]!;
     const renamed = (name: string): string => (sameName(name, old) ? to.text : name);
@@ -135,7 +136,11 @@ class TableAlteration {
     this.save(this.define({ columns, constraints }));
   }
 
-  private async addColumn({ definition: column, constraints: added, ifAbsent }: Of<"add-column">): Promise<void> {
+  private async addColumn({
+    definition: column,
+    constraints: added,
+    ifAbsent,
+  }: AlterationOf<"add-column">): Promise<void> {
     const { entry, run, span } = this;
     const { columns, constraints } = entry.definition;
     if (ifAbsent && findColumn(entry, column.name) >= 0) return;
@@ -147,7 +152,7 @@ class TableAlteration {
     await this.verify(this.save(definition, relation));
   }
 
-  private dropColumn({ column, ifExists, cascade }: Of<"drop-column">): void {
+  private dropColumn({ column, ifExists, cascade }: AlterationOf<"drop-column">): void {
     const { entry } = this;
     const { columns, constraints } = entry.definition;
     if (ifExists && findColumn(entry, column.text) < 0) return;
@@ -169,14 +174,14 @@ class TableAlteration {
     );
   }
 
-  private async setType({ column, type, using }: Of<"set-type">): Promise<void> {
+  private async setType({ column, type, using }: AlterationOf<"set-type">): Promise<void> {
     const { entry, run } = this;
     const { columns, constraints } = entry.definition;
     const position = this.storedColumn(column);
     const { name } = columns[position]!;
     this.refuseIfKey(name, "given another type");
     this.refuseIfRead(name, "given another type");
-    const written: Expression = using ?? { kind: "name", parts: [name], span: column.span };
+    const written = using ?? bareName(name, column.span);
     const valueOver = (rows: Query): Expr => {
       const value = bindKept(written, "USING", Scope.of(entry.name, rows.columns), run.bindContext, undefined);
       return castTo(value, type ?? value.type);
@@ -241,7 +246,7 @@ class TableAlteration {
 
   private async verify(entry: TableEntry): Promise<void> {
     const { run, span } = this;
-    needRelatives(run.catalog, entry);
+    requireRelatedRows(run.catalog, entry);
     await checkRows(run, entry, entry.relation, span);
     await checkKeys(run, entry, span);
     await checkReferences(run, entry, entry.relation, span);

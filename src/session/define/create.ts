@@ -22,12 +22,12 @@ import { expressionsIn } from "../../lang/sql/syntax.ts";
 import { noIndexes, Table } from "../../storage/table/table.ts";
 import { invalidQuery, QueryError, unsupported } from "../../types/diagnostic.ts";
 import { BIGINT, rangeContains, rangeOfType, type SqlType, VARCHAR } from "../../types/sql-type.ts";
-import { DATABASE, type Place, type TableEntry } from "../catalog.ts";
+import { DATABASE, type QualifiedName, type TableEntry } from "../catalog.ts";
 import { checkKeys } from "../change/constraints.ts";
 import { bindContextOf } from "../run/bind-context.ts";
 import type { Run } from "../run/run.ts";
 import { SYSTEM_SCHEMAS } from "../system/views.ts";
-import { claim, placeFor } from "./entries.ts";
+import { claimName, placeFor } from "./entries.ts";
 import { columnsNamed, defineTable, fieldsOf } from "./table-definition.ts";
 
 export function kindCreatedBy(statement: CreateStatement): ObjectKind {
@@ -59,7 +59,7 @@ export async function create(run: Run, statement: CreateStatement): Promise<numb
 }
 
 /** The entry of a table without defaults or constraints. */
-export function plainTable(place: Place & { oid: number }, relation: Table): TableEntry {
+export function plainTable(place: QualifiedName & { oid: number }, relation: Table): TableEntry {
   return {
     kind: "table",
     ...place,
@@ -74,14 +74,14 @@ async function createTableAs(run: Run, statement: CreateFromQuery): Promise<numb
   if (!placeFor(run.catalog, "table", statement)) return undefined;
   const relation = await run.executor.load(statement.name.text, await run.planner.plan(statement.query));
   return run.writer.change(() => {
-    const place = claim(run.catalog, "table", statement);
+    const place = claimName(run.catalog, "table", statement);
     if (place) run.catalog.put(plainTable(place, relation));
     return place && relation.rowCount;
   });
 }
 
 function createTable({ catalog, bindContext }: Run, statement: CreateTable): void {
-  const place = claim(catalog, "table", statement);
+  const place = claimName(catalog, "table", statement);
   if (!place) return;
   const definition = defineTable(place, statement, catalog, bindContext, statement.span);
   catalog.put({
@@ -109,14 +109,14 @@ async function createView(run: Run, statement: CreateFromQuery): Promise<void> {
     ...bindContextOf(session, catalog, settings, params, schema, run.visits),
   });
   const fields = columns.map(({ name, type }) => ({ name, type }));
-  catalog.put({ kind: "view", ...claim(catalog, "view", statement)!, query, fields, text });
+  catalog.put({ kind: "view", ...claimName(catalog, "view", statement)!, query, fields, text });
 }
 
 async function createIndex(run: Run, statement: CreateIndex): Promise<void> {
   const { catalog } = run;
   const { unique, keys, span } = statement;
-  const table = catalog.requireChangeable(statement.table);
-  const place = claim(catalog, "index", statement, table.schema);
+  const table = catalog.requireWritable(statement.table);
+  const place = claimName(catalog, "index", statement, table.schema);
   if (!place) return;
   const scope = Scope.of(
     table.name,
@@ -140,7 +140,7 @@ function createSchema({ catalog }: Run, statement: CreateSchema): void {
   if (statement.temporary || !path.every((part) => sameName(part, DATABASE)))
     throw invalidQuery(`A schema can only be made in the database "${DATABASE}".`, span);
   if (SYSTEM_SCHEMAS.includes(text.toLowerCase())) throw invalidQuery(`The name "${text}" is the system's.`, span);
-  const place = claim(catalog, "schema", statement, text);
+  const place = claimName(catalog, "schema", statement, text);
   if (place) catalog.put({ kind: "schema", ...place });
 }
 
@@ -156,7 +156,7 @@ function createSequence({ catalog }: Run, statement: CreateSequence): void {
   if (min >= max || start < min || start > max)
     throw invalidQuery("A sequence needs a MINVALUE below its MAXVALUE, and must start between them.", span);
   const sequence: Sequence = { name: name.text, start, increment, min, max, cycle, taken: newCounter() };
-  const place = claim(catalog, "sequence", statement);
+  const place = claimName(catalog, "sequence", statement);
   if (place) catalog.put({ kind: "sequence", ...place, sequence });
 }
 
@@ -165,7 +165,7 @@ async function createType(run: Run, statement: CreateType): Promise<void> {
   if (isTypeName(name.text.toLowerCase()))
     throw new QueryError({ code: "already-exists", message: `"${name.text}" is a built-in type.`, span: name.span });
   const type = "kind" in written ? await enumOf(run, written) : written;
-  const place = claim(run.catalog, "type", statement);
+  const place = claimName(run.catalog, "type", statement);
   if (place) run.catalog.put({ kind: "type", ...place, type });
 }
 
@@ -185,5 +185,5 @@ async function createMacro({ catalog, bindContext }: Run, statement: CreateMacro
   const kind = kindCreatedBy(statement) as "macro" | "table macro";
   if (!placeFor(catalog, kind, statement)) return;
   await checkMacro(name, overloads, bindContext);
-  catalog.put({ kind, ...claim(catalog, kind, statement)!, overloads });
+  catalog.put({ kind, ...claimName(catalog, kind, statement)!, overloads });
 }

@@ -17,7 +17,7 @@ import {
   MAIN,
   type Materialisation,
   newOid,
-  type Place,
+  type QualifiedName,
   type TableEntry,
   TEMP,
 } from "../catalog.ts";
@@ -52,7 +52,7 @@ export function placeFor(
   kind: ObjectKind,
   creation: Creation & { readonly kind?: string },
   schema?: string,
-): Place | undefined {
+): QualifiedName | undefined {
   const { name, temporary, onConflict } = creation;
   const place = { schema: schema ?? catalog.schemaFor(name, temporary), name: name.text };
   const existing = catalog.at(kind, place);
@@ -67,12 +67,12 @@ export function placeFor(
 }
 
 /** As `placeFor`, and drops what the new object replaces. */
-export function claim(
+export function claimName(
   catalog: Catalog,
   kind: ObjectKind,
   creation: Creation,
   schema?: string,
-): (Place & { oid: number }) | undefined {
+): (QualifiedName & { oid: number }) | undefined {
   const place = placeFor(catalog, kind, creation, schema);
   const existing = place && catalog.at(kind, place);
   if (existing) dropEntry(catalog, existing, false, creation.name.span);
@@ -80,7 +80,10 @@ export function claim(
 }
 
 /** The foreign keys that refer to a table, each with the table that has it. */
-export function referencesTo(catalog: Catalog, { schema, name }: Place): { child: TableEntry; key: ForeignKey }[] {
+export function referencesTo(
+  catalog: Catalog,
+  { schema, name }: QualifiedName,
+): { child: TableEntry; key: ForeignKey }[] {
   return catalog
     .all("table")
     .flatMap((child) =>

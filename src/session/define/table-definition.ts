@@ -15,7 +15,7 @@ import {
 } from "../../lang/sql/statements/definition.ts";
 import { invalidQuery, QueryError, type Span, typeMismatch, unsupported } from "../../types/diagnostic.ts";
 import { BOOLEAN, type Field, sameType, typeName } from "../../types/sql-type.ts";
-import type { Catalog, Place } from "../catalog.ts";
+import type { Catalog, QualifiedName } from "../catalog.ts";
 
 export function fieldsOf({ columns }: TableDefinition): Field[] {
   return columns.map(({ name, type }) => ({ name, type }));
@@ -28,7 +28,7 @@ function sameColumns(x: readonly string[], y: readonly string[]): boolean {
 
 /** Checks a table's columns and constraints, and fills in what they leave unsaid. */
 export function defineTable(
-  place: Place,
+  place: QualifiedName,
   written: { readonly columns: readonly ColumnDefinition[]; readonly constraints: readonly Constraint[] },
   catalog: Catalog,
   context: BindContext,
@@ -91,12 +91,17 @@ export function columnsNamed(table: DefinedTable, names: readonly string[], span
   return columns;
 }
 
-function resolveReference(key: ForeignKey, child: DefinedTable & Place, catalog: Catalog, span: Span): ForeignKey {
+function resolveReference(
+  key: ForeignKey,
+  child: DefinedTable & QualifiedName,
+  catalog: Catalog,
+  span: Span,
+): ForeignKey {
   const { path, text } = key.table;
   const isNear = path.length === 0 || catalog.schemaFor(key.table, false) === child.schema;
   const isNeighbour = isNear && catalog.at("table", { schema: child.schema, name: text })?.kind === "table";
   const name = { text, span, path: isNeighbour ? [child.schema] : path };
-  const parent = isNear && sameName(text, child.name) ? child : catalog.requireChangeable(name);
+  const parent = isNear && sameName(text, child.name) ? child : catalog.requireWritable(name);
   if (parent.schema !== child.schema)
     throw invalidQuery("A foreign key must refer to a table of its own schema.", span);
 

@@ -9,7 +9,7 @@ import type { Request } from "../../types/api/request.ts";
 import { type Diagnostic, toDiagnostic } from "../../types/diagnostic.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Session } from "../session.ts";
-import { Rehearsal } from "./rehearsal.ts";
+import { DryRun } from "./dry-run.ts";
 
 const DEFINING = new Set(["create", "alter", "drop", "use", "set", "reset", "call", "attach", "detach"]);
 
@@ -17,16 +17,16 @@ const DEFINING = new Set(["create", "alter", "drop", "use", "set", "reset", "cal
 export async function analyse(session: Session, request: Request): Promise<Analysis> {
   const { text, language = "sql" } = request;
   const diagnostics: Diagnostic[] = [];
-  const rehearsal = new Rehearsal(session, { ...request, queriesOnly: false });
+  const dryRun = new DryRun(session, { ...request, queriesOnly: false });
   try {
-    rehearsal.begin();
+    dryRun.begin();
     // Binding a program that reads no table would run it.
-    if (language === "dsl") return { diagnostics, ir: await inspectProgram(request, rehearsal.bindContext) };
+    if (language === "dsl") return { diagnostics, ir: await inspectProgram(request, dryRun.bindContext) };
     checkLimit("text", text.length);
     for (const { from, to } of language === "sql" ? splitStatements(text) : [{ from: 0, to: text.length }]) {
       const statement = text.slice(from, to);
       try {
-        await rehearsal.rehearse(statement);
+        await dryRun.check(statement);
       } catch (error) {
         const { span, ...diagnostic } = toDiagnostic(error);
         diagnostics.push({ ...diagnostic, ...(span && { span: { from: from + span.from, to: from + span.to } }) });
@@ -37,7 +37,7 @@ export async function analyse(session: Session, request: Request): Promise<Analy
   } catch (error) {
     diagnostics.push(toDiagnostic(error));
   } finally {
-    rehearsal.endStatement();
+    dryRun.endStatement();
   }
   return { diagnostics: diagnostics.filter(({ code }) => code !== "needs-data") };
 }
@@ -48,16 +48,16 @@ export async function afterDefinitions<T>(
   request: Request,
   work: (catalog: Catalog, context: BindContext) => Promise<T>,
 ): Promise<T> {
-  const rehearsal = new Rehearsal(session, { ...request, queriesOnly: false });
+  const dryRun = new DryRun(session, { ...request, queriesOnly: false });
   try {
-    rehearsal.begin();
+    dryRun.begin();
     for (const { from, to } of splitStatements(request.text)) {
       const statement = request.text.slice(from, to);
-      if (DEFINING.has(firstWord(statement))) await rehearsal.rehearse(statement).catch(() => undefined);
+      if (DEFINING.has(firstWord(statement))) await dryRun.check(statement).catch(() => undefined);
     }
-    return await work(rehearsal.catalog, rehearsal.bindContext);
+    return await work(dryRun.catalog, dryRun.bindContext);
   } finally {
-    rehearsal.endStatement();
+    dryRun.endStatement();
   }
 }
 

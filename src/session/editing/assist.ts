@@ -4,6 +4,7 @@ import { SQL_VOCABULARY } from "../../lang/sql/vocabulary.ts";
 import { keyOf, type Lexeme, type Vocabulary } from "../../lang/vocabulary.ts";
 import type { CallHelp, FunctionHelp, Help, Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import type { Language, Request } from "../../types/api/request.ts";
+import { memoised } from "../../types/collections.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { TABLE_FUNCTIONS } from "../table-functions/library.ts";
 
@@ -24,7 +25,6 @@ const VOCABULARIES = new Map<Language, Vocabulary>([
   ["algebra", ALGEBRA_VOCABULARY],
   ["dsl", DSL_VOCABULARY],
 ]);
-const references = new Map<Vocabulary, Reference>();
 
 export function vocabularyOf(language: Language = "sql"): Vocabulary {
   const vocabulary = VOCABULARIES.get(language);
@@ -32,10 +32,10 @@ export function vocabularyOf(language: Language = "sql"): Vocabulary {
   return vocabulary;
 }
 
+const referenceIn = memoised((vocabulary: Vocabulary) => vocabulary.reference());
+
 export function referenceOf(language: Language | undefined): Reference {
-  const vocabulary = vocabularyOf(language);
-  if (!references.has(vocabulary)) references.set(vocabulary, vocabulary.reference());
-  return references.get(vocabulary)!;
+  return referenceIn(vocabularyOf(language));
 }
 
 export function entriesOf(language: Language | undefined): ReferenceEntry[] {

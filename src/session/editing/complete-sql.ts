@@ -1,4 +1,4 @@
-import { type Stock, suggestInSql } from "../../lang/sql/complete/suggest.ts";
+import { type Candidates, suggestInSql } from "../../lang/sql/complete/suggest.ts";
 import type { BindContext } from "../../lang/sql/context.ts";
 import { keyOf, type Lexeme } from "../../lang/vocabulary.ts";
 import type { Suggestion } from "../../types/api/editing.ts";
@@ -15,7 +15,7 @@ import { FILE_FUNCTIONS } from "../table-functions/files.ts";
 import { afterDefinitions } from "./analyse.ts";
 import { TABLE_FUNCTION_HELP } from "./assist.ts";
 
-type Words = Pick<Stock, "functions" | "keywords" | "types">;
+type Words = Pick<Candidates, "functions" | "keywords" | "types">;
 
 /** `before` and `after` are the lexemes on either side of the word that is being typed. */
 export function completeSql(
@@ -31,11 +31,11 @@ export function completeSql(
   const statement = [...before.slice(start + 1), caret, ...after.slice(0, end < 0 ? undefined : end)];
   const earlier = { ...request, text: request.text.slice(0, before[start]?.to ?? 0) };
   return afterDefinitions(session, earlier, (catalog, context) =>
-    suggestInSql(request.text, statement, caret, stockOf(session.files.names(), catalog, context, words)),
+    suggestInSql(request.text, statement, caret, candidatesOf(session.files.names(), catalog, context, words)),
   );
 }
 
-function stockOf(files: readonly string[], catalog: Catalog, context: BindContext, words: Words): Stock {
+function candidatesOf(files: readonly string[], catalog: Catalog, context: BindContext, words: Words): Candidates {
   const macros = (kind: "macro" | "table macro"): Suggestion[] =>
     catalog.list(kind).map(({ name }) => ({ kind: "function", name, text: quoteIfNeeded(name), detail: "macro" }));
   const tableFunctions = new Set([
@@ -48,7 +48,7 @@ function stockOf(files: readonly string[], catalog: Catalog, context: BindContex
     context,
     functions: [...macros("macro"), ...words.functions],
     tables: [
-      ...catalog.list("table", "view").map((entry): Stock["tables"][number] => {
+      ...catalog.list("table", "view").map((entry): Candidates["tables"][number] => {
         const { kind, schema, name } = entry;
         const path = schema === MAIN || schema === TEMP ? [name] : [schema, name];
         return {
@@ -76,7 +76,7 @@ function stockOf(files: readonly string[], catalog: Catalog, context: BindContex
   };
 }
 
-function attachedTables({ preferences: { attached, used } }: Catalog): Stock["tables"] {
+function attachedTables({ preferences: { attached, used } }: Catalog): Candidates["tables"] {
   return attached.flatMap((each) =>
     each.tables.map(({ schema, name }) => {
       const whole = [each.name, schema, name];

@@ -16,8 +16,8 @@ import { bindParameters } from "../run/parameters.ts";
 import type { Session } from "../session.ts";
 import { stampOf } from "../stamps.ts";
 
-type Named = Pick<CatalogEntry, "name" | "kind" | "sql" | "folder">;
-type Contents = Omit<CatalogEntry, keyof Named | "columns"> & { readonly fields: readonly Field[] };
+type EntryIdentity = Pick<CatalogEntry, "name" | "kind" | "sql" | "folder">;
+type Contents = Omit<CatalogEntry, keyof EntryIdentity | "columns"> & { readonly fields: readonly Field[] };
 
 let lastSerial = 0;
 
@@ -62,7 +62,7 @@ function describeFile({ files, settings }: Session, name: string, folder?: strin
 }
 
 function describeDataset(session: Session, dataset: Dataset): Promise<CatalogEntry> {
-  const { folder, names, together, icebergTable: table } = dataset;
+  const { folder, names, union, icebergTable: table } = dataset;
   if (table) {
     const sql = `iceberg_scan(${quoteText(table)}, allow_moved_paths = true)`;
     return describe({ name: table, kind: "file", sql, folder }, async () => ({
@@ -73,8 +73,8 @@ function describeDataset(session: Session, dataset: Dataset): Promise<CatalogEnt
       version: String(serialOf(dataset)),
     }));
   }
-  if (!together) return describeFile(session, names[0]!, folder);
-  const { pattern, unitesByName, rowCount, fields } = together;
+  if (!union) return describeFile(session, names[0]!, folder);
+  const { pattern, unitesByName, rowCount, fields } = union;
   const [format, text] = [formatOfFile(names[0]!), quoteText(pattern)];
   const sql = unitesByName ? `${format.functions[0]}(${text}, union_by_name = true)` : text;
   return describe({ name: pattern, kind: "file", sql, folder }, async () => ({
@@ -117,7 +117,7 @@ function describeStored(session: Session, catalog: Catalog, entry: EntryOf<"tabl
   });
 }
 
-async function describe(named: Named, open: () => Promise<Contents>): Promise<CatalogEntry> {
+async function describe(named: EntryIdentity, open: () => Promise<Contents>): Promise<CatalogEntry> {
   const outcome = await outcomeOf(open);
   if ("error" in outcome) return { ...named, columns: [], version: "", error: outcome.error.message };
   const { fields, ...facts } = outcome.value;

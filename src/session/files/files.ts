@@ -25,7 +25,8 @@ export class Files {
   readonly remote: RemoteAccess;
   /** The identities of registered URLs, as a query last found them. */
   private readonly lastSeen = new Map<string, string>();
-  private readonly telling = new Set<string>();
+  /** Files that proved to have columns which the others of their pattern lack. */
+  private readonly filesThatAddColumns = new Set<string>();
   readonly readers: ReadonlyMap<FileFormat, FileReader>;
 
   constructor(heap: Heap, remote: RemoteAccess) {
@@ -43,7 +44,7 @@ export class Files {
 
   async register(name: string, input: Blob | Uint8Array | URL): Promise<ByteSource> {
     const source = await (input instanceof URL && input.protocol !== "file:"
-      ? this.remote.reach(undefined, (remote) => remote.registered(name, input.href))
+      ? this.remote.withFiles(undefined, (remote) => remote.registered(name, input.href))
       : sourceOf(input, name));
     this.restore(source);
     prepareToRead(source);
@@ -72,14 +73,16 @@ export class Files {
     visits?: Visits,
   ): Promise<Relation> {
     const key = JSON.stringify([given, timeZone, called, [...options].map(([name, value]) => [name, exprKey(value)])]);
-    const outline = !visits && this.remote.outlines.get(key);
-    if (outline) return outline;
-    return this.remote.reach(visits, async (remote) => {
+    const knownSchema = !visits && this.remote.knownSchemas.get(key);
+    if (knownSchema) return knownSchema;
+    return this.remote.withFiles(visits, async (remote) => {
       const chosen = called ? formatOfFunction(called) : undefined;
-      const names = await this.namesMeant(given, chosen, remote);
+      const names = await this.resolveNames(given, chosen, remote);
       const format = chosen ?? formatOfFile(names[0]!);
       const reader = this.readers.get(format)!;
-      const isRemote = names.some((name) => this.namesUrl(name) || this.registered.get(name)?.kind === "remote");
+      const isRemote = names.some(
+        (name) => this.isUnregisteredUrl(name) || this.registered.get(name)?.kind === "remote",
+      );
       const label = urlsWithoutSecrets(given[0]!);
       const relation = await openMany({
         label: given.length > 1 ? `${label} and ${given.length - 1} more` : label,
@@ -88,17 +91,17 @@ export class Files {
         options,
         timeZone,
         open: async (name, own, textColumns) => {
-          const file = await this.current(name, remote);
+          const file = await this.currentSource(name, remote);
           const opening = reader.open({ file, called, options: own, timeZone, textColumns, typeNamed });
           return visits?.untilClosed(opening) ?? opening;
         },
-        telling: this.telling,
+        telling: this.filesThatAddColumns,
         isRemote,
         parseType: typeNamed,
       });
       if (!isRemote) return relation;
-      this.remote.remember(key, relation);
-      return remote.watched(relation, names);
+      this.remote.rememberSchema(key, relation);
+      return remote.withReadAhead(relation, names);
     });
   }
 
@@ -108,13 +111,13 @@ export class Files {
     format: FileFormat | undefined,
     visits: Visits | undefined,
   ): Promise<string[][]> {
-    return this.remote.reach(visits, async (remote) => {
-      const names = await this.namesMeant(given, format, remote);
-      return Promise.all(names.map(async (name) => [name, (await this.current(name, remote)).identity]));
+    return this.remote.withFiles(visits, async (remote) => {
+      const names = await this.resolveNames(given, format, remote);
+      return Promise.all(names.map(async (name) => [name, (await this.currentSource(name, remote)).identity]));
     });
   }
 
-  private async namesMeant(
+  private async resolveNames(
     given: readonly string[],
     format: FileFormat | undefined,
     remote: RemoteFiles,
@@ -139,10 +142,10 @@ export class Files {
   }
 
   async find(pattern: string, remote: RemoteFiles, extensions?: readonly string[]): Promise<string[]> {
-    return this.namesUrl(pattern) ? remote.matching(pattern, extensions) : this.matching(pattern);
+    return this.isUnregisteredUrl(pattern) ? remote.matching(pattern, extensions) : this.matching(pattern);
   }
 
-  namesUrl(name: string): boolean {
+  isUnregisteredUrl(name: string): boolean {
     return isUrl(name) && !this.registered.has(name);
   }
 
@@ -161,7 +164,7 @@ export class Files {
     return inFolderOrder([...new Set([...matchingNames(pattern, this.names()), ...matchingPaths(pattern)])]);
   }
 
-  async current(name: string, remote: RemoteFiles): Promise<ByteSource> {
+  async currentSource(name: string, remote: RemoteFiles): Promise<ByteSource> {
     const known = this.registered.get(name);
     if (known?.kind === "remote") {
       const source = await remote.registered(name, known.href!);
@@ -174,10 +177,10 @@ export class Files {
   }
 
   private forget(name: string): void {
-    this.telling.delete(name);
+    this.filesThatAddColumns.delete(name);
     this.lastSeen.delete(name);
     this.revision++;
-    this.remote.outlines.clear();
+    this.remote.knownSchemas.clear();
     for (const reader of this.readers.values()) reader.forget(name);
   }
 

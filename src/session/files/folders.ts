@@ -3,7 +3,7 @@ import { partitionsOf } from "../../formats/many/hive.ts";
 import { formatOfFile, FORMATS } from "../../formats/registry.ts";
 import { inFolderOrder, matchingNames } from "../../io/glob.ts";
 import type { UnreadableFile } from "../../types/api/results.ts";
-import { groupBy } from "../../types/collections.ts";
+import { groupBy, sumOf } from "../../types/collections.ts";
 import { outcomeOf } from "../../types/diagnostic.ts";
 import { BOOLEAN, type Field, typeName } from "../../types/sql-type.ts";
 import type { Files } from "./files.ts";
@@ -20,7 +20,7 @@ export interface Dataset {
   readonly names: readonly string[];
   /** The folder of the Iceberg table that they make up. */
   readonly icebergTable?: string;
-  readonly together?: {
+  readonly union?: {
     readonly pattern: string;
     readonly unitesByName: boolean;
     readonly rowCount: number;
@@ -52,7 +52,7 @@ function signatureOf(fields: readonly Field[]): string {
 }
 
 /** As when columns have been added over time: most of the shorter list are in the longer. */
-function areAkin(x: readonly Field[], y: readonly Field[]): boolean {
+function haveSimilarColumns(x: readonly Field[], y: readonly Field[]): boolean {
   const names = new Set(x.map(({ name }) => name.toLowerCase()));
   const shared = y.filter(({ name }) => names.has(name.toLowerCase())).length;
   return shared > Math.min(x.length, y.length) * 0.75 && shared * 2 >= Math.max(x.length, y.length);
@@ -85,7 +85,7 @@ export class Folders {
     if (this.known.get(name) !== folder) return [];
     folder.surveyed = {
       contents: this.contentsOf(name),
-      datasets: Promise.resolve(this.divide(name, members, timeZone)),
+      datasets: Promise.resolve(this.groupIntoDatasets(name, members, timeZone)),
     };
     return unreadable;
   }
@@ -102,7 +102,9 @@ export class Folders {
       const contents = this.contentsOf(name);
       // `COPY` may have written into it.
       if (contents !== folder.surveyed.contents) {
-        const datasets = this.open(name, folder, timeZone).then(({ members }) => this.divide(name, members, timeZone));
+        const datasets = this.open(name, folder, timeZone).then(({ members }) =>
+          this.groupIntoDatasets(name, members, timeZone),
+        );
         folder.surveyed = { contents, datasets };
       }
       return folder.surveyed.datasets;
@@ -135,7 +137,8 @@ export class Folders {
     const names = inFolderOrder(
       this.namesIn(name).filter((file) => !tables.some((table) => file.startsWith(`${table}/`))),
     );
-    const [members, unreadable]: [Member[], UnreadableFile[]] = [[], []];
+    const members: Member[] = [];
+    const unreadable: UnreadableFile[] = [];
     for (let from = 0; from < names.length && this.known.get(name) === folder; from += OPENED_AT_ONCE) {
       const some = names.slice(from, from + OPENED_AT_ONCE);
       const outcomes = await Promise.all(
@@ -152,8 +155,8 @@ export class Folders {
     return { members, unreadable };
   }
 
-  /** Files of one kind under a path are one table if they are partitions or have akin columns. If not, each folder in it is tried. */
-  private divide(folder: string, all: readonly Member[], timeZone: string): Dataset[] {
+  /** Files of one kind under a path are one table if they are partitions or have similar columns. If not, each folder in it is tried. */
+  private groupIntoDatasets(folder: string, all: readonly Member[], timeZone: string): Dataset[] {
     const tables = this.tablesIn(folder);
     const under = (path: string, suffix: string, members: readonly Member[]): Dataset[] => {
       const names = members.map(({ name }) => name);
@@ -163,10 +166,10 @@ export class Folders {
       if (inner.size === 1 && !inner.has("") && !isPartitioned) return under([...inner.keys()][0]!, suffix, members);
       const pattern = `${path.replaceAll(/[*?[]/g, "[$&]")}${inner.size === 1 && inner.has("") ? "" : "**/"}*${suffix}`;
       const isOneTable =
-        (isPartitioned || members.every(({ fields }) => areAkin(members[0]!.fields, fields))) &&
+        (isPartitioned || members.every(({ fields }) => haveSimilarColumns(members[0]!.fields, fields))) &&
         ((suffix !== "" && tables.length === 0) ||
           matchingNames(pattern, this.namesIn(folder)).length === names.length);
-      if (isOneTable) return [{ folder, names, together: this.together(pattern, members, timeZone) }];
+      if (isOneTable) return [{ folder, names, union: this.unionOf(pattern, members, timeZone) }];
       return [...inner].flatMap(([child, own]) =>
         child ? under(child, suffix, own) : own.map(({ name }) => ({ folder, names: [name] })),
       );
@@ -177,20 +180,20 @@ export class Folders {
     ];
   }
 
-  private together(pattern: string, members: readonly Member[], timeZone: string): NonNullable<Dataset["together"]> {
+  private unionOf(pattern: string, members: readonly Member[], timeZone: string): NonNullable<Dataset["union"]> {
     const { guessesTypes, omitsColumns } = formatOfFile(members[0]!.name);
     // One file stands for all that have the same columns.
     const kinds = [...groupBy(members, ({ fields }) => signatureOf(fields)).values()].map(([first]) => first!);
     const namings = new Set(kinds.map(({ fields }) => fields.map(({ name }) => name).join("\0")));
     const unitesByName = !omitsColumns && (guessesTypes ? namings.size : kinds.length) > 1;
     const read = async (): Promise<readonly Field[]> => {
-      const [some, all] = [kinds, members].map((list) => list.map(({ name }) => name));
-      const { fields } = await this.files.open(some!, timeZone, undefined, UNITED_COLUMNS);
-      const partitions = partitionsOf(all!, { isOn: undefined, types: [], detectsTypes: true, timeZone });
+      const namesOf = (list: readonly Member[]): string[] => list.map(({ name }) => name);
+      const { fields } = await this.files.open(namesOf(kinds), timeZone, undefined, UNITED_COLUMNS);
+      const partitions = partitionsOf(namesOf(members), { isOn: undefined, types: [], detectsTypes: true, timeZone });
       return [...new Map([...fields, ...partitions].map((field) => [field.name.toLowerCase(), field])).values()];
     };
     let fields: ReturnType<typeof read> | undefined;
-    const rowCount = members.reduce((rows, member) => rows + member.rowCount, 0);
+    const rowCount = sumOf(members, (member) => member.rowCount);
     return { pattern, unitesByName, rowCount, fields: () => (fields ??= read()) };
   }
 }

@@ -6,9 +6,9 @@ import { normalised } from "../../plan/optimise.ts";
 import type { Plan, Query } from "../../plan/plan.ts";
 import type { Table } from "../../storage/table/table.ts";
 import { invalidQuery, QueryError } from "../../types/diagnostic.ts";
-import { displayName, type Materialisation, type Place, type TableEntry } from "../catalog.ts";
+import { displayName, type Materialisation, type QualifiedName, type TableEntry } from "../catalog.ts";
 import { plainTable, refuseParameters } from "../define/create.ts";
-import { claim, placeFor, requireMaterialised } from "../define/entries.ts";
+import { claimName, placeFor, requireMaterialised } from "../define/entries.ts";
 import type { Run } from "../run/run.ts";
 import { scansOf, Versions } from "./versions.ts";
 
@@ -21,7 +21,7 @@ export async function createMaterialised(run: Run, statement: CreateFromQuery): 
   refuseParameters(statement.query);
   const { relation, materialised } = await compute(run, planned, statement);
   return run.writer.change(() => {
-    const place = claim(run.catalog, "table", statement);
+    const place = claimName(run.catalog, "table", statement);
     if (place) run.catalog.put({ ...plainTable(place, relation), materialised });
     return place && relation.rowCount;
   });
@@ -40,13 +40,13 @@ export async function refresh(run: Run, { name, span }: RefreshStatement): Promi
   });
 }
 
-function bindDefinition(run: Run, { schema }: Place, { query }: Definition): Promise<Query> {
+function bindDefinition(run: Run, { schema }: QualifiedName, { query }: Definition): Promise<Query> {
   return bindQuery(query, run.bindContextIn(schema));
 }
 
 async function compute(
   run: Run,
-  place: Place,
+  place: QualifiedName,
   definition: Definition,
 ): Promise<{ relation: Table; materialised: Materialisation }> {
   // A statement that is only being checked reads no file.

@@ -2,16 +2,16 @@ import { Visits } from "../../io/remote/visit.ts";
 import type { Limits } from "../../io/remote/protocol.ts";
 import type { Relation } from "../../storage/scan/relation.ts";
 import { getOrCreateLru } from "../../types/collections.ts";
-import { needsRun, RemoteFiles } from "./remote-files.ts";
+import { notFetchedYet, RemoteFiles } from "./remote-files.ts";
 import { Secrets } from "./secrets.ts";
 
-const MAX_OUTLINES = 256;
+const MAX_KNOWN_SCHEMAS = 256;
 
 /** A database's way to remote files. Only a running statement may fetch a URL: one that is being typed may be any. */
 export class RemoteAccess {
   readonly secrets = new Secrets();
   /** The columns that remote tables had when they were last read, for checking and completing text without a request. */
-  readonly outlines = new Map<string, Relation>();
+  readonly knownSchemas = new Map<string, Relation>();
   private readonly limits: () => Limits;
 
   constructor(limits: () => Limits) {
@@ -19,7 +19,7 @@ export class RemoteAccess {
   }
 
   /** `visits` are a running statement's. Without them, only registered files are reached, and only until `work` ends. */
-  async reach<T>(visits: Visits | undefined, work: (remote: RemoteFiles) => Promise<T>): Promise<T> {
+  async withFiles<T>(visits: Visits | undefined, work: (remote: RemoteFiles) => Promise<T>): Promise<T> {
     if (visits) return work(new RemoteFiles(visits, this.secrets, true));
     const own = new Visits(this.limits());
     try {
@@ -29,11 +29,16 @@ export class RemoteAccess {
     }
   }
 
-  remember(key: string, { name, fields, rowCount }: Relation): void {
+  rememberSchema(key: string, { name, fields, rowCount }: Relation): void {
     const scan = (): never => {
-      throw needsRun(name);
+      throw notFetchedYet(name);
     };
-    this.outlines.delete(key);
-    getOrCreateLru(this.outlines, key, () => ({ name, fields, rowCount, summary: () => ({}), scan }), MAX_OUTLINES);
+    this.knownSchemas.delete(key);
+    getOrCreateLru(
+      this.knownSchemas,
+      key,
+      () => ({ name, fields, rowCount, summary: () => ({}), scan }),
+      MAX_KNOWN_SCHEMAS,
+    );
   }
 }

@@ -33,7 +33,7 @@ export function bucketUrl(url: string): BucketUrl | undefined {
 /** Only a secret gives a request a key: no variable, file or service is ever asked for one. */
 export function locate(url: string, secrets: Secrets): Location {
   const inBucket = bucketUrl(url);
-  if (!inBucket) return onWeb(url, secrets);
+  if (!inBucket) return locateOnWeb(url, secrets);
   const segments = inBucket.path.split("/");
   if (inBucket.path === "") throw malformed(url, "names a bucket, and no object in it");
   // A request could not keep them, and they would lead out of a secret's scope.
@@ -60,7 +60,7 @@ function escaped(segment: string): string {
   return encodeURIComponent(segment).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
-function onWeb(written: string, secrets: Secrets): Location {
+function locateOnWeb(written: string, secrets: Secrets): Location {
   const hint = written.includes("@") ? "In a password, write / as %2F, ? as %3F and # as %23." : undefined;
   if (!URL.canParse(written)) throw malformed(written, "is not a valid URL", hint);
   const url = new URL(written);

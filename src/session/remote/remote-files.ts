@@ -8,7 +8,7 @@ import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import { bucketUrl, locate, locateBucket } from "./locate.ts";
 import type { Secrets } from "./secrets.ts";
 
-export function needsRun(name: string): QueryError {
+export function notFetchedYet(name: string): QueryError {
   return new QueryError({
     code: "needs-data",
     message: `"${urlsWithoutSecrets(name)}" is not fetched until a query reads it.`,
@@ -35,10 +35,10 @@ export class RemoteFiles {
 
   /** The names of what a URL stands for, in order. With `extensions`, one that ends in a slash is a folder of those. */
   async matching(url: string, extensions: readonly string[] = []): Promise<string[]> {
-    if (!this.mayFetchUrls) throw needsRun(url);
+    if (!this.mayFetchUrls) throw notFetchedYet(url);
     const inBucket = bucketUrl(url);
     const isFolder = inBucket && extensions.length > 0 && /(^|\/)$/.test(inBucket.path) && !isPattern(inBucket.path);
-    if (!inBucket || !(isFolder || isPattern(inBucket.path))) return [this.note(locate(url, this.secrets))];
+    if (!inBucket || !(isFolder || isPattern(inBucket.path))) return [this.register(locate(url, this.secrets))];
     const { root, path } = inBucket;
     const patterns = isFolder ? extensions.map((extension) => `${path}**/*.${extension}`) : [path];
     const [prefix] = path.split(/[*?[]/, 1) as [string];
@@ -50,13 +50,13 @@ export class RemoteFiles {
     const paths = versions.has(path)
       ? [path]
       : patterns.flatMap((pattern) => matchingNames(pattern, [...versions.keys()]));
-    return inFolderOrder(paths).map((each) => this.note(locate(root + each, this.secrets), versions.get(each)));
+    return inFolderOrder(paths).map((each) => this.register(locate(root + each, this.secrets), versions.get(each)));
   }
 
   /** As `matching`, for a URL that is a single file whatever its characters. */
   single(url: string): string {
-    if (!this.mayFetchUrls) throw needsRun(url);
-    return this.note(locate(url, this.secrets));
+    if (!this.mayFetchUrls) throw notFetchedYet(url);
+    return this.register(locate(url, this.secrets));
   }
 
   /** Undefined unless `matching` or `single` gave the name. */
@@ -73,7 +73,7 @@ export class RemoteFiles {
   }
 
   /** Its scans tell the network what they are about to read, and the plan what that took. */
-  watched(relation: Relation, names: readonly string[]): Relation {
+  withReadAhead(relation: Relation, names: readonly string[]): Relation {
     const { visit } = this;
     return {
       name: relation.name,
@@ -102,7 +102,7 @@ export class RemoteFiles {
     };
   }
 
-  private note(location: Location, version?: Version): string {
+  private register(location: Location, version?: Version): string {
     let { name } = location;
     // Two URLs may differ only in what their names leave out.
     for (let copy = 2; requestKey(this.found.get(name)?.location ?? location) !== requestKey(location); copy++)

@@ -93,7 +93,7 @@ export const SECRET_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
   },
   which_secret: {
     columns: "name, persistent, storage",
-    takes: [2, 2],
+    arity: [2, 2],
     rows({ secrets }, [url, type]) {
       const secret = secrets.find(url!)?.secret;
       return secret?.type === type!.toLowerCase()

@@ -4,7 +4,7 @@ import type { Query } from "../../plan/plan.ts";
 import type { Report } from "../../types/api/report.ts";
 import type { Progress, TextResult, Timings } from "../../types/api/results.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { cornerOf } from "../kept-result.ts";
+import { cornerOf } from "../excerpt.ts";
 import type { Evidence } from "./report.ts";
 
 /** What a request can tell its client about its queries, while they run and afterwards. */

@@ -17,7 +17,7 @@ import { Guesses } from "./guesses.ts";
 import { withResults } from "../kept-result.ts";
 import { bindParameters } from "./parameters.ts";
 import { RunRecord } from "./record.ts";
-import { needingRows } from "../saved/unloaded.ts";
+import { requiringRows } from "../saved/unloaded.ts";
 import type { Session } from "../session.ts";
 import { withSettings } from "../settings.ts";
 import { bindContextOf } from "./bind-context.ts";
@@ -137,7 +137,7 @@ export class Run {
       return rows;
     };
     const context = bindContextOf(this.session, this.catalog, this.settings, this.params, home, this.visits);
-    const lookup = needingRows(context.lookup);
+    const lookup = requiringRows(context.lookup);
     return { ...this.guesses.watching({ ...context, lookup }), rowsOf };
   }
 

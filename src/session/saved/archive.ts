@@ -12,7 +12,7 @@ import {
   damaged,
   EMPTY,
   filesIn,
-  isDataFile,
+  isWorkspaceFile,
   MANIFEST,
   type Manifest,
   newFileName,
@@ -49,7 +49,7 @@ export async function* pack(name: string, notes: unknown, options: TransferOptio
   const checksums: Record<string, string[]> = {};
   const unlock = await folder.lock();
   try {
-    const names = [MANIFEST, ...(await folder.list()).filter(isDataFile)];
+    const names = [MANIFEST, ...(await folder.list()).filter(isWorkspaceFile)];
     const stored = await Promise.all(names.map((file) => folder.open(file)));
     const files = [...stored.filter((file) => file !== undefined), await jsonFile(NOTES, notes ?? null)];
     const track = tracker(sizeOf(files), options);
@@ -138,7 +138,7 @@ async function replace(
   const written: string[] = [];
   const unlock = await folder.lock();
   try {
-    if ((await folder.list()).every((name) => name !== MANIFEST && !isDataFile(name)))
+    if ((await folder.list()).every((name) => name !== MANIFEST && !isWorkspaceFile(name)))
       await writeManifest(folder, EMPTY);
     try {
       for (const entry of filesIn(manifest)) {

@@ -91,7 +91,7 @@ const object = v.variant("kind", [
 ]);
 
 const header = v.object({ format: v.literal(FORMAT), version: v.pipe(count, v.minValue(1)) });
-const whole = v.object({
+const manifestSchema = v.object({
   ...header.entries,
   objects: v.array(object),
   /** How many values each sequence has given, by its id. */
@@ -102,7 +102,7 @@ const whole = v.object({
   written: v.array(v.object({ ...dataFile, name: v.string() })),
 });
 
-export type Manifest = v.InferOutput<typeof whole>;
+export type Manifest = v.InferOutput<typeof manifestSchema>;
 export type SavedObject = v.InferOutput<typeof object>;
 export type SavedTable = v.InferOutput<typeof table>;
 
@@ -132,17 +132,17 @@ export function parseManifest(text: string): Manifest {
       code: "unsupported",
       message: `The workspace was saved by a newer release of X128, in format ${json.version}. This one reads format ${VERSION}.`,
     });
-  const [issue] = v.safeParse(whole, json, { abortEarly: true }).issues ?? [];
+  const [issue] = v.safeParse(manifestSchema, json, { abortEarly: true }).issues ?? [];
   if (issue) throw damaged(`its manifest is wrong at "${v.getDotPath(issue) ?? "format"}"`);
   const manifest = json as Manifest;
   if (new Set(manifest.objects.map(({ id }) => id)).size < manifest.objects.length)
     throw damaged("two of its objects have one id");
-  const broken = manifest.objects.find((each) => each.kind === "table" && !isCoherent(each));
+  const broken = manifest.objects.find((each) => each.kind === "table" && !isConsistent(each));
   if (broken) throw damaged(`its manifest contradicts itself on the table "${broken.name}"`);
   return manifest;
 }
 
-function isCoherent({ files, parts, columns, constraints }: SavedTable): boolean {
+function isConsistent({ files, parts, columns, constraints }: SavedTable): boolean {
   const known = new Set(columns.map(({ name }) => name.toLowerCase()));
   return (
     parts.every(([file, from, to]) => from < to && to <= (files[file]?.rows ?? 0)) &&
@@ -166,7 +166,7 @@ export function newFileName(extension: "parquet" | "bin"): string {
   return `${crypto.randomUUID()}.${extension}`;
 }
 
-export function isDataFile(name: string): boolean {
+export function isWorkspaceFile(name: string): boolean {
   return DATA_FILE.test(name);
 }
 
@@ -180,6 +180,7 @@ export async function removeOrphans(folder: Folder, manifest: Manifest): Promise
   for (const name of await folder.list()) {
     const target = name.replace(UNFINISHED, "");
     // One that cannot go now goes at a later start.
-    if (!needed.has(name) && (isDataFile(target) || target === MANIFEST)) await folder.remove(name).catch(() => {});
+    if (!needed.has(name) && (isWorkspaceFile(target) || target === MANIFEST))
+      await folder.remove(name).catch(() => {});
   }
 }

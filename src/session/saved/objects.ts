@@ -2,12 +2,13 @@
 
 import { newCounter } from "../../functions/scalar/sequence.ts";
 import { replaceIn } from "../../lang/sql/syntax.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import { urlsWithoutSecrets, withoutSecrets } from "../../types/secrets.ts";
 import type { Entry, TableEntry } from "../catalog.ts";
 import { fieldsOf } from "../define/table-definition.ts";
-import { stamped, stampOf } from "../stamps.ts";
+import { withStamp, stampOf } from "../stamps.ts";
 import type { SavedObject, SavedTable } from "./manifest.ts";
-import { lengthOf, notePieces, type Piece } from "./pieces.ts";
+import { recordPieces, type Piece } from "./pieces.ts";
 import { filesOf } from "./table-files.ts";
 import { UnloadedTable } from "./unloaded.ts";
 
@@ -81,8 +82,8 @@ export function entryOf(object: SavedObject, oid: number): Entry {
       const { kind, columns, constraints, files, parts, isSample, stamp, materialised } = object;
       const definition = { columns, constraints };
       const pieces = parts.map(([file, from, to]) => ({ file: files[file], from, to }));
-      const relation = stamped(new UnloadedTable(name, fieldsOf(definition), lengthOf(pieces)), stamp);
-      notePieces(relation, pieces);
+      const relation = withStamp(new UnloadedTable(name, fieldsOf(definition), rowsIn(pieces)), stamp);
+      recordPieces(relation, pieces);
       const isCompact = parts.length <= 1 && relation.rowCount === (files[0]?.rows ?? 0);
       return {
         ...listed,

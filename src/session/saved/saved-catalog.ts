@@ -3,11 +3,11 @@ import { type Catalog, type Entry, MAIN, newOid, TEMP } from "../catalog.ts";
 import type { Run } from "../run/run.ts";
 import type { Manifest, SavedObject } from "./manifest.ts";
 import { entryOf, savedDefinition, savedTable } from "./objects.ts";
-import { notePieces, type Piece } from "./pieces.ts";
+import { recordPieces, type Piece } from "./pieces.ts";
 import { writeRows } from "./table-files.ts";
 
 /** An entry, and how the manifest has it. */
-interface Pair {
+interface SavedEntry {
   readonly entry: Entry;
   readonly object: SavedObject;
   readonly json: string;
@@ -26,7 +26,7 @@ function isSaved({ kind, schema, comment }: Entry): boolean {
 
 /** The committed entries of a session that are in the workspace. */
 export class SavedCatalog {
-  private pairs: readonly Pair[] = [];
+  private pairs: readonly SavedEntry[] = [];
   /** The latest list that the pairs are known to be. */
   private objects: Manifest["objects"] | undefined;
 
@@ -70,7 +70,7 @@ export class SavedCatalog {
   }
 
   /** Those that are ahead of the manifest's, if any is. */
-  countersPast({ counters }: Manifest): Manifest["counters"] | undefined {
+  countersAheadOf({ counters }: Manifest): Manifest["counters"] | undefined {
     const past = Object.entries(countsOf(this.pairs)).filter(
       ([id, count]) => BigInt(count) > BigInt(counters[id] ?? 0),
     );
@@ -85,7 +85,7 @@ export class SavedCatalog {
     const entries = catalog.all("schema", "type", "sequence", "table", "index", "macro", "table macro", "view");
     const order = new Map([...old.keys()].map((oid, position) => [oid, position]));
     const placeOf = ({ oid }: Entry): number => order.get(oid) ?? order.size + oid;
-    const pairs: Pair[] = [];
+    const pairs: SavedEntry[] = [];
     const written = new Map<Entry & { kind: "table" }, Piece[]>();
     for (const entry of entries.filter(isSaved).sort((x, y) => placeOf(x) - placeOf(y))) {
       const before = old.get(entry.oid);
@@ -105,16 +105,16 @@ export class SavedCatalog {
       isChange: pairs.length !== old.size || pairs.some(({ json }, i) => json !== this.pairs[i]!.json),
       accept: () => {
         [this.pairs, this.objects] = [pairs, undefined];
-        for (const [{ relation }, pieces] of written) notePieces(relation, pieces);
+        for (const [{ relation }, pieces] of written) recordPieces(relation, pieces);
       },
     };
   }
 }
 
-function countersOf(pairs: readonly Pair[]): [string, BigInt64Array][] {
+function countersOf(pairs: readonly SavedEntry[]): [string, BigInt64Array][] {
   return pairs.flatMap(({ entry, object }) => (entry.kind === "sequence" ? [[object.id, entry.sequence.taken]] : []));
 }
 
-function countsOf(pairs: readonly Pair[]): Manifest["counters"] {
+function countsOf(pairs: readonly SavedEntry[]): Manifest["counters"] {
   return Object.fromEntries(countersOf(pairs).map(([id, taken]) => [id, `${Atomics.load(taken, 0)}`]));
 }

@@ -10,11 +10,11 @@ import type { Catalog } from "../catalog.ts";
 import type { Run } from "../run/run.ts";
 import type { Session } from "../session.ts";
 import { withSettings } from "../settings.ts";
-import { stamped, stampOf } from "../stamps.ts";
+import { withStamp, stampOf } from "../stamps.ts";
 import {
   damaged,
   EMPTY,
-  isDataFile,
+  isWorkspaceFile,
   type Manifest,
   manifestText,
   newFileName,
@@ -49,7 +49,7 @@ export class SavedDatabase {
   /** It reads no table's rows. */
   static async open(session: Session, name: string): Promise<SavedDatabase> {
     const saved = new SavedDatabase(session, await openFolder(name));
-    await saved.glance(createStopFlag());
+    await saved.catchUpWithoutWaiting(createStopFlag());
     // If another session has the lock, the orphans go when that one saves.
     const atOnce = createStopFlag();
     raiseFlag(atOnce, Stop.cancelled);
@@ -75,7 +75,7 @@ export class SavedDatabase {
     if (this.isLocked) return;
     const text = await manifestText(this.folder).catch(() => undefined);
     if (this.isLocked || (text === this.text && !this.isBehind)) return;
-    await outcomeOf(() => this.session.transactions.inTurn(stop, () => this.glance(stop)));
+    await outcomeOf(() => this.session.transactions.inTurn(stop, () => this.catchUpWithoutWaiting(stop)));
   }
 
   /** For a statement without the turn. It waits for the lock only if another session removes a file meanwhile. */
@@ -94,7 +94,7 @@ export class SavedDatabase {
     const entry = this.session.catalog.all("table").find(({ relation }) => relation === unloaded);
     if (!entry) return false;
     if (this.catalog.isBehind(this.manifest) && !this.catalog.isCurrent(entry, this.manifest)) throw conflict();
-    const relation = stamped(await readRows(run, this.folder, this.reader, unloaded), stampOf(unloaded));
+    const relation = withStamp(await readRows(run, this.folder, this.reader, unloaded), stampOf(unloaded));
     this.changeCatalog((catalog) => catalog.put({ ...entry, relation }));
     return true;
   }
@@ -129,9 +129,9 @@ export class SavedDatabase {
 
   /** For the end of a request, as a query too can take numbers from a sequence. A writer saves them itself. */
   async saveCounters(): Promise<void> {
-    if (this.isLocked || !this.catalog.countersPast(this.manifest)) return;
+    if (this.isLocked || !this.catalog.countersAheadOf(this.manifest)) return;
     await this.inTurn(createStopFlag(), () =>
-      this.write({ counters: { ...this.manifest.counters, ...this.catalog.countersPast(this.manifest) } }),
+      this.write({ counters: { ...this.manifest.counters, ...this.catalog.countersAheadOf(this.manifest) } }),
     );
   }
 
@@ -186,7 +186,7 @@ export class SavedDatabase {
   }
 
   /** Catches up without waiting for another session's statement, unless the manifest is new or cannot be read. */
-  private async glance(stop: StopFlag): Promise<void> {
+  private async catchUpWithoutWaiting(stop: StopFlag): Promise<void> {
     try {
       await this.adopt(await manifestText(this.folder));
     } catch {
@@ -198,7 +198,7 @@ export class SavedDatabase {
     let text = await manifestText(this.folder);
     if (text === "") {
       // A manifest comes before any data, so that data without one is never taken for orphans.
-      if ((await this.folder.list()).some(isDataFile)) throw damaged("its manifest is missing or empty");
+      if ((await this.folder.list()).some(isWorkspaceFile)) throw damaged("its manifest is missing or empty");
       text = await writeManifest(this.folder, EMPTY);
     }
     await this.adopt(text);

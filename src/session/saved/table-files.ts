@@ -4,6 +4,7 @@ import type { Folder } from "../../io/folder.ts";
 import { typeNamed } from "../../lang/sql/parse/type.ts";
 import { projection } from "../../lang/sql/statements/definition.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import { pushRun, type RowRun } from "../../storage/table/runs.ts";
 import { Table } from "../../storage/table/table.ts";
 import { QueryError } from "../../types/diagnostic.ts";
@@ -12,7 +13,15 @@ import { scanOf } from "../change/rows.ts";
 import type { Run } from "../run/run.ts";
 import { Export } from "../statements/copy.ts";
 import { newFileName } from "./manifest.ts";
-import { joined, lengthOf, notePieces, type Piece, piecesOf, split, type StoredFile, type Stretch } from "./pieces.ts";
+import {
+  coalesce,
+  recordPieces,
+  type Piece,
+  piecesOf,
+  splitAtRanges,
+  type StoredFile,
+  type RowRange,
+} from "./pieces.ts";
 import { restored } from "./restore-type.ts";
 
 /** A file of this size is written again with any new rows, as that takes no longer than to make another. */
@@ -25,22 +34,23 @@ const LOSSLESS_PARQUET: FileOptions = new Map([
 
 /** Writes the rows that are in none of the `existing` files as one more, and gives the pieces that hold all of them. */
 export async function writeRows(run: Run, folder: Folder, table: Table, existing: Set<string>): Promise<Piece[]> {
-  const pieces = joined(piecesOf(table) ?? [{ from: 0, to: table.rowCount }]);
+  const pieces = coalesce(piecesOf(table) ?? [{ from: 0, to: table.rowCount }]);
   const kept = filesToKeep(pieces, existing);
-  const stretches: Stretch[] = [];
-  pieces.reduce((position, { file, from, to }) => {
-    if (!file || !kept.has(file)) stretches.push({ from: position, to: position + to - from });
-    return position + to - from;
-  }, 0);
-  if (stretches.length === 0) return pieces;
+  const ranges: RowRange[] = [];
+  let position = 0;
+  for (const { file, from, to } of pieces) {
+    if (!file || !kept.has(file)) ranges.push({ from: position, to: position + to - from });
+    position += to - from;
+  }
+  if (ranges.length === 0) return pieces;
 
-  const runs = split(table.contents.runs, stretches).flatMap(([rows, isInside]) => (isInside ? rows : []));
-  const query = scanOf(table.with({ runs: numbered(runs) }));
+  const runs = splitAtRanges(table.contents.runs, ranges).flatMap(([rows, isInside]) => (isInside ? rows : []));
+  const query = scanOf(table.with({ runs: withRowIds(runs) }));
   const name = newFileName("parquet");
   const bytes = await folder.write(name, new Export(run, { query, role: "inner" }, LOSSLESS_PARQUET).bytes());
-  const written = { file: name, bytes, rows: lengthOf(stretches) };
+  const written = { file: name, bytes, rows: rowsIn(ranges) };
   let next = 0;
-  return joined(
+  return coalesce(
     pieces.map((piece) =>
       piece.file && kept.has(piece.file) ? piece : { file: written, from: next, to: (next += piece.to - piece.from) },
     ),
@@ -52,22 +62,26 @@ export async function writeRows(run: Run, folder: Folder, table: Table, existing
  * one. So a table has a logarithmic number of files, and a row is written a logarithmic number of times.
  */
 function filesToKeep(pieces: readonly Piece[], existing: Set<string>): Set<StoredFile> {
-  const living = new Map<StoredFile, number>();
+  const liveRows = new Map<StoredFile, number>();
   for (const { file, from, to } of pieces)
-    if (file && existing.has(file.file)) living.set(file, (living.get(file) ?? 0) + to - from);
-  for (const [file, rows] of living) if (2 * rows < file.rows) living.delete(file);
-  let fresh = [...living.values()].reduce((rest, rows) => rest - rows, lengthOf(pieces));
-  for (const [file, rows] of [...living].sort(([, x], [, y]) => x - y)) {
+    if (file && existing.has(file.file)) liveRows.set(file, (liveRows.get(file) ?? 0) + to - from);
+  for (const [file, rows] of liveRows) if (2 * rows < file.rows) liveRows.delete(file);
+  let fresh = [...liveRows.values()].reduce((rest, rows) => rest - rows, rowsIn(pieces));
+  for (const [file, rows] of [...liveRows].sort(([, x], [, y]) => x - y)) {
     if (fresh === 0 || (rows >= 2 * fresh && file.bytes > SMALL_FILE_BYTES)) continue;
-    living.delete(file);
+    liveRows.delete(file);
     fresh += rows;
   }
-  return new Set(living.keys());
+  return new Set(liveRows.keys());
 }
 
-function numbered(list: readonly Omit<RowRun, "rowId">[]): RowRun[] {
+function withRowIds(list: readonly Omit<RowRun, "rowId">[]): RowRun[] {
   const runs: RowRun[] = [];
-  list.reduce((rowId, run) => (pushRun(runs, { ...run, rowId }), rowId + run.to - run.from), 0);
+  let rowId = 0;
+  for (const run of list) {
+    pushRun(runs, { ...run, rowId });
+    rowId += run.to - run.from;
+  }
   return runs;
 }
 
@@ -104,14 +118,18 @@ export async function readRows(run: Run, folder: Folder, reader: FileReader, unl
     const columns = fields.map((field) => newColumn(field.name, field.type));
     const all = await run.executor.load(name, { plan: { kind: "union", inputs, columns }, columns });
     const starts = new Map<StoredFile | undefined, number>();
-    files.reduce((start, file) => (starts.set(file, start), start + file.rows), 0);
+    let start = 0;
+    for (const file of files) {
+      starts.set(file, start);
+      start += file.rows;
+    }
     const runs = pieces.map(({ file, from, to }) => ({
       chunk: 0,
       from: starts.get(file)! + from,
       to: starts.get(file)! + to,
     }));
-    const table = all.with({ fields, runs: numbered(runs), nextRowId: rowCount });
-    notePieces(table, pieces);
+    const table = all.with({ fields, runs: withRowIds(runs), nextRowId: rowCount });
+    recordPieces(table, pieces);
     return table;
   } catch (error) {
     if (!(error instanceof QueryError) || error.code === "cancelled") throw error;

@@ -42,23 +42,23 @@ export class UnloadedTable extends Table {
 }
 
 /** For a change to a table, whose foreign keys are checked against the tables at their other ends. */
-export function needRelatives(catalog: Catalog, entry: TableEntry): void {
+export function requireRelatedRows(catalog: Catalog, entry: TableEntry): void {
   const parents = entry.definition.constraints.flatMap((key) =>
     key.kind === "foreign" ? catalog.at("table", { schema: entry.schema, name: key.table.text }) : [],
   );
   for (const table of [entry, ...parents, ...referencesTo(catalog, entry).map(({ child }) => child)])
-    if (table?.kind === "table") needRows(table.relation);
+    if (table?.kind === "table") requireRows(table.relation);
 }
 
-function needRows(table: Table): void {
+function requireRows(table: Table): void {
   if (table instanceof UnloadedTable) throw new RowsNeeded(table);
 }
 
 /** For a statement that will run, which must have all its tables before it gives a row or takes a number from a sequence. */
-export function needingRows(lookup: BindContext["lookup"]): BindContext["lookup"] {
+export function requiringRows(lookup: BindContext["lookup"]): BindContext["lookup"] {
   return (name, path) => {
     const found = lookup(name, path);
-    if (found?.kind === "table") needRows(found.relation);
-    return found?.kind === "view" && found.lookup ? { ...found, lookup: needingRows(found.lookup) } : found;
+    if (found?.kind === "table") requireRows(found.relation);
+    return found?.kind === "view" && found.lookup ? { ...found, lookup: requiringRows(found.lookup) } : found;
   };
 }

@@ -42,7 +42,9 @@ export class FileService {
 
   blob(name: string): Promise<Outcome<Blob>> {
     const { files } = this.session;
-    return outcomeOf(() => files.remote.reach(undefined, async (remote) => blobOf(await files.current(name, remote))));
+    return outcomeOf(() =>
+      files.remote.withFiles(undefined, async (remote) => blobOf(await files.currentSource(name, remote))),
+    );
   }
 
   unregister(name: string): Promise<Outcome<void>> {

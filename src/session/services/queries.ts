@@ -6,7 +6,7 @@ import type { FormatOptions, Request } from "../../types/api/request.ts";
 import type { Excerpt, Progress, TextResult, Timings } from "../../types/api/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { Encoded } from "../encode.ts";
-import { explainLast, keepAll, queryAll, streamAll, streamBytes } from "../requests.ts";
+import { explainLast, executeAndKeep, queryArrow, streamArrow, streamBytes } from "../requests.ts";
 import { Run } from "../run/run.ts";
 import type { Session } from "../session.ts";
 import { KeptResult } from "../kept-result.ts";
@@ -19,6 +19,14 @@ export type RequestId = number;
 export interface Reply<T> {
   readonly value: T;
   readonly progress: Progress;
+}
+
+/** What the client learns of a result whose rows stay in the engine. */
+interface KeptSummary {
+  readonly fields: readonly Field[];
+  readonly rowCount: number;
+  readonly timings: Timings;
+  readonly filesWritten: string[];
 }
 
 /** Runs requests, and keeps what outlives one call: streams, results and prepared texts. */
@@ -37,19 +45,15 @@ export class QueryService {
   }
 
   async query(id: RequestId, request: Request): Promise<Outcome<Reply<Encoded>>> {
-    return moving(await this.complete(id, request, (run) => queryAll(run)), ({ value }) => value);
+    return withTransferredBuffers(await this.complete(id, request, queryArrow), ({ value }) => value);
   }
 
-  execute(
-    id: RequestId,
-    request: Request,
-    analyze = false,
-  ): Promise<Outcome<Reply<{ fields: readonly Field[]; rowCount: number; timings: Timings; filesWritten: string[] }>>> {
+  execute(id: RequestId, request: Request, analyze = false): Promise<Outcome<Reply<KeptSummary>>> {
     return this.complete(id, request, async (run) => {
-      const rows = await keepAll(run, analyze);
+      const rows = await executeAndKeep(run, analyze);
       this.session.results.set(id, new KeptResult(this.session.machine.heap, rows, run.record.report));
-      const [{ timings }, { filesWritten }] = [run.record, run];
-      return { fields: rows.fields, rowCount: rows.stored.rowCount, timings, filesWritten: [...filesWritten] };
+      const { timings } = run.record;
+      return { fields: rows.fields, rowCount: rows.stored.rowCount, timings, filesWritten: [...run.filesWritten] };
     });
   }
 
@@ -59,8 +63,8 @@ export class QueryService {
 
   /** The next batch of a stream, which the first call starts; undefined at its end. `cancel` ends it sooner. */
   async next(id: RequestId, request?: Request): Promise<Outcome<Reply<Encoded | undefined>>> {
-    if (request) this.streams.set(id, streamAll(this.begin(id, request)));
-    return moving(await this.advance<Encoded>(id), ({ value }) => value);
+    if (request) this.streams.set(id, streamArrow(this.begin(id, request)));
+    return withTransferredBuffers(await this.advance<Encoded>(id), ({ value }) => value);
   }
 
   /** As `next`, for the bytes of a file. */
@@ -106,7 +110,7 @@ export class QueryService {
 
   async slice(id: RequestId, from: number, to: number): Promise<Outcome<Encoded>> {
     const outcome = await outcomeOf(() => this.session.result(id).slice(from, to));
-    return moving(outcome, (encoded) => encoded);
+    return withTransferredBuffers(outcome, (encoded) => encoded);
   }
 
   excerpt(id: RequestId, part: Excerpt): Promise<Outcome<TextResult["rows"]>> {
@@ -151,7 +155,7 @@ export class QueryService {
 }
 
 /** Has an outcome's Arrow buffers moved to the client instead of copied. */
-function moving<T>(outcome: Outcome<T>, rowsOf: (value: T) => Encoded | undefined): Outcome<T> {
+function withTransferredBuffers<T>(outcome: Outcome<T>, rowsOf: (value: T) => Encoded | undefined): Outcome<T> {
   const batches = "value" in outcome ? (rowsOf(outcome.value)?.batches ?? []) : [];
   return transfer(outcome, buffersOf(batches));
 }

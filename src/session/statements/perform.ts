@@ -25,7 +25,7 @@ import { comment, drop } from "../define/entries.ts";
 import { type Command, commandOf } from "../languages.ts";
 import { checkSurplus } from "../run/prepared.ts";
 import type { Run } from "../run/run.ts";
-import { stamped, stampOf } from "../stamps.ts";
+import { withStamp, stampOf } from "../stamps.ts";
 import { SYSTEM_FUNCTIONS } from "../system/functions.ts";
 import { copyTo } from "./copy.ts";
 import { insertOf } from "./copy-from.ts";
@@ -44,12 +44,12 @@ function reply(fields: Readonly<Record<string, SqlType>>, rows: readonly (readon
   return { query: { plan: { kind: "values", columns, rows: literals }, columns }, role: "reply" };
 }
 
-function counted(count: number | void): Output {
+function countReply(count: number | void): Output {
   return reply({ Count: BIGINT }, count === undefined ? [] : [[BigInt(count)]]);
 }
 
 /** They switch DuckDB's own checks and displays, and change no answer. */
-const IDLE_PRAGMAS =
+const IGNORED_PRAGMAS =
   /^((enable|disable)_(verification|progress_bar|print_progress_bar|object_cache|checkpoint_on_shutdown)|(disable_)?verify_\w+|force_checkpoint)$/;
 
 /** Does all that a statement does, except to run the query that gives its rows. */
@@ -69,7 +69,7 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
     case "merge":
       return run.writer.change(() => changeRows(run, statement));
     case "copy":
-      return counted(await copyTo(run, statement));
+      return countReply(await copyTo(run, statement));
     case "copy-from":
       return run.writer.change(() => changeRows(run, insertOf(run, statement)));
     case "explain":
@@ -118,14 +118,14 @@ export async function perform(run: Run, statement: Command): Promise<Output> {
       await (await import("../trino/attach.ts")).detach(run, statement);
       break;
     case "create-materialized-view":
-      return counted(await (await import("../materialised/views.ts")).createMaterialised(run, statement));
+      return countReply(await (await import("../materialised/views.ts")).createMaterialised(run, statement));
     case "refresh":
-      return counted(await (await import("../materialised/views.ts")).refresh(run, statement));
+      return countReply(await (await import("../materialised/views.ts")).refresh(run, statement));
     case "deallocate":
       session.statements.delete(statement.name.text.toLowerCase());
       break;
     default:
-      return counted(await create(run, statement));
+      return countReply(await create(run, statement));
   }
   return reply({ Success: BOOLEAN });
 }
@@ -138,14 +138,14 @@ async function changeRows(run: Run, statement: RowStatement): Promise<Output> {
   else if (statement.kind === "delete") await deleteFrom(change, statement);
   else await merge(change, statement);
   await change.finish();
-  return change.returned ? { query: scanOf(run.keep(change.returned)), role: "reply" } : counted(change.count);
+  return change.returned ? { query: scanOf(run.keep(change.returned)), role: "reply" } : countReply(change.count);
 }
 
 /** Loads each changed table anew, which also narrows its columns and drops the strings that no row uses. */
 async function checkpoint(run: Run, { table: name }: CheckpointStatement): Promise<void> {
   for (const entry of name ? [run.catalog.require("table", name)] : run.catalog.all("table")) {
     if (entry.state !== "changed") continue;
-    const relation = stamped(await run.executor.load(entry.name, scanOf(entry.relation)), stampOf(entry.relation));
+    const relation = withStamp(await run.executor.load(entry.name, scanOf(entry.relation)), stampOf(entry.relation));
     run.catalog.put({ ...entry, state: "loaded", relation });
   }
 }
@@ -167,7 +167,7 @@ async function call(run: Run, statement: CallStatement): Promise<Output> {
   else if (/^(force_)?checkpoint$/.test(name)) return perform(run, { kind: "checkpoint", span });
   else if (kind === "pragma" && /^(enable|disable)_optimizer$/.test(written))
     await run.writer.changeSettings((settings) => ({ ...settings, optimizer: written.startsWith("enable") }));
-  else if (!IDLE_PRAGMAS.test(written)) {
+  else if (!IGNORED_PRAGMAS.test(written)) {
     if (kind === "pragma" && !Object.hasOwn(SYSTEM_FUNCTIONS, name)) throw unsupported(`PRAGMA ${written}`, span);
     return { query: await run.planner.plan(selectAllFrom({ ...statement, kind: "function", name })), role: "own" };
   }

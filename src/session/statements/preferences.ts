@@ -1,11 +1,11 @@
 import type { Expression } from "../../lang/sql/ast.ts";
 import { bindConstant, bindQuery } from "../../lang/sql/bind/binder.ts";
 import type { Parameter } from "../../lang/sql/context.ts";
+import { item, selectQuery } from "../../lang/sql/nodes.ts";
 import type { ResetStatement, SetStatement } from "../../lang/sql/statements/ast.ts";
 import { invalidQuery } from "../../types/diagnostic.ts";
 import { formatValue } from "../../types/text/format.ts";
 import { MAIN, type Preferences, TEMP } from "../catalog.ts";
-import { selectNode } from "../change/rows.ts";
 import { splitName } from "../names.ts";
 import type { Run } from "../run/run.ts";
 import { settingNamed, withSetting } from "../settings.ts";
@@ -47,8 +47,7 @@ export async function set(run: Run, statement: SetStatement | ResetStatement): P
 
 /** Unlike a setting's, a variable's value can come from a subquery. */
 async function valueOf(run: Run, expression: Expression): Promise<Parameter> {
-  const items = [{ kind: "expression", expression, alias: "value" } as const];
-  const query = await bindQuery(selectNode({ items, span: expression.span }), run.bindContext);
+  const query = await bindQuery(selectQuery([item(expression, "value")], expression.span), run.bindContext);
   const { type } = query.columns[0]!;
   for await (const [value] of run.executor.values(query, 1)) return { type, value: value! };
   return { type, value: null };

@@ -9,7 +9,7 @@ import { placeShown } from "./pragmas.ts";
 export async function callSystemFunction(call: TableCall): Promise<Relation | undefined> {
   const { name, args, options, catalog, settings, files, heap, visits } = call;
   if (!Object.hasOwn(SYSTEM_FUNCTIONS, name)) return undefined;
-  const { columns, takes: [fewest, most] = [0, 0], rows } = SYSTEM_FUNCTIONS[name]!;
+  const { columns, arity: [fewest, most] = [0, 0], rows } = SYSTEM_FUNCTIONS[name]!;
   const texts = args.map(({ value }) => value);
   if (
     options.size > 0 ||

@@ -7,7 +7,7 @@ import { hasConstraint, type TableColumn } from "../../lang/sql/statements/defin
 import { quoteName } from "../../types/names/keywords.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { typeName } from "../../types/sql-type.ts";
-import { type EntryOf, MAIN, type Place, type TableEntry, TEMP } from "../catalog.ts";
+import { type EntryOf, MAIN, type QualifiedName, type TableEntry, TEMP } from "../catalog.ts";
 
 export const CONSTRAINT_TYPES: Readonly<Record<Constraint["kind"], string>> = {
   primary: "PRIMARY KEY",
@@ -17,7 +17,7 @@ export const CONSTRAINT_TYPES: Readonly<Record<Constraint["kind"], string>> = {
   foreign: "FOREIGN KEY",
 };
 
-function fullName({ schema, name }: Place): string {
+function fullName({ schema, name }: QualifiedName): string {
   return (schema === MAIN || schema === TEMP ? [name] : [schema, name]).map(quoteName).join(".");
 }
 

@@ -9,9 +9,9 @@ import { SECRET_FUNCTIONS, type Secrets } from "../remote/secrets.ts";
 import { indexSql, sequenceSql, tableSql } from "./definitions.ts";
 import type { Row } from "./listing.ts";
 import { PRAGMAS } from "./pragmas.ts";
-import { builtInFunctions, columnRows, common, constraintRows, DATABASE_OIDS, macroRows } from "./rows.ts";
+import { builtInFunctions, columnRows, commonColumns, constraintRows, DATABASE_OIDS, macroRows } from "./rows.ts";
 
-export interface Subject {
+export interface SystemContext {
   readonly catalog: Catalog;
   readonly settings: Settings;
   readonly secrets: Secrets;
@@ -21,8 +21,8 @@ export interface Subject {
 export interface SystemFunction {
   readonly columns: string;
   /** The fewest and the most strings that it takes. */
-  readonly takes?: readonly [number, number];
-  readonly rows: (subject: Subject, args: readonly string[]) => Row[];
+  readonly arity?: readonly [number, number];
+  readonly rows: (subject: SystemContext, args: readonly string[]) => Row[];
 }
 
 const PLACE = "database_name, database_oid BIGINT, schema_name, schema_oid BIGINT";
@@ -58,9 +58,11 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
     columns: `oid BIGINT, database_name, database_oid BIGINT, schema_name, comment, ${TAGS}, internal BOOLEAN, sql, parent_schema,
       parent_schema_oid BIGINT`,
     rows: ({ catalog }) => [
-      ...catalog
-        .list("schema")
-        .map((each) => ({ ...common(catalog, each), oid: each.oid, internal: [MAIN, TEMP].includes(each.name) })),
+      ...catalog.list("schema").map((each) => ({
+        ...commonColumns(catalog, each),
+        oid: each.oid,
+        internal: [MAIN, TEMP].includes(each.name),
+      })),
       ...["information_schema", MAIN, "pg_catalog"].map((schema_name) => ({
         database_name: "system",
         database_oid: 0,
@@ -78,7 +80,7 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
         const count = (...kinds: string[]): number =>
           table.definition.constraints.filter(({ kind }) => kinds.includes(kind)).length;
         return {
-          ...common(catalog, table),
+          ...commonColumns(catalog, table),
           has_primary_key: count("primary") > 0,
           estimated_size: table.relation.rowCount,
           column_count: table.definition.columns.length,
@@ -93,7 +95,7 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
       sql, is_bound BOOLEAN`,
     rows: ({ catalog }) =>
       catalog.list("view").map((view) => ({
-        ...common(catalog, view),
+        ...commonColumns(catalog, view),
         column_count: view.fields.length,
         sql: `${view.text};`,
         is_bound: true,
@@ -120,7 +122,7 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
       is_primary BOOLEAN, expressions, sql`,
     rows: ({ catalog }) =>
       catalog.list("index").map((index) => ({
-        ...common(catalog, index),
+        ...commonColumns(catalog, index),
         table_name: index.table,
         table_oid: catalog.at("table", { ...index, name: index.table })!.oid,
         is_unique: index.unique,
@@ -136,7 +138,7 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
       catalog.list("sequence").map((entry) => {
         const { start: start_value, min: min_value, max: max_value, increment: increment_by, cycle } = entry.sequence;
         const state = { last_value: lastValue(entry.sequence), sql: sequenceSql(entry) };
-        return { ...common(catalog, entry), start_value, min_value, max_value, increment_by, cycle, ...state };
+        return { ...commonColumns(catalog, entry), start_value, min_value, max_value, increment_by, cycle, ...state };
       }),
   },
   duckdb_types: {
@@ -144,7 +146,11 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
     rows: ({ catalog }) =>
       catalog.list("type").map((entry) => {
         const { type } = entry;
-        return { ...common(catalog, entry), logical_type: type.id, labels: type.id === "ENUM" ? type.labels : null };
+        return {
+          ...commonColumns(catalog, entry),
+          logical_type: type.id,
+          labels: type.id === "ENUM" ? type.labels : null,
+        };
       }),
   },
   duckdb_functions: {

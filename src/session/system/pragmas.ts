@@ -8,7 +8,7 @@ import { type Catalog, DATABASE, TEMP } from "../catalog.ts";
 import { splitName } from "../names.ts";
 import { defaultSql } from "./definitions.ts";
 import type { SystemFunction } from "./functions.ts";
-import { common, DATABASE_OIDS, definitionOf } from "./rows.ts";
+import { commonColumns, DATABASE_OIDS, definitionOf } from "./rows.ts";
 
 /** What SHOW TABLES lists, if that is in an attached catalog. */
 export function placeShown(catalog: Catalog, path: readonly string[]): AttachedPlace | undefined {
@@ -27,7 +27,7 @@ export const PRAGMAS: Readonly<Record<string, SystemFunction>> = {
   },
   pragma_table_info: {
     columns: 'cid INTEGER, name, type, "notnull" BOOLEAN, dflt_value, pk BOOLEAN',
-    takes: [1, 1],
+    arity: [1, 1],
     rows({ catalog, span }, [text]) {
       const name = { ...splitName(text!), span };
       const definition = definitionOf(
@@ -45,7 +45,7 @@ export const PRAGMAS: Readonly<Record<string, SystemFunction>> = {
   },
   pragma_show_tables: {
     columns: "name",
-    takes: [0, 2],
+    arity: [0, 2],
     rows({ catalog, span }, path) {
       const place = placeShown(catalog, path);
       if (place)
@@ -80,7 +80,7 @@ export const PRAGMAS: Readonly<Record<string, SystemFunction>> = {
         })),
       ),
       ...catalog.list("table", "view").map((entry) => {
-        const { database_name: database, schema_name: schema, temporary } = common(catalog, entry);
+        const { database_name: database, schema_name: schema, temporary } = commonColumns(catalog, entry);
         const { columns } = definitionOf(entry);
         const column_names = columns.map(({ name }) => name);
         const column_types = columns.map(({ type }) => typeName(type));

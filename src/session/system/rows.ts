@@ -27,7 +27,7 @@ const NAME_ENDINGS: Readonly<Record<Constraint["kind"], string>> = {
 };
 
 /** What every listing says of an entry. */
-export function common(catalog: Catalog, { kind, schema, name, oid, comment }: Entry): Row {
+export function commonColumns(catalog: Catalog, { kind, schema, name, oid, comment }: Entry): Row {
   const temporary = schema === TEMP;
   const database = temporary ? TEMP : DATABASE;
   return {
@@ -54,7 +54,7 @@ export function columnRows(catalog: Catalog, entry: EntryOf<"table" | "view">): 
     const { name, type, comment } = column;
     const bits = BINARY_PRECISIONS[type.id];
     return {
-      ...common(catalog, entry),
+      ...commonColumns(catalog, entry),
       ...(bits && { numeric_precision: bits, numeric_precision_radix: 2, numeric_scale: 0 }),
       ...(type.id === "DECIMAL" && {
         numeric_precision: type.precision,
@@ -80,7 +80,7 @@ export function constraintRows(catalog: Catalog, table: EntryOf<"table">): Row[]
     const names = columnsIn(constraint);
     const referenced = constraint.kind === "foreign" ? constraint.referenced : [];
     return {
-      ...common(catalog, table),
+      ...commonColumns(catalog, table),
       constraint_type: CONSTRAINT_TYPES[constraint.kind],
       constraint_text: constraintSql(constraint),
       expression: constraint.kind === "check" ? expressionName(constraint.condition) : null,
@@ -126,7 +126,7 @@ export function builtInFunctions(): Row[] {
 
 export function macroRows(catalog: Catalog, macro: EntryOf<"macro" | "table macro">): Row[] {
   return macro.overloads.map(({ parameters, body }) => ({
-    ...common(catalog, macro),
+    ...commonColumns(catalog, macro),
     database_oid: null,
     function_name: macro.name,
     function_oid: macro.oid,

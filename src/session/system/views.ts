@@ -9,7 +9,7 @@ import { DATABASE, MAIN, TEMP } from "../catalog.ts";
 export const SYSTEM_SCHEMAS = ["information_schema", "pg_catalog", "system"];
 
 /** Columns that the standard asks for, and that say nothing here. */
-function unused(names: string, type = "VARCHAR"): string {
+function nullColumns(names: string, type = "VARCHAR"): string {
   return names.replaceAll(/(\w+)\s*/g, `NULL::${type} AS $1, `).slice(0, -2);
 }
 
@@ -20,25 +20,25 @@ const CONSTRAINED_COLUMNS = `(SELECT *, unnest(constraint_column_names) AS colum
 const INFORMATION_SCHEMA = new Map(
   Object.entries({
     schemata: `SELECT database_name AS catalog_name, schema_name, 'x128' AS schema_owner,
-      ${unused("default_character_set_catalog default_character_set_schema default_character_set_name sql_path")}
+      ${nullColumns("default_character_set_catalog default_character_set_schema default_character_set_name sql_path")}
       FROM duckdb_schemas()`,
     tables: `SELECT ${TABLE}, table_name, table_type,
-      ${unused("self_referencing_column_name reference_generation")},
-      ${unused("user_defined_type_catalog user_defined_type_schema user_defined_type_name")},
+      ${nullColumns("self_referencing_column_name reference_generation")},
+      ${nullColumns("user_defined_type_catalog user_defined_type_schema user_defined_type_name")},
       if(table_type = 'VIEW', 'NO', 'YES') AS is_insertable_into, 'NO' AS is_typed,
       if(table_type = 'LOCAL TEMPORARY', 'PRESERVE', NULL) AS commit_action, comment AS TABLE_COMMENT
       FROM (SELECT database_name, schema_name, table_name, comment, if(temporary, 'LOCAL TEMPORARY', 'BASE TABLE') AS table_type
         FROM duckdb_tables() UNION ALL SELECT database_name, schema_name, view_name, comment, 'VIEW' FROM duckdb_views())`,
     columns: `SELECT ${TABLE}, table_name, column_name, column_index AS ordinal_position, column_default,
-      if(c.is_nullable, 'YES', 'NO') AS is_nullable, data_type, character_maximum_length, ${unused("character_octet_length", "INTEGER")},
-      numeric_precision, numeric_precision_radix, numeric_scale, ${unused("datetime_precision", "INTEGER")},
-      ${unused("interval_type")}, ${unused("interval_precision", "INTEGER")},
-      ${unused(`character_set_catalog character_set_schema character_set_name collation_catalog collation_schema collation_name
+      if(c.is_nullable, 'YES', 'NO') AS is_nullable, data_type, character_maximum_length, ${nullColumns("character_octet_length", "INTEGER")},
+      numeric_precision, numeric_precision_radix, numeric_scale, ${nullColumns("datetime_precision", "INTEGER")},
+      ${nullColumns("interval_type")}, ${nullColumns("interval_precision", "INTEGER")},
+      ${nullColumns(`character_set_catalog character_set_schema character_set_name collation_catalog collation_schema collation_name
         domain_catalog domain_schema domain_name udt_catalog udt_schema udt_name scope_catalog scope_schema scope_name`)},
-      ${unused("maximum_cardinality", "BIGINT")}, ${unused("dtd_identifier")}, ${unused("is_self_referencing is_identity", "BOOLEAN")},
-      ${unused("identity_generation identity_start identity_increment identity_maximum identity_minimum")},
-      ${unused("identity_cycle", "BOOLEAN")}, if(c.is_generated, 'ALWAYS', 'NEVER') AS is_generated, generation_expression,
-      ${unused("is_updatable", "BOOLEAN")}, comment AS COLUMN_COMMENT FROM duckdb_columns() c`,
+      ${nullColumns("maximum_cardinality", "BIGINT")}, ${nullColumns("dtd_identifier")}, ${nullColumns("is_self_referencing is_identity", "BOOLEAN")},
+      ${nullColumns("identity_generation identity_start identity_increment identity_maximum identity_minimum")},
+      ${nullColumns("identity_cycle", "BOOLEAN")}, if(c.is_generated, 'ALWAYS', 'NEVER') AS is_generated, generation_expression,
+      ${nullColumns("is_updatable", "BOOLEAN")}, comment AS COLUMN_COMMENT FROM duckdb_columns() c`,
     views: `SELECT ${TABLE}, view_name AS table_name, sql AS view_definition, 'NONE' AS check_option, 'NO' AS is_updatable,
       'NO' AS is_insertable_into, 'NO' AS is_trigger_updatable, 'NO' AS is_trigger_deletable, 'NO' AS is_trigger_insertable_into
       FROM duckdb_views()`,

@@ -49,7 +49,8 @@ async function listFooters(call: TableCall): Promise<Relation> {
   const { listFooter, LISTINGS } = await import("../../formats/parquet/footer/metadata.ts");
   const [{ files }, kind] = [call, LISTINGS[call.name]!];
   return listed(call, kind.columns, async function* (patterns, remote) {
-    for (const file of await files.expand(patterns, remote)) yield listFooter(kind, await files.current(file, remote));
+    for (const file of await files.expand(patterns, remote))
+      yield listFooter(kind, await files.currentSource(file, remote));
   });
 }
 
@@ -60,7 +61,7 @@ function listed(
 ): Promise<Relation> {
   const patterns = patternsOf(call);
   refuseOptions(call);
-  return call.files.remote.reach(call.visits, async (remote) => {
+  return call.files.remote.withFiles(call.visits, async (remote) => {
     const rows: Row[][] = [];
     for await (const some of rowsOf(patterns, remote)) rows.push(some);
     return listing(call.heap, call.name, columns, rows.flat());

@@ -34,12 +34,12 @@ export async function callIcebergFunction({
     throw typeMismatch(`${name} takes the path of a table or of its metadata file.`);
   const options = checkedOptions(name, named);
   const key = JSON.stringify([name, path, [...options].map(([option, value]) => [option, exprKey(value)])]);
-  const outline = !visits && files.remote.outlines.get(key);
-  if (outline) return outline;
-  return files.remote.reach(visits, async (remote) => {
+  const knownSchema = !visits && files.remote.knownSchemas.get(key);
+  if (knownSchema) return knownSchema;
+  return files.remote.withFiles(visits, async (remote) => {
     const store = storeOf(files, remote, heap);
     const relation = await (name === "iceberg_scan" ? openTable : listSnapshots)(store, path, options);
-    if (isUrl(path)) files.remote.remember(key, relation);
+    if (isUrl(path)) files.remote.rememberSchema(key, relation);
     return relation;
   });
 }
@@ -50,7 +50,7 @@ export function describeTable(
   heap: Heap,
   path: string,
 ): Promise<{ fields: readonly Field[]; rowCount: number; isRowCountEstimated?: true }> {
-  return files.remote.reach(undefined, async (remote) => {
+  return files.remote.withFiles(undefined, async (remote) => {
     const { fields, rowCount, hasDeletes } = await openTable(storeOf(files, remote, heap), path, MOVED);
     return { fields, rowCount, ...(hasDeletes && { isRowCountEstimated: true }) };
   });
@@ -71,7 +71,7 @@ async function listSnapshots(store: Store, path: string, options: FileOptions): 
 function storeOf(files: Files, remote: RemoteFiles, heap: Heap): Store {
   return {
     heap,
-    open: async (name) => files.current(files.namesUrl(name) ? remote.single(name) : name, remote),
+    open: async (name) => files.currentSource(files.isUnregisteredUrl(name) ? remote.single(name) : name, remote),
     async list(folder) {
       if (/^https?:\/\//i.test(folder)) return undefined;
       const names = await files.find(`${folder.replaceAll(/[*?[]/g, "[$&]")}*`, remote);
@@ -83,7 +83,7 @@ function storeOf(files: Files, remote: RemoteFiles, heap: Heap): Store {
     },
     watched(relation, sources) {
       const names = sources.flatMap(({ kind, name }) => (kind === "remote" ? name : []));
-      return names.length > 0 ? remote.watched(relation, names) : relation;
+      return names.length > 0 ? remote.withReadAhead(relation, names) : relation;
     },
   };
 }

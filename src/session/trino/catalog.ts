@@ -13,12 +13,12 @@ import { invalidQuery, QueryError, type Span, unsupported } from "../../types/di
 import { didYouMean } from "../../types/names/nearest-name.ts";
 import { quoteText } from "../../types/names/quotes.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { type Asker, type AttachedTable, type Attachment, UnreadRelation } from "../attachment.ts";
+import { type Requester, type AttachedTable, type Attachment, UnreadRelation } from "../attachment.ts";
 import { getOrCreateLru } from "../../types/collections.ts";
 import { changeRelation, isQuery, queryRelation } from "./pass-through.ts";
 import { describeTable, type Estimates, estimatesOf, fieldsOf, rowsOfTable, type TableColumns } from "./table.ts";
 
-const MAX_OUTLINES = 64;
+const MAX_KNOWN_SCHEMAS = 64;
 
 interface Options {
   readonly name: string;
@@ -33,7 +33,7 @@ interface KnownTable extends AttachedTable {
 }
 
 /** What one statement has opened, so that all its attempts and all its mentions of a table see the same. */
-interface Use {
+interface StatementState {
   readonly connection: Connection;
   readonly cluster: TrinoCluster;
   readonly tables: Map<string, Promise<{ relation: Relation; rows: TrinoRows }>>;
@@ -49,9 +49,9 @@ export class TrinoCatalog implements Attachment {
   private readonly heap: Heap;
   private readonly server: TrinoServer;
   private readonly options: Options;
-  private readonly uses = new WeakMap<Visits, Use>();
+  private readonly statements = new WeakMap<Visits, StatementState>();
   /** The columns that texts had when they last ran. */
-  private readonly outlines = new Map<string, readonly Field[]>();
+  private readonly knownSchemas = new Map<string, readonly Field[]>();
 
   constructor(heap: Heap, server: TrinoServer, options: Options) {
     this.heap = heap;
@@ -71,9 +71,9 @@ export class TrinoCatalog implements Attachment {
     return table === undefined ? this.schemas.includes(schema.toLowerCase()) : this.known.has(keyOf(schema, table));
   }
 
-  async list({ visits, zone }: Asker): Promise<void> {
+  async list({ visits, zone }: Requester): Promise<void> {
     if (!visits) return;
-    const { connection } = this.useBy(visits, zone);
+    const { connection } = this.stateOf(visits, zone);
     const { catalog, schema: only } = this.options;
     const listing = async (view: string, schema: string, ...more: string[]): Promise<string[][]> => {
       const columns = [schema, ...more].join(", ");
@@ -93,7 +93,7 @@ export class TrinoCatalog implements Attachment {
     [this.schemas, this.known] = [schemas, new Map(known)];
   }
 
-  async open(schema: string | undefined, table: string, { visits, zone }: Asker, span: Span): Promise<Query> {
+  async open(schema: string | undefined, table: string, { visits, zone }: Requester, span: Span): Promise<Query> {
     if (schema === undefined) throw this.unknownTable(schema, table, span);
     const key = keyOf(schema, table);
     const name = `${this.name}.${schema}.${table}`;
@@ -101,21 +101,21 @@ export class TrinoCatalog implements Attachment {
       if (!this.mayHave(schema, table)) throw this.unknownTable(schema, table, span);
       return scan(new UnreadRelation(name, this.known?.get(key)?.fields), { kind: "table", name }, span);
     }
-    const use = this.useBy(visits, zone);
+    const use = this.stateOf(visits, zone);
     if (!use.tables.has(key)) use.tables.set(key, this.read(use, schema.toLowerCase(), table.toLowerCase(), span));
     const { relation, rows } = await use.tables.get(key)!;
     return scan(relation, { kind: "table", name, remote: rows }, span);
   }
 
-  async send(sql: string, asker: Asker): Promise<Relation> {
+  async send(sql: string, asker: Requester): Promise<Relation> {
     const { visits, zone } = asker;
     if (this.options.isReadOnly && !isQuery(sql))
       throw unsupported(`Sending anything but a query to "${this.name}", which is READ_ONLY,`);
-    if (!visits) return new UnreadRelation(this.name, this.outlines.get(sql));
+    if (!visits) return new UnreadRelation(this.name, this.knownSchemas.get(sql));
     if (!visits.mayChange && !isQuery(sql))
       throw invalidQuery(`Only a query can be sent to "${this.name}" here, as it may run many times.`);
     if (!isQuery(sql)) visits.stopPresuming();
-    const { connection, texts } = this.useBy(visits, zone);
+    const { connection, texts } = this.stateOf(visits, zone);
     if (!texts.has(sql))
       texts.set(
         sql,
@@ -125,14 +125,14 @@ export class TrinoCatalog implements Attachment {
             Promise.resolve(changeRelation(this.heap, connection, sql, () => this.list(asker).catch(() => undefined))),
       );
     const relation = await texts.get(sql)!;
-    this.outlines.delete(sql);
-    getOrCreateLru(this.outlines, sql, () => relation.fields, MAX_OUTLINES);
+    this.knownSchemas.delete(sql);
+    getOrCreateLru(this.knownSchemas, sql, () => relation.fields, MAX_KNOWN_SCHEMAS);
     return relation;
   }
 
   /** Each statement asks for the columns anew, as what is sent depends on their types. Estimates may be old. */
   private async read(
-    use: Use,
+    use: StatementState,
     schema: string,
     name: string,
     span: Span,
@@ -172,8 +172,8 @@ export class TrinoCatalog implements Attachment {
       );
   }
 
-  private useBy(visits: Visits, zone: string): Use {
-    if (!this.uses.has(visits)) {
+  private stateOf(visits: Visits, zone: string): StatementState {
+    if (!this.statements.has(visits)) {
       const { name, server, schema, options } = this;
       const headers = {
         "x-trino-source": "x128",
@@ -185,9 +185,9 @@ export class TrinoCatalog implements Attachment {
       };
       const connection = { server, name, headers, signal: visits.signal };
       const cluster = new TrinoCluster(name, (rows) => this.scanner(connection, rows));
-      this.uses.set(visits, { connection, cluster, tables: new Map(), texts: new Map() });
+      this.statements.set(visits, { connection, cluster, tables: new Map(), texts: new Map() });
     }
-    return this.uses.get(visits)!;
+    return this.statements.get(visits)!;
   }
 
   private unknownTable(schema: string | undefined, table: string, span: Span): QueryError {

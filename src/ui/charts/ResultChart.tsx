@@ -18,7 +18,7 @@ import { drawResult } from "./draw-result.ts";
 import { standalone } from "./plot.ts";
 import "./charts.css";
 
-const LEAST_HEIGHT = 140;
+const MIN_HEIGHT = 140;
 
 function titleOf({ kind, xLabel, yLabel }: Drawing): string {
   return `${KINDS[kind]} chart: ${yLabel} by ${xLabel}`;
@@ -68,7 +68,7 @@ export function ResultChart({ run }: { run: FinishedRun }): ReactNode {
 function Picture({ frame, drawing }: { frame: RefObject<HTMLDivElement | null>; drawing: Drawing }): ReactNode {
   const { width, height } = useSize(frame);
   useEffect(() => {
-    if (width > 0) frame.current!.replaceChildren(drawResult(drawing, width, Math.max(height - 1, LEAST_HEIGHT)));
+    if (width > 0) frame.current!.replaceChildren(drawResult(drawing, width, Math.max(height - 1, MIN_HEIGHT)));
   }, [frame, drawing, width, height]);
   return <div ref={frame} className="picture" role="img" aria-label={titleOf(drawing)} tabIndex={0} />;
 }

@@ -1,8 +1,8 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Result } from "../../client/index.ts";
 import { memoised } from "../../types/collections.ts";
-import type { Watch } from "../store/activities.ts";
-import { reading, type ResultView } from "../store/result-view.ts";
+import type { ActivityOptions } from "../store/activities.ts";
+import { optionsToRead, type ResultView } from "../store/result-view.ts";
 import type { Row } from "../store/row-window.ts";
 import { type Drawing, queryChart } from "./chart-query.ts";
 import { type ChartSpec, choicesOfX, firstSpec, type Kind, type SampledColumn, specOf } from "./chart-spec.ts";
@@ -59,14 +59,14 @@ class ChartState {
     this.store.setState({ spec, isBusy: true });
     const drawing = await activities.perform(
       "Drawing the chart",
-      (watch) => queryChart(spec, { columns, rowCount: shown.rowCount, ask: (sql) => this.ask(sql, shown, watch) }),
+      (watch) => queryChart(spec, { columns, rowCount: shown.rowCount, query: (sql) => this.query(sql, shown, watch) }),
       outdated,
     );
     if (!outdated.aborted) this.store.setState({ drawing, isBusy: false });
   }
 
-  private async ask(sql: string, shown: Result, watch: Watch): Promise<readonly Row[]> {
-    const result = await this.view.db.execute(sql, reading(shown, watch));
+  private async query(sql: string, shown: Result, watch: ActivityOptions): Promise<readonly Row[]> {
+    const result = await this.view.db.execute(sql, optionsToRead(shown, watch));
     try {
       return await result.excerpt({ rows: EVERYTHING, columns: EVERYTHING, maxLength: LABEL_LENGTH });
     } finally {

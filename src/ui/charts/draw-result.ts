@@ -4,7 +4,7 @@ import type { Drawing, Mark } from "./chart-query.ts";
 import { CHARACTER_WIDTH, plot } from "./plot.ts";
 
 const COLOUR = "var(--accent)";
-const BAR_HEIGHT = { least: 18, most: 36 };
+const BAR_HEIGHT = { min: 18, max: 36 };
 const NAME_LENGTH = 32;
 const MARGINS = { marginTop: 26, marginRight: 28, marginBottom: 40, marginLeft: 62 };
 /** A line through more points than this is not dotted. */
@@ -71,8 +71,8 @@ function bars(drawing: Drawing, width: number, height: number): Plot.PlotOptions
   const margins = MARGINS.marginTop + MARGINS.marginBottom;
   return {
     height: Math.min(
-      Math.max(height, margins + marks.length * BAR_HEIGHT.least),
-      margins + marks.length * BAR_HEIGHT.most,
+      Math.max(height, margins + marks.length * BAR_HEIGHT.min),
+      margins + marks.length * BAR_HEIGHT.max,
     ),
     marginLeft: Math.max(MARGINS.marginLeft, longest * 1.15 + 20),
     marginRight: 64,
@@ -110,8 +110,8 @@ function continuous(drawing: Drawing): Plot.PlotOptions {
     }),
   );
   const point = { x: "x", y: "y", fill: COLOUR };
-  const most = Math.max(...marks.map((mark) => mark.rows));
-  const strength = ({ rows }: Mark): number => (most > 1 ? 0.25 + (0.75 * Math.log(rows)) / Math.log(most) : 0.7);
+  const max = Math.max(...marks.map((mark) => mark.rows));
+  const strength = ({ rows }: Mark): number => (max > 1 ? 0.25 + (0.75 * Math.log(rows)) / Math.log(max) : 0.7);
   const end = (mark: Mark): number => mark.x + binWidth;
   const shapes = (): Plot.Markish => {
     if (kind === "scatter") return Plot.dot(marks, { ...point, r: 3, fillOpacity: strength });

@@ -24,16 +24,16 @@ const SPARE_LINES = 12;
 const HUE_STEP = 137.5;
 
 /** A line under the pointer. */
-export interface Pointed extends LinePlace {
+export interface CodeLine extends LinePlace {
   readonly fn: FunctionReport;
 }
 
 export interface PaneLinks {
-  readonly picked: Pointed | undefined;
+  readonly picked: CodeLine | undefined;
   /** The part of the query that is selected. */
   readonly text: Span | undefined;
-  readonly onPick: (line: Pointed) => void;
-  readonly onPoint: (line: Pointed | undefined) => void;
+  readonly onPick: (line: CodeLine) => void;
+  readonly onPoint: (line: CodeLine | undefined) => void;
 }
 
 interface CodePaneProps extends PaneLinks {
@@ -95,7 +95,7 @@ export function CodePane({ fn, form, picked, text, onPick, onPoint }: CodePanePr
     onPoint(undefined);
     onPick({ fn, form, line: clamp((current ?? firstVisible) + step, 0, lines.length - 1) });
   };
-  const atLine = ({ target }: MouseEvent, act: (line: Pointed) => void): void => {
+  const atLine = ({ target }: MouseEvent, act: (line: CodeLine) => void): void => {
     const line = (target as Element).closest("[data-line]")?.getAttribute("data-line");
     if (line) act({ fn, form, line: Number(line) });
   };

@@ -6,7 +6,7 @@ import { queryOf } from "../store/source.ts";
 import type { FinishedRun, OpenedRun } from "../store/state.ts";
 import { Notice } from "../widgets/Notice.tsx";
 import { Picker } from "../widgets/Picker.tsx";
-import { CodePane, type Pointed } from "./CodePane.tsx";
+import { CodePane, type CodeLine } from "./CodePane.tsx";
 import { type Change, changesFrom, compare, type Compared, Comparison, describeChange } from "./Comparison.tsx";
 import { HelpLine } from "./HelpLine.tsx";
 import { type Form, FORMS } from "./lines.ts";
@@ -15,7 +15,7 @@ import { usePlace } from "./use-place.ts";
 import { useSize } from "../widgets/use-size.ts";
 import "./code.css";
 
-const NARROWEST_PANE = 250;
+const MIN_PANE_WIDTH = 250;
 const ALL_FORMS = Object.keys(FORMS) as Form[];
 
 interface CodeViewProps {
@@ -30,7 +30,7 @@ export function CodeView(props: CodeViewProps): ReactNode {
 
 function Explorer({ run: { status, source }, report }: CodeViewProps): ReactNode {
   const { shown, picked, text, linked, show, pick } = usePlace(report);
-  const [pointed, setPointed] = useState<Pointed>();
+  const [pointed, setPointed] = useState<CodeLine>();
   const links = { picked, text, onPick: pick, onPoint: setPointed };
 
   const [change, setChange] = useState<Change>();
@@ -46,7 +46,7 @@ function Explorer({ run: { status, source }, report }: CodeViewProps): ReactNode
   const panes = useRef<HTMLDivElement>(null);
   const { width } = useSize(panes);
   const [wanted, setWanted] = useState<readonly Form[]>(["ir", "wat", "unoptimisedIr"]);
-  const visible = wanted.slice(0, change ? 1 : Math.max(1, Math.floor(width / NARROWEST_PANE)));
+  const visible = wanted.slice(0, change ? 1 : Math.max(1, Math.floor(width / MIN_PANE_WIDTH)));
   const toggle = (form: Form): void => {
     if (!visible.includes(form)) setWanted([form, ...wanted.filter((other) => other !== form)]);
     else if (visible.length > 1) setWanted(visible.filter((other) => other !== form));

@@ -83,8 +83,8 @@ function OtherSide({ report, setting, shown, ...pane }: OtherSideProps): ReactNo
   const all = primitivesOf(report);
   const [choice, setChoice] = useState<{ beside: Place; index: number }>();
   const pickedHere = all.find((each) => each === pane.picked?.fn);
-  const likest = pickedHere ?? (shown.primitive && counterpart(report, shown.primitive, pane.text));
-  const primitive = choice?.beside === shown ? all[choice.index] : (likest ?? all[0]);
+  const closest = pickedHere ?? (shown.primitive && counterpart(report, shown.primitive, pane.text));
+  const primitive = choice?.beside === shown ? all[choice.index] : (closest ?? all[0]);
   if (!primitive) return <Notice title="No code">Under this setting the query needs none.</Notice>;
   return (
     <Side report={report} setting={setting} primitive={primitive}>

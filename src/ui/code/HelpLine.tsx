@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { type Pointed, tintOf } from "./CodePane.tsx";
+import { type CodeLine, tintOf } from "./CodePane.tsx";
 import { helpOn, instructionOn } from "./instruction-help.ts";
 import { partsOf, spansIn } from "./lines.ts";
 
-const LONGEST_EXCERPT = 120;
+const MAX_EXCERPT_LENGTH = 120;
 
 /** What a line does, and the part of `query` that it came from. */
-export function HelpLine({ pointed, query }: { pointed: Pointed | undefined; query: string }): ReactNode {
+export function HelpLine({ pointed, query }: { pointed: CodeLine | undefined; query: string }): ReactNode {
   if (!pointed)
     return (
       <footer role="status" aria-label="Instruction">
@@ -24,7 +24,7 @@ export function HelpLine({ pointed, query }: { pointed: Pointed | undefined; que
       <code>{instruction}</code> <span title={helpOn(instruction)}>{helpOn(instruction)}</span>{" "}
       {span && (
         <code className="tinted" style={tintOf(partsOf(fn)(span))}>
-          {query.slice(span.from, Math.min(span.to, span.from + LONGEST_EXCERPT))}
+          {query.slice(span.from, Math.min(span.to, span.from + MAX_EXCERPT_LENGTH))}
         </code>
       )}
     </footer>

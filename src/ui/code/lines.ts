@@ -1,6 +1,6 @@
 import type { FunctionReport } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import { holds, isSameSpan, narrowest } from "../store/selection.ts";
+import { containsSpan, isSameSpan, narrowest } from "../store/selection.ts";
 
 export const FORMS = { unoptimisedIr: "IR as staged", ir: "Optimised IR", wat: "WAT" };
 export type Form = keyof typeof FORMS;
@@ -46,9 +46,9 @@ export function linksOfLine(fn: FunctionReport, picked: LinePlace, form: Form): 
 /** The code for all that lies in `text` or, failing that, for the least expression around it. */
 export function linksOfText(fn: FunctionReport, text: Span, form: Form): Link[] {
   const staged = spansIn(fn, "unoptimisedIr");
-  const around = staged.some((span) => span && holds(text, span)) ? undefined : narrowest(staged, text);
+  const around = staged.some((span) => span && containsSpan(text, span)) ? undefined : narrowest(staged, text);
   return spansIn(fn, form).map((span) =>
-    span && (holds(text, span) || isSameSpan(span, around)) ? "related" : undefined,
+    span && (containsSpan(text, span) || isSameSpan(span, around)) ? "related" : undefined,
   );
 }
 

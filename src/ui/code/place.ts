@@ -27,20 +27,28 @@ export function routinesOf(pipeline: PipelineReport, fn: FunctionReport): Functi
 }
 
 /** Those with code for the least expression around `text`. Fusion may have put it into a later operator's primitive. */
-export function computing(report: Report, text: Span, otherSpans: readonly Span[] = []): PrimitiveReport[] {
+export function primitivesComputing(report: Report, text: Span, otherSpans: readonly Span[] = []): PrimitiveReport[] {
   const all = primitivesOf(report);
   const span = narrowest([...all.flatMap((each) => spansIn(each, "ir")), ...otherSpans], text);
   return all.filter((each) => spansIn(each, "ir").some((line) => isSameSpan(line, span)));
 }
 
-export function primitiveFor(report: Report, target: Target | undefined, lit: Highlights): PrimitiveReport | undefined {
-  const found = target?.kind === "text" ? computing(report, target.span, lit.spans) : [];
-  return hottest(found.filter((each) => lit.primitives.includes(each))) ?? hottest(found) ?? hottest(lit.primitives);
+export function primitiveFor(
+  report: Report,
+  target: Target | undefined,
+  highlights: Highlights,
+): PrimitiveReport | undefined {
+  const found = target?.kind === "text" ? primitivesComputing(report, target.span, highlights.spans) : [];
+  return (
+    hottest(found.filter((each) => highlights.primitives.includes(each))) ??
+    hottest(found) ??
+    hottest(highlights.primitives)
+  );
 }
 
 /** The primitive of another report of the same query that is most like this one, and if it can be, computes `text`. */
 export function counterpart(other: Report, primitive: PrimitiveReport, text?: Span): PrimitiveReport | undefined {
-  const forText = text ? computing(other, text) : [];
+  const forText = text ? primitivesComputing(other, text) : [];
   const kind = (name: string): string | undefined => name.split("_")[0];
   // The weightiest first.
   const likeness = (each: PrimitiveReport): number =>

@@ -4,13 +4,13 @@ import type { Span } from "../../types/diagnostic.ts";
 import { useWorkbench } from "../store/context.ts";
 import { primitivesOf, type Selection, type Target } from "../store/selection.ts";
 import { useSelection } from "../store/use-selection.ts";
-import type { Pointed } from "./CodePane.tsx";
+import type { CodeLine } from "./CodePane.tsx";
 import { type Form, spansIn } from "./lines.ts";
 import { hottest, type Place, placeOf, primitiveFor } from "./place.ts";
 
 interface View {
   readonly shown: Place;
-  readonly picked?: Pointed | undefined;
+  readonly picked?: CodeLine | undefined;
 }
 
 interface LinkedView extends View {
@@ -18,7 +18,7 @@ interface LinkedView extends View {
   readonly text: Span | undefined;
   readonly linked: readonly PrimitiveReport[];
   readonly show: (place: Place) => void;
-  readonly pick: (line: Pointed) => void;
+  readonly pick: (line: CodeLine) => void;
 }
 
 /**
@@ -27,16 +27,16 @@ interface LinkedView extends View {
  */
 export function usePlace(report: Report): LinkedView {
   const { tabs } = useWorkbench();
-  const lit = useSelection(report);
-  const { selection } = lit;
+  const highlights = useSelection(report);
+  const { selection } = highlights;
   const [own, setOwn] = useState<View & { selection: Selection | undefined }>();
   const { shown, picked } = useMemo((): View => {
     if (own && own.selection === selection) return own;
-    const primitive = primitiveFor(report, selection, lit);
+    const primitive = primitiveFor(report, selection, highlights);
     if (!primitive) return { shown: own?.shown ?? placeOf(report, hottest(primitivesOf(report))!) };
     const line = selection?.kind === "line" && { fn: primitive, form: selection.listing as Form, line: selection.line };
     return { shown: placeOf(report, primitive), picked: line || undefined };
-  }, [report, own, selection, lit]);
+  }, [report, own, selection, highlights]);
 
   const choose = (view: View, target: Target | undefined): void => {
     const next = target && { ...target, by: "code" as const };
@@ -48,7 +48,7 @@ export function usePlace(report: Report): LinkedView {
     shown,
     picked,
     text: selection && selection.kind !== "primitive" && "span" in selection ? selection.span : undefined,
-    linked: lit.primitives,
+    linked: highlights.primitives,
     show: (place) => choose({ shown: place }, targetOf(place)),
     pick: (pointed) => {
       const { fn, form, line } = pointed;

@@ -28,7 +28,7 @@ function tokensOf(text: string): string[] {
 /** The library reads some tokens otherwise than the engine does, so only the spaces between ours are taken from it. */
 function layOut(statement: string): string | undefined {
   const tokens = tokensOf(statement);
-  const model = modelOf(statement);
+  const model = formatByLibrary(statement);
   if (model === undefined) return undefined;
   const spaces = Array.from(model.matchAll(/(\s*)\S/g), (match) => match[1]!);
   let [laidOut, position] = ["", 0];
@@ -40,7 +40,7 @@ function layOut(statement: string): string | undefined {
   return again.length === tokens.length && again.every((token, i) => token === tokens[i]) ? laidOut : undefined;
 }
 
-function modelOf(statement: string): string | undefined {
+function formatByLibrary(statement: string): string | undefined {
   try {
     return formatDialect(statement, { dialect: duckdb, expressionWidth: 80 });
   } catch {

@@ -4,7 +4,7 @@ import type { EditorTabs } from "../store/tabs.ts";
 import type { formatSql, Formatted } from "./format-sql.ts";
 
 /** On a thread of its own, as a long text takes seconds. */
-async function formatApart(text: string): Promise<Formatted | undefined> {
+async function formatInWorker(text: string): Promise<Formatted | undefined> {
   const worker = new Worker(new URL("./format-worker.ts", import.meta.url), { type: "module" });
   const failed = new Promise<undefined>((resolve) => worker.addEventListener("error", () => resolve(undefined)));
   return Promise.race([wrap<typeof formatSql>(worker)(text), failed]).finally(() => worker.terminate());
@@ -12,7 +12,7 @@ async function formatApart(text: string): Promise<Formatted | undefined> {
 
 export async function formatTab(tabs: EditorTabs): Promise<void> {
   const { id, text } = tabs.active;
-  const formatted = await formatApart(text);
+  const formatted = await formatInWorker(text);
   if (tabs.active.id !== id || tabs.active.text !== text) return;
   if (!formatted) return tabs.notify("The formatter could not be loaded.");
   const caret = samePlace(text, tabs.active.selection.from, formatted.text);

@@ -20,11 +20,11 @@ export interface MeasureOptions<P extends Place> {
 const MAX_ROUNDS = 25;
 const MAX_WARM_UPS = 10;
 /** A browser's clock may tick only every 0.1 ms. */
-const SHORTEST_SAMPLE_MS = 3;
+const MIN_SAMPLE_MS = 3;
 /** Drawing a chart takes a core from the work that is being timed. */
 const REPORT_EVERY_MS = 300;
 
-class Tally<P extends Place> {
+class TrialSamples<P extends Place> {
   private readonly trial: Trial<P>;
   private readonly shareMs: number;
   private readonly samples: number[] = [];
@@ -71,7 +71,7 @@ class Tally<P extends Place> {
       signal?.throwIfAborted();
       sum += await this.trial.run();
       runs++;
-    } while (performance.now() - start < SHORTEST_SAMPLE_MS);
+    } while (performance.now() - start < MIN_SAMPLE_MS);
     this.spentMs += performance.now() - start;
     return sum / runs;
   }
@@ -82,19 +82,19 @@ export async function measure<P extends Place>(
   trials: readonly Trial<P>[],
   { budgetMs, signal, onPoints }: MeasureOptions<P>,
 ): Promise<void> {
-  const tallies = trials.map((trial) => new Tally(trial, budgetMs / trials.length));
+  const allSamples = trials.map((trial) => new TrialSamples(trial, budgetMs / trials.length));
   let reportedAt = 0;
   const report = (): void => {
     reportedAt = performance.now();
     onPoints(
-      tallies.map(({ point }) => point),
-      sumOf(tallies, ({ fraction }) => fraction) / tallies.length,
+      allSamples.map(({ point }) => point),
+      sumOf(allSamples, ({ fraction }) => fraction) / allSamples.length,
     );
   };
   report();
   for (let round = 0; round < MAX_ROUNDS; round++)
-    for (const tally of tallies.filter(({ fraction }) => fraction < 1)) {
-      await tally.advance(signal);
+    for (const samples of allSamples.filter(({ fraction }) => fraction < 1)) {
+      await samples.advance(signal);
       if (round === 0 || performance.now() - reportedAt > REPORT_EVERY_MS) report();
     }
   report();

@@ -7,7 +7,7 @@ import { IconButton } from "../widgets/IconButton.tsx";
 import { looksLikeJson, mayBranch } from "./branches.ts";
 import type { ViewedCell } from "./grid-state.ts";
 import { PagedText } from "./Pages.tsx";
-import { MOST_CHARACTERS } from "./tsv.ts";
+import { MAX_CHARACTERS } from "./tsv.ts";
 import { ValueTree } from "./ValueTree.tsx";
 import "./viewer.css";
 
@@ -21,12 +21,12 @@ export function CellViewer({ view, cell, onClose }: CellViewerProps): ReactNode 
   const [prefersTree, setPrefersTree] = useState(true);
   const column = view.original.columns[cell.column]!;
   const value = { text: cell.text ?? "", isJson: !isNestedColumn(column) };
-  const isCut = value.text.length > MOST_CHARACTERS;
+  const isCut = value.text.length > MAX_CHARACTERS;
   const hasTree = !isCut && mayBranch(value) && (!value.isJson || looksLikeJson(value.text));
   const copy = (): Promise<void> =>
     view.activities.perform("Copying", async () => {
       await navigator.clipboard.writeText(value.text);
-      view.activities.say({ title: "Copied the value as it is." });
+      view.activities.notify({ title: "Copied the value as it is." });
     });
   return (
     <div role="presentation" className="cell-viewer" onKeyDown={({ key }) => key === "Escape" && onClose()}>
@@ -54,7 +54,7 @@ export function CellViewer({ view, cell, onClose }: CellViewerProps): ReactNode 
       >
         {isCut && <p className="muted">This is only the start of the value. Export has all of it.</p>}
         {!cell.text && <i className="muted">{cell.text === null ? "NULL" : "Empty text"}</i>}
-        {hasTree && prefersTree ? <ValueTree {...value} /> : <PagedText text={value.text.slice(0, MOST_CHARACTERS)} />}
+        {hasTree && prefersTree ? <ValueTree {...value} /> : <PagedText text={value.text.slice(0, MAX_CHARACTERS)} />}
       </div>
     </div>
   );

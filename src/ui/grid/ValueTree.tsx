@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { type Branch, branchOf, type Child, mayBranch, type Written } from "./branches.ts";
+import { type Branch, branchOf, type Child, mayBranch, type ValueText } from "./branches.ts";
 import { PagedText, Pages } from "./Pages.tsx";
 
 const PAGE_ITEMS = 100;
@@ -10,7 +10,7 @@ const SHORT_LENGTH = 3000;
 const OPEN_LEVELS = 3;
 
 /** Falls back to the text, for what is not a tree after all. */
-export function ValueTree({ text, isJson, levels = OPEN_LEVELS }: Written & { levels?: number }): ReactNode {
+export function ValueTree({ text, isJson, levels = OPEN_LEVELS }: ValueText & { levels?: number }): ReactNode {
   const [split, setSplit] = useState<{ text: string; branch: Branch | undefined }>();
   useEffect(() => {
     const controller = new AbortController();
@@ -36,7 +36,7 @@ export function ValueTree({ text, isJson, levels = OPEN_LEVELS }: Written & { le
 }
 
 /** Only JSON shows whether `1` is a number or text. */
-function kindOf({ text, isJson }: Written): string | undefined {
+function kindOf({ text, isJson }: ValueText): string | undefined {
   if (/^null$/i.test(text)) return "null";
   if (isJson) return text.startsWith('"') ? "text" : "number";
   return undefined;

@@ -7,12 +7,12 @@ for (const opener of "[{(") DEPTH_CHANGES[opener.charCodeAt(0)] = 1;
 for (const closer of "]})") DEPTH_CHANGES[closer.charCodeAt(0)] = -1;
 
 /** A value as it is written: JSON, or the text of a list, struct or map. */
-export interface Written {
+export interface ValueText {
   readonly text: string;
   readonly isJson: boolean;
 }
 
-export interface Child extends Written {
+export interface Child extends ValueText {
   readonly key: string;
 }
 
@@ -26,7 +26,7 @@ export function looksLikeJson(text: string): boolean {
   return /^\s*(\{\s*["}]|\[\s*(["[\]{]|-?\d|true|false|null))/.test(text);
 }
 
-export function mayBranch({ text }: Written): boolean {
+export function mayBranch({ text }: ValueText): boolean {
   return /^\s*[[{(](?!\s*[\]})]\s*$)/.test(text);
 }
 
@@ -65,7 +65,7 @@ class Splitter {
 }
 
 /** Undefined unless its first bracket closes at its end. A long text is read a slice at a time. */
-export async function branchOf(value: Written, signal?: AbortSignal): Promise<Branch | undefined> {
+export async function branchOf(value: ValueText, signal?: AbortSignal): Promise<Branch | undefined> {
   const text = value.text.trim();
   const splitter = new Splitter();
   for (;;) {

@@ -6,11 +6,11 @@ import { isNestedColumn } from "../store/arrangement.ts";
 import type { ResultView } from "../store/result-view.ts";
 import { LOADED_LENGTH, valueAt } from "../store/row-window.ts";
 import { type Cell, clamp, fitColumns, headerWidth, MAX_WIDTH, MIN_WIDTH, textWidth } from "./geometry.ts";
-import { type Area, areaOf, cellAlone, type Selection, sizeOf } from "./selection.ts";
-import { MOST_CHARACTERS, tsvOf } from "./tsv.ts";
+import { type Area, areaOf, singleCell, type Selection, sizeOf } from "./selection.ts";
+import { MAX_CHARACTERS, tsvOf } from "./tsv.ts";
 
 export interface ViewedCell extends Cell {
-  /** Cut to one more than `MOST_CHARACTERS`. */
+  /** Cut to one more than `MAX_CHARACTERS`. */
   readonly text: string | null;
 }
 
@@ -41,13 +41,13 @@ export class GridState {
       const { selection } = this.state;
       this.position = { ...this.position, top: 0 };
       this.closeViewer();
-      this.select(selection && cellAlone({ row: 0, column: selection.active.column }));
+      this.select(selection && singleCell({ row: 0, column: selection.active.column }));
       this.followRows();
     });
     // The text of EXPLAIN is such a cell, and is shown whole without a click.
     const column = view.state.rows.store.getState().rows[0]?.findIndex((value) => value?.includes("\n")) ?? -1;
     if (view.original.rowCount === 1 && column >= 0) {
-      this.select(cellAlone({ row: 0, column }));
+      this.select(singleCell({ row: 0, column }));
       this.openViewer();
     }
   }
@@ -111,7 +111,7 @@ export class GridState {
   /** The selection, or else every row. */
   async copy(withHeaders: boolean): Promise<void> {
     const { activities, state, original, released } = this.view;
-    const all = { ...cellAlone(this.last), isEveryRow: true, isEveryColumn: true };
+    const all = { ...singleCell(this.last), isEveryRow: true, isEveryColumn: true };
     const area: Area = areaOf(this.state.selection ?? all, this.last);
     const names = original.columns.slice(area.columns.from, area.columns.to).map(({ name }) => name);
     const cells = countOf(sizeOf(area.rows) * sizeOf(area.columns), "cell");
@@ -122,7 +122,7 @@ export class GridState {
         // A browser lets a page write only right after a key or a click, so the text is promised.
         const written = navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
         await Promise.all([text, written]);
-        activities.say({ title: `Copied ${cells}${withHeaders ? ", with headers" : ""}.` });
+        activities.notify({ title: `Copied ${cells}${withHeaders ? ", with headers" : ""}.` });
       },
       released,
     );
@@ -154,12 +154,12 @@ export class GridState {
     const [rows, columns] = [cell.row, cell.column].map((from) => ({ from, to: from + 1 }));
     this.isFetching = true;
     try {
-      const [row] = await shown.excerpt({ rows: rows!, columns: columns!, maxLength: MOST_CHARACTERS + 1 });
+      const [row] = await shown.excerpt({ rows: rows!, columns: columns!, maxLength: MAX_CHARACTERS + 1 });
       if (this.isViewerOpen && shown === this.view.state.shown)
         this.store.setState({ viewed: { ...cell, text: row![0]! } });
     } catch (error) {
       this.closeViewer();
-      this.view.activities.say({
+      this.view.activities.notify({
         title: "The cell cannot be shown.",
         detail: toDiagnostic(error).message,
         isError: true,

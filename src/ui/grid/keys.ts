@@ -3,7 +3,7 @@ import { keyName } from "../commands/keys.ts";
 import type { ResultView } from "../store/result-view.ts";
 import type { Cell } from "./geometry.ts";
 import { gridOf } from "./grid-state.ts";
-import { cellAfterKey, cellAlone } from "./selection.ts";
+import { cellAfterKey, singleCell } from "./selection.ts";
 
 const RESIZE_STEP = 24;
 
@@ -20,15 +20,21 @@ export function actionOfKey(view: ResultView, event: KeyboardEvent, inView: InVi
   if (altKey) return undefined;
   const isCommand = event.ctrlKey || event.metaKey;
   const grid = gridOf(view);
-  const selection = grid.state.selection ?? cellAlone(inView.first);
+  const selection = grid.state.selection ?? singleCell(inView.first);
   const { column } = selection.active;
 
-  const target = cellAfterKey(key, isCommand, shiftKey ? selection.far : selection.active, grid.last, inView.pageRows);
+  const target = cellAfterKey(
+    key,
+    isCommand,
+    shiftKey ? selection.extent : selection.active,
+    grid.last,
+    inView.pageRows,
+  );
   if (target)
     return () => {
       const isFirstArrow = !grid.state.selection && key.startsWith("Arrow") && !isCommand && !shiftKey;
       const cell = isFirstArrow ? inView.first : target;
-      grid.select(shiftKey ? { ...selection, far: cell } : cellAlone(cell));
+      grid.select(shiftKey ? { ...selection, extent: cell } : singleCell(cell));
       inView.reveal(cell);
     };
 

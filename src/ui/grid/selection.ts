@@ -1,10 +1,10 @@
 import type { IndexRange } from "../../types/api/results.ts";
 import { type Cell, clamp } from "./geometry.ts";
 
-/** The rectangle between two corners. Keys move from `active`, and with Shift they move `far`. */
+/** The rectangle between two corners. Keys move from `active`, and with Shift they move `extent`. */
 export interface Selection {
   readonly active: Cell;
-  readonly far: Cell;
+  readonly extent: Cell;
   /** It spans every row, or every column, whatever its corners. */
   readonly isEveryRow?: boolean;
   readonly isEveryColumn?: boolean;
@@ -15,15 +15,15 @@ export interface Area {
   readonly columns: IndexRange;
 }
 
-export function cellAlone(cell: Cell): Selection {
-  return { active: cell, far: cell };
+export function singleCell(cell: Cell): Selection {
+  return { active: cell, extent: cell };
 }
 
-export function areaOf({ active, far, isEveryRow, isEveryColumn }: Selection, last: Cell): Area {
+export function areaOf({ active, extent, isEveryRow, isEveryColumn }: Selection, last: Cell): Area {
   const between = (a: number, b: number): IndexRange => ({ from: Math.min(a, b), to: Math.max(a, b) + 1 });
   return {
-    rows: isEveryRow ? { from: 0, to: last.row + 1 } : between(active.row, far.row),
-    columns: isEveryColumn ? { from: 0, to: last.column + 1 } : between(active.column, far.column),
+    rows: isEveryRow ? { from: 0, to: last.row + 1 } : between(active.row, extent.row),
+    columns: isEveryColumn ? { from: 0, to: last.column + 1 } : between(active.column, extent.column),
   };
 }
 

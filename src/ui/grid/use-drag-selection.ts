@@ -1,7 +1,7 @@
 import { type DOMAttributes, type PointerEvent, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type Cell, clamp, columnAt, HEADER_HEIGHT, ROW_HEIGHT } from "./geometry.ts";
 import type { GridState } from "./grid-state.ts";
-import { cellAlone } from "./selection.ts";
+import { singleCell } from "./selection.ts";
 import type { Viewport } from "./use-viewport.ts";
 
 const SCROLL_MS = 40;
@@ -35,9 +35,9 @@ export function useDragSelection(grid: GridState, surface: Surface): DOMAttribut
   });
   const extend = (): void => {
     const { selection } = grid.state;
-    const far = cellAt(pointer.current);
-    if (selection && (far.row !== selection.far.row || far.column !== selection.far.column))
-      grid.select({ ...selection, far });
+    const extent = cellAt(pointer.current);
+    if (selection && (extent.row !== selection.extent.row || extent.column !== selection.extent.column))
+      grid.select({ ...selection, extent });
   };
 
   const scroll = useEffectEvent(() => {
@@ -58,8 +58,8 @@ export function useDragSelection(grid: GridState, surface: Surface): DOMAttribut
       if (event.button !== 0 || target.closest("[data-control]") || !target.closest("[role=row] > *")) return;
       const point = follow(event);
       const [cell, { selection }] = [cellAt(point), grid.state];
-      const start = event.shiftKey && selection ? selection : cellAlone(cell);
-      grid.select({ active: start.active, far: cell, isEveryRow: point.y < 0, isEveryColumn: point.x < 0 });
+      const start = event.shiftKey && selection ? selection : singleCell(cell);
+      grid.select({ active: start.active, extent: cell, isEveryRow: point.y < 0, isEveryColumn: point.x < 0 });
       event.currentTarget.setPointerCapture(event.pointerId);
       setDragging(true);
     },
@@ -71,8 +71,8 @@ export function useDragSelection(grid: GridState, surface: Surface): DOMAttribut
     onPointerUp(event) {
       const { selection } = grid.state;
       if (!event.currentTarget.hasPointerCapture(event.pointerId) || !selection) return;
-      const { active, far, isEveryRow, isEveryColumn } = selection;
-      const isAlone = active.row === far.row && active.column === far.column && !isEveryRow && !isEveryColumn;
+      const { active, extent, isEveryRow, isEveryColumn } = selection;
+      const isAlone = active.row === extent.row && active.column === extent.column && !isEveryRow && !isEveryColumn;
       if (isAlone && grid.hidesSomething(active)) grid.openViewer();
     },
     onLostPointerCapture: () => setDragging(false),

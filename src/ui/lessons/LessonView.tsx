@@ -2,7 +2,7 @@ import { useEffect, useMemo, useRef, type ReactNode } from "react";
 import { Chart } from "../charts/Chart.tsx";
 import { RunControl } from "../experiment/RunControl.tsx";
 import { formatMeasure } from "../format.ts";
-import type { Attempt, Classroom } from "./classroom.ts";
+import type { Attempt, LessonStore } from "./lesson-store.ts";
 import { type Lesson, OFF_CHART } from "./lesson.ts";
 import type { Readings } from "./run.ts";
 import { verdictOf } from "./verdict.ts";
@@ -10,11 +10,11 @@ import { verdictOf } from "./verdict.ts";
 interface LessonViewProps {
   readonly lesson: Lesson;
   readonly attempt: Attempt;
-  readonly classroom: Classroom;
+  readonly lessons: LessonStore;
   readonly onOpen: () => void;
 }
 
-export function LessonView({ lesson, attempt, classroom, onOpen }: LessonViewProps): ReactNode {
+export function LessonView({ lesson, attempt, lessons, onOpen }: LessonViewProps): ReactNode {
   const { status, prediction, readings, failure } = attempt;
   const verdict = status === "done" ? verdictOf(lesson, readings?.points ?? [], prediction) : undefined;
   const outcome = useRef<HTMLDivElement>(null);
@@ -36,7 +36,7 @@ export function LessonView({ lesson, attempt, classroom, onOpen }: LessonViewPro
               type="radio"
               name="prediction"
               checked={index === prediction}
-              onChange={() => classroom.predict(index)}
+              onChange={() => lessons.predict(index)}
             />
             {choice}
           </label>
@@ -46,8 +46,8 @@ export function LessonView({ lesson, attempt, classroom, onOpen }: LessonViewPro
         <RunControl
           label="Run the experiment"
           fraction={status === "running" ? (readings?.fraction ?? 0) : undefined}
-          onStart={() => classroom.start()}
-          onCancel={() => classroom.cancel()}
+          onStart={() => lessons.start()}
+          onCancel={() => lessons.cancel()}
         />
         <button className="link" onClick={onOpen}>
           Open in the editor

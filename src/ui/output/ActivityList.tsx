@@ -13,7 +13,7 @@ export function ActivityList(): ReactNode {
   const { running, message } = useStore(activities.store);
   useEffect(() => {
     if (!message || message.isError) return undefined;
-    const timer = setTimeout(() => activities.say(undefined), MESSAGE_MS);
+    const timer = setTimeout(() => activities.notify(undefined), MESSAGE_MS);
     return () => clearTimeout(timer);
   }, [activities, message]);
   return (
@@ -34,7 +34,7 @@ export function ActivityList(): ReactNode {
             <span>
               {message.title} {message.detail}
             </span>
-            <IconButton label="Dismiss" icon={X} onClick={() => activities.say(undefined)} />
+            <IconButton label="Dismiss" icon={X} onClick={() => activities.notify(undefined)} />
           </div>
         )}
       </div>

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Filter, takesValue, type Test, TESTS } from "../store/arrangement.ts";
+import { type Filter, takesValue, type FilterOperator, FILTER_OPERATORS } from "../store/arrangement.ts";
 import type { ResultView, ViewState } from "../store/result-view.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { Picker } from "../widgets/Picker.tsx";
@@ -11,7 +11,7 @@ interface FilterFormProps {
 }
 
 export function FilterForm({ view, editing }: FilterFormProps): ReactNode {
-  const { column, test, value } = editing.draft;
+  const { column, operator, value } = editing.draft;
   const change = (part: Partial<Filter>): void => view.edit({ ...editing, draft: { ...editing.draft, ...part } });
   return (
     <div role="presentation" onKeyDown={({ key }) => key === "Escape" && view.edit(undefined)}>
@@ -32,14 +32,14 @@ export function FilterForm({ view, editing }: FilterFormProps): ReactNode {
         />
         <Picker
           label="Test"
-          options={TESTS.map((each) => [each, each])}
-          value={test}
-          onPick={(picked) => change({ test: picked as Test })}
+          options={FILTER_OPERATORS.map((each) => [each, each])}
+          value={operator}
+          onPick={(picked) => change({ operator: picked as FilterOperator })}
         />
-        {takesValue(test) && (
+        {takesValue(operator) && (
           <input
             aria-label="Value"
-            placeholder={test === "contains" ? "text, in any case" : view.columns[column]!.type}
+            placeholder={operator === "contains" ? "text, in any case" : view.columns[column]!.type}
             spellCheck={false}
             value={value}
             onChange={({ target }) => change({ value: target.value })}

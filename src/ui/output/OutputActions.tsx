@@ -32,12 +32,12 @@ export function OutputActions(): ReactNode {
       <IconButton
         label={isBeside ? "Put the output below the editor" : "Put the output beside the editor"}
         icon={isBeside ? Rows2 : Columns2}
-        onClick={() => workbench.arrange({ isBeside: !isBeside, isMaximised: false })}
+        onClick={() => workbench.setLayout({ isBeside: !isBeside, isMaximised: false })}
       />
       <IconButton
         label={isMaximised ? "Show the editor" : "Maximise the output"}
         icon={isMaximised ? Minimize2 : Maximize2}
-        onClick={() => workbench.arrange({ isBeside, isMaximised: !isMaximised })}
+        onClick={() => workbench.setLayout({ isBeside, isMaximised: !isMaximised })}
       />
     </div>
   );

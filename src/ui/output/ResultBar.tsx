@@ -64,13 +64,13 @@ export function ResultBar({ view }: { view: ResultView }): ReactNode {
 }
 
 function Chips({ view }: { view: ResultView }): ReactNode {
-  const wanted = useStore(view.store, (state) => state.wanted);
-  const { filters, sort } = wanted;
+  const requested = useStore(view.store, (state) => state.requested);
+  const { filters, sort } = requested;
   return (
     <div className="chips">
       {filters.map((filter, i) => {
         const { name } = view.columns[filter.column]!;
-        const text = `${name} ${filter.test}${takesValue(filter.test) ? ` ${filter.value || "''"}` : ""}`;
+        const text = `${name} ${filter.operator}${takesValue(filter.operator) ? ` ${filter.value || "''"}` : ""}`;
         return (
           <Chip
             key={i}

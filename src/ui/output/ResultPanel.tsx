@@ -2,7 +2,7 @@ import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { isAcknowledgement } from "../../types/api/results.ts";
 import { ResultGrid } from "../grid/ResultGrid.tsx";
-import { arrangementSql, isAsGiven } from "../store/arrangement.ts";
+import { arrangementSql, isUnarranged } from "../store/arrangement.ts";
 import { useWorkbench } from "../store/context.ts";
 import type { FinishedRun } from "../store/state.ts";
 import { Notice } from "../widgets/Notice.tsx";
@@ -55,7 +55,7 @@ function Rows({ run }: { run: FinishedRun }): ReactNode {
       <ResultBar view={view} />
       {editing && <FilterForm view={view} editing={editing} />}
       <Suspense>{form === "table" ? <ResultGrid view={view} /> : <ResultChart run={run} />}</Suspense>
-      {form === "table" && !isAsGiven(arrangement) && (
+      {form === "table" && !isUnarranged(arrangement) && (
         <SqlLine
           label="SQL of the sort and filters"
           sql={arrangementSql(arrangement, view.columns)}

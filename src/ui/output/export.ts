@@ -2,7 +2,7 @@ import type { FormatOptions } from "../../types/api/request.ts";
 import { countOf } from "../../types/counts.ts";
 import { blobOf, download } from "../download.ts";
 import { formatBytes } from "../format.ts";
-import { reading, type ResultView } from "../store/result-view.ts";
+import { optionsToRead, type ResultView } from "../store/result-view.ts";
 
 export interface ExportFormat {
   readonly title: string;
@@ -35,10 +35,12 @@ export async function exportRows(
   const { shown } = view.state;
   const name = `${title.replace(/\.(parquet|csv|tsv|json|jsonl|arrow)$/i, "")}.${options.format}`;
   await view.activities.perform(`Exporting ${name}`, async (watch) => {
-    const file = await blobOf(view.db.streamBytes("FROM result", options, reading(shown, watch)), prefix);
+    const file = await blobOf(view.db.streamBytes("FROM result", options, optionsToRead(shown, watch)), prefix);
     watch.signal.throwIfAborted();
     download(name, file);
-    view.activities.say({ title: `Exported ${countOf(shown.rowCount, "row")} as ${name}, ${formatBytes(file.size)}.` });
+    view.activities.notify({
+      title: `Exported ${countOf(shown.rowCount, "row")} as ${name}, ${formatBytes(file.size)}.`,
+    });
   });
 }
 

@@ -1,5 +1,5 @@
-import type { Watch } from "../store/activities.ts";
-import { arrangementSql, isAsGiven } from "../store/arrangement.ts";
+import type { ActivityOptions } from "../store/activities.ts";
+import { arrangementSql, isUnarranged } from "../store/arrangement.ts";
 import type { ResultView } from "../store/result-view.ts";
 import { queryOf } from "../store/source.ts";
 import type { Draft, FinishedRun } from "../store/state.ts";
@@ -24,7 +24,7 @@ async function asSubquery({ db }: ResultView, { text, language }: Draft): Promis
 }
 
 /** Returns its name. */
-async function copyToTable({ db, original }: ResultView, watch: Watch): Promise<string> {
+async function copyToTable({ db, original }: ResultView, watch: ActivityOptions): Promise<string> {
   const taken = new Set((await db.catalog()).map(({ name }) => name.toLowerCase()));
   let number = 1;
   while (taken.has(`result_${number}`)) number++;
@@ -33,11 +33,15 @@ async function copyToTable({ db, original }: ResultView, watch: Watch): Promise<
 }
 
 /** A text that runs by itself, and gives the rows as they are arranged, or what `last` makes of them as `result`. */
-export async function standaloneSql({ view, source }: FinishedRun, watch: Watch, last?: string): Promise<string> {
+export async function standaloneSql(
+  { view, source }: FinishedRun,
+  watch: ActivityOptions,
+  last?: string,
+): Promise<string> {
   const { arrangement } = view.state;
   const query = await asSubquery(view, queryOf(source));
   const table = query === undefined ? await copyToTable(view, watch) : undefined;
-  const hasMiddle = last !== undefined && !isAsGiven(arrangement);
+  const hasMiddle = last !== undefined && !isUnarranged(arrangement);
   const first = hasMiddle ? "original" : "result";
   const arranged = arrangementSql(arrangement, view.columns, first);
   const steps = [defined(first, query ?? `FROM ${table}`), ...(hasMiddle ? [defined("result", arranged)] : [])];

@@ -1,7 +1,7 @@
 import { ArrowUpDown, ChartColumn, Copy, Download, Eye, ListFilter, Table, X } from "lucide-react";
 import type { Command } from "../commands/registry.ts";
 import { gridOf } from "../grid/grid-state.ts";
-import { AS_GIVEN, isAsGiven } from "../store/arrangement.ts";
+import { UNARRANGED, isUnarranged } from "../store/arrangement.ts";
 import type { ResultView } from "../store/result-view.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { EXPORT_FORMATS, exportRows, saveFile } from "./export.ts";
@@ -32,8 +32,8 @@ export function resultCommands({ tabs }: Workbench, view: ResultView): Command[]
     {
       title: "Clear the sort and the filters",
       icon: X,
-      isAvailable: () => !isAsGiven(view.state.wanted),
-      run: () => view.arrange(AS_GIVEN),
+      isAvailable: () => !isUnarranged(view.state.requested),
+      run: () => view.arrange(UNARRANGED),
     },
     { title: "View the selected cell", icon: Eye, isAvailable: hasCell, run: () => grid.openViewer() },
     { title: "Copy the cells", icon: Copy, run: () => grid.copy(false) },

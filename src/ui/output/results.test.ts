@@ -4,7 +4,7 @@ import { chartOf } from "../charts/chart-state.ts";
 import { branchOf } from "../grid/branches.ts";
 import { tsvOf } from "../grid/tsv.ts";
 import { Activities } from "../store/activities.ts";
-import { AS_GIVEN } from "../store/arrangement.ts";
+import { UNARRANGED } from "../store/arrangement.ts";
 import { ResultView } from "../store/result-view.ts";
 import { sourceOf } from "../store/source.ts";
 import { standaloneSql } from "./open-sql.ts";
@@ -42,7 +42,7 @@ test.each([
   ["[[1], [22]]", "contains", "22", ["[22]"]],
 ])("of %s, the filter %s %s", async (list, test, value, kept) => {
   const view = await viewOf(`SELECT unnest(${list}) AS "select"`);
-  await view.arrange({ sort: [], filters: [{ column: 0, test, value }] });
+  await view.arrange({ sort: [], filters: [{ column: 0, operator: test, value }] });
   expect([messageOf(view), (await shown(view)).flat()]).toEqual([undefined, kept]);
 });
 
@@ -50,11 +50,11 @@ test("a filter that fails leaves the rows and the user's transaction, and all me
   const before = (await db.status()).memoryUsed;
   const view = await viewOf("BEGIN; FROM range(100000)");
   await Promise.all([view.sortBy(0), view.sortBy(0)]);
-  await view.arrange({ ...view.state.wanted, filters: [{ column: 0, test: "=", value: "1; DROP" }] });
+  await view.arrange({ ...view.state.requested, filters: [{ column: 0, operator: "=", value: "1; DROP" }] });
   expect(messageOf(view)).toMatchObject({ title: "Filtering failed.", detail: expect.stringContaining("1; DROP") });
-  expect([view.state.wanted.filters, (await shown(view))[0]]).toEqual([[], ["99999"]]);
+  expect([view.state.requested.filters, (await shown(view))[0]]).toEqual([[], ["99999"]]);
   await db.query("SELECT 1; COMMIT");
-  await Promise.all([view.arrange({ ...AS_GIVEN, sort: [{ column: 0, isDescending: false }] }), view.release()]);
+  await Promise.all([view.arrange({ ...UNARRANGED, sort: [{ column: 0, isDescending: false }] }), view.release()]);
   await vi.waitFor(async () => expect((await db.status()).memoryUsed).toBe(before), 10_000);
 });
 

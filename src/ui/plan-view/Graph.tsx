@@ -19,7 +19,7 @@ interface GraphProps<Node> {
   readonly children: (node: Node) => ReactNode;
 }
 
-const THICKEST_EDGE = 16;
+const MAX_EDGE_WIDTH = 16;
 /** An upright tree is the more familiar, so it is turned on its side only to be shown this much larger. */
 const GAIN_WORTH_TURNING = 1.15;
 
@@ -49,7 +49,7 @@ export function Graph<Node extends Tree<Node>>(props: GraphProps<Node>): ReactNo
   useLayoutEffect(() => open(), [layout, view]);
   useLayoutEffect(() => focus && reveal(focus), [focus]);
 
-  const mostRows = placed.reduce((most, { node, edge }) => (edge ? Math.max(most, edgeOf(node).rows) : most), 1);
+  const maxRows = placed.reduce((most, { node, edge }) => (edge ? Math.max(most, edgeOf(node).rows) : most), 1);
   return (
     <div className="graph">
       <div ref={frame} className="graph-frame">
@@ -57,7 +57,7 @@ export function Graph<Node extends Tree<Node>>(props: GraphProps<Node>): ReactNo
           <svg width={layout.width} height={layout.height} aria-hidden>
             {placed.map(({ node, edge }, index) => {
               const { rows, colour } = edgeOf(node);
-              const strokeWidth = 1.5 + THICKEST_EDGE * Math.sqrt(rows / mostRows);
+              const strokeWidth = 1.5 + MAX_EDGE_WIDTH * Math.sqrt(rows / maxRows);
               return edge && <path key={index} d={edge} style={{ strokeWidth, stroke: colour }} />;
             })}
           </svg>

@@ -12,7 +12,7 @@ import { Graph } from "./Graph.tsx";
 import { pipelineColour, PipelineMark } from "./PipelineMark.tsx";
 
 const CARD = { width: 224, height: 92 };
-const MOST_MARKS = 3;
+const MAX_MARKS = 3;
 
 export function PlanGraph({ report }: { report: Report }): ReactNode {
   const findings = useMemo(() => findingsOf(report), [report]);
@@ -66,7 +66,7 @@ function Card({
     >
       <span className="title">
         <strong>{node.operator}</strong>
-        {pipelines.slice(0, MOST_MARKS).map((index) => (
+        {pipelines.slice(0, MAX_MARKS).map((index) => (
           <PipelineMark key={index} index={index} />
         ))}
         {share !== undefined && (

@@ -2,7 +2,7 @@ import type { PrimitiveReport, Report, ScanStepReport, Work } from "../../types/
 import { sumOf } from "../../types/collections.ts";
 
 /** A time of fewer of the clock's steps than this may be out by a third or more. */
-const FEWEST_STEPS = 10;
+const MIN_CLOCK_STEPS = 10;
 /** Shares are whole tenths of a per cent. */
 const WHOLE = 1000;
 
@@ -39,7 +39,7 @@ export function isRough(
   { calls = 0, timedMs = 0 }: Partial<Work>,
   { clockStepMs }: NonNullable<Report["time"]>,
 ): boolean {
-  return calls > 0 && timedMs < FEWEST_STEPS * clockStepMs;
+  return calls > 0 && timedMs < MIN_CLOCK_STEPS * clockStepMs;
 }
 
 export function traceOf({ pipelines }: Report, time: NonNullable<Report["time"]>): Trace {

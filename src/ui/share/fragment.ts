@@ -3,9 +3,9 @@ import { formatCount } from "../../types/counts.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { LINK_PREFIX } from "./links.ts";
 
-const LONGEST_FRAGMENT = 100_000;
-const MOST_BYTES = 1_000_000;
-const TOO_LONG = `A link holds at most ${formatCount(LONGEST_FRAGMENT)} characters, and 1 MB once it is unpacked.`;
+const MAX_FRAGMENT_LENGTH = 100_000;
+const MAX_BYTES = 1_000_000;
+const TOO_LONG = `A link holds at most ${formatCount(MAX_FRAGMENT_LENGTH)} characters, and 1 MB once it is unpacked.`;
 
 const SHARED = v.object({
   title: v.pipe(v.string(), v.maxLength(200)),
@@ -34,18 +34,18 @@ export async function writeFragment({ title, language, text, table, settings }: 
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
   const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(""));
   const fragment = LINK_PREFIX + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  if (json.size > MOST_BYTES || fragment.length > LONGEST_FRAGMENT)
+  if (json.size > MAX_BYTES || fragment.length > MAX_FRAGMENT_LENGTH)
     throw new RangeError(`This query is too long to share. ${TOO_LONG}`);
   return fragment;
 }
 
 export async function readFragment(fragment: string): Promise<Shared> {
   const tooLong = new RangeError(`This link is too long to open. ${TOO_LONG}`);
-  if (fragment.length > LONGEST_FRAGMENT) throw tooLong;
+  if (fragment.length > MAX_FRAGMENT_LENGTH) throw tooLong;
   let size = 0;
   const bounded = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      if ((size += chunk.length) > MOST_BYTES) throw tooLong;
+      if ((size += chunk.length) > MAX_BYTES) throw tooLong;
       controller.enqueue(chunk);
     },
   });
@@ -57,7 +57,7 @@ export async function readFragment(fragment: string): Promise<Shared> {
     // The editor shows every line break alike, and what runs must be what is shown.
     return { ...shared, text: shared.text.replace(/\r\n?/g, "\n") };
   } catch (cause) {
-    if (size > MOST_BYTES) throw tooLong;
+    if (size > MAX_BYTES) throw tooLong;
     throw new Error("This link is damaged, and holds no query. It may have been cut short: ask for it again.", {
       cause,
     });

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactNode } from "react";
 import { useWorkbench } from "../store/context.ts";
-import { offersOfDrop } from "../store/picked.ts";
+import { pendingOfDrop } from "../store/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 
 /** Any other JSON is data, as is a file that cannot be read, whose entry will say why. */
@@ -10,11 +10,11 @@ async function isReport(file: File): Promise<boolean> {
 }
 
 async function receive(workbench: Workbench, items: readonly DataTransferItem[]): Promise<void> {
-  const offers = offersOfDrop(items);
+  const picks = pendingOfDrop(items);
   const files = items.map((item) => item.getAsFile()!);
   const areReports = await Promise.all(files.map(isReport));
   for (const file of files.filter((_, i) => areReports[i])) void workbench.runs.openReport(file.name, file);
-  await workbench.files.accept(offers.filter((_, i) => !areReports[i]));
+  await workbench.files.accept(picks.filter((_, i) => !areReports[i]));
 }
 
 /** Makes the whole window a drop zone for files. */

@@ -25,7 +25,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
     // Coming back from the program that writes them.
-    const catchUp = (): void => void workbench.files.catchUp();
+    const catchUp = (): void => void workbench.files.reloadChanged();
     addEventListener("focus", catchUp);
     return () => removeEventListener("focus", catchUp);
   }, [workbench]);

@@ -6,11 +6,11 @@ import { actionsOf } from "./actions.ts";
 import type { Explorer } from "./explorer.ts";
 import { sectionsOf } from "./nodes.ts";
 import { ProfileCard } from "./profiles/ProfileCard.tsx";
-import type { Subject } from "./profiles/profiler.ts";
+import type { ProfiledColumn } from "./profiles/profiler.ts";
 import { type Row, rowsOf } from "./tree.ts";
 import { heightOf, TreeRow } from "./TreeRow.tsx";
 
-function subjectsOf(row: Row | undefined): Subject[] {
+function subjectsOf(row: Row | undefined): ProfiledColumn[] {
   return row?.node.kind === "column" && !row.node.part.column.unreadable && !row.node.entry.isOnCluster
     ? [row.node]
     : [];

@@ -1,5 +1,5 @@
 import { Eye, type LucideIcon, ScanSearch, Table2, TextCursorInput, Trash2, X } from "lucide-react";
-import { loadingOf, memberOf, previewOf, type Readable } from "../store/preview.ts";
+import { loadAsTable, memberOf, previewOf, type RowSource } from "../store/preview.ts";
 import type { Draft } from "../store/state.ts";
 import { expressionOf } from "./columns.ts";
 import type { Explorer } from "./explorer.ts";
@@ -27,14 +27,14 @@ export function actionsOf(node: TreeNode, explorer: Explorer): Action[] {
     key: "Delete",
     run: () => workbench.files.remove(name),
   });
-  const read = (readable: Readable, preview: () => Draft): Action[] => [
+  const read = (readable: RowSource, preview: () => Draft): Action[] => [
     { label: "Preview", icon: Eye, key: "Enter", run: () => workbench.openAndRun(preview()) },
     insert(readable.sql),
   ];
-  const load = (file: Readable): Action => ({
+  const load = (file: RowSource): Action => ({
     label: "Load as a table",
     icon: Table2,
-    run: () => workbench.openAndRun(loadingOf(file, workbench.state.catalog)),
+    run: () => workbench.openAndRun(loadAsTable(file, workbench.state.catalog)),
   });
   const inspect = (name: string, format: string | undefined): Action[] =>
     format === "parquet" ? [{ label: "Inspect", icon: ScanSearch, run: () => explorer.inspected.setState(name) }] : [];

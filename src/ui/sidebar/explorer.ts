@@ -1,7 +1,7 @@
 import { FilePlus2, FolderPlus } from "lucide-react";
 import { createStore } from "zustand/vanilla";
 import { memoised } from "../../types/collections.ts";
-import { type Handle, offerOfHandle, type Picked } from "../store/picked.ts";
+import { type Handle, pendingOfHandle, type Picked } from "../store/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { Profiler } from "./profiles/profiler.ts";
 import { Tree } from "./tree.ts";
@@ -41,7 +41,7 @@ export class Explorer {
       // A page in another site's frame may use only the input.
       if ((error as Error).name !== "AbortError") this.inputs[kind]!.click();
     }
-    await this.workbench.files.accept(handles.map(offerOfHandle));
+    await this.workbench.files.accept(handles.map(pendingOfHandle));
   }
 }
 

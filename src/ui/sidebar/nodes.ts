@@ -1,6 +1,6 @@
 import { countOf } from "../../types/counts.ts";
 import type { CatalogEntry } from "../../types/api/results.ts";
-import type { Added, FilesState, Missing } from "../store/files.ts";
+import type { AddedFile, FilesState, MissingFile } from "../store/files.ts";
 import { append } from "../../types/collections.ts";
 import { type Part, partsOf, wholeColumn } from "./columns.ts";
 
@@ -11,7 +11,7 @@ export type Content =
   | { readonly kind: "folder" | "opening" | "unreadable" | "left out"; readonly added: string }
   | { readonly kind: "column"; readonly entry: CatalogEntry; readonly part: Part }
   | { readonly kind: "member"; readonly entry: CatalogEntry; readonly name: string }
-  | { readonly kind: "missing"; readonly missing: Missing }
+  | { readonly kind: "missing"; readonly missing: MissingFile }
   | { readonly kind: "catalog" | "schema"; readonly count: number }
   /** The columns of an attached table, which are asked for when this is shown. */
   | { readonly kind: "unread"; readonly entry: CatalogEntry }
@@ -94,7 +94,7 @@ function attachedNodes(entries: readonly CatalogEntry[], kind: "catalog" | "sche
   }));
 }
 
-function folderName({ kind, name }: Added): string[] {
+function folderName({ kind, name }: AddedFile): string[] {
   return kind === "folder" ? [name] : [];
 }
 
@@ -124,7 +124,7 @@ function columnNode(entry: CatalogEntry, part: Part, position: number): TreeNode
 }
 
 /** A folder that is one table is one entry. */
-function folderNode(name: string, entries: readonly CatalogEntry[], added: Added | undefined): TreeNode {
+function folderNode(name: string, entries: readonly CatalogEntry[], added: AddedFile | undefined): TreeNode {
   const { unreadable = [], isPartial } = added ?? {};
   const warnings: TreeNode[] = [];
   if (unreadable.length > 0) {

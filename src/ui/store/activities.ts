@@ -16,7 +16,7 @@ export interface Message {
 }
 
 /** Passed on as a query's options. */
-export interface Watch {
+export interface ActivityOptions {
   readonly signal: AbortSignal;
   readonly onProgress: (progress: Progress) => void;
 }
@@ -33,26 +33,30 @@ export class Activities {
   private lastId = 0;
 
   /** Gives undefined unless the work succeeds. `outdated` stops it without a word. */
-  async perform<T>(title: string, work: (watch: Watch) => Promise<T>, outdated?: AbortSignal): Promise<T | undefined> {
+  async perform<T>(
+    title: string,
+    work: (watch: ActivityOptions) => Promise<T>,
+    outdated?: AbortSignal,
+  ): Promise<T | undefined> {
     const id = ++this.lastId;
     const controller = new AbortController();
     const activity = { title, cancel: (): void => controller.abort() };
     const signal = outdated ? AbortSignal.any([controller.signal, outdated]) : controller.signal;
-    this.say(undefined);
+    this.notify(undefined);
     this.show(id, activity);
     try {
       return await work({ signal, onProgress: (progress) => this.show(id, { ...activity, progress }) });
     } catch (error) {
-      if (controller.signal.aborted) this.say({ title: `${title} was cancelled.` });
+      if (controller.signal.aborted) this.notify({ title: `${title} was cancelled.` });
       else if (!signal.aborted)
-        this.say({ title: `${title} failed.`, detail: toDiagnostic(error).message, isError: true });
+        this.notify({ title: `${title} failed.`, detail: toDiagnostic(error).message, isError: true });
       return undefined;
     } finally {
       this.show(id, undefined);
     }
   }
 
-  say(message: Message | undefined): void {
+  notify(message: Message | undefined): void {
     this.store.setState({ message });
   }
 

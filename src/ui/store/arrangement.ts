@@ -3,12 +3,12 @@ import { quoteName } from "../../types/names/keywords.ts";
 import { quoteText } from "../../types/names/quotes.ts";
 import { uniqueNames } from "../../types/names/unique-names.ts";
 
-export const TESTS = ["contains", "=", "≠", "<", "≤", ">", "≥", "is NULL", "is not NULL"] as const;
-export type Test = (typeof TESTS)[number];
+export const FILTER_OPERATORS = ["contains", "=", "≠", "<", "≤", ">", "≥", "is NULL", "is not NULL"] as const;
+export type FilterOperator = (typeof FILTER_OPERATORS)[number];
 
 export interface Filter {
   readonly column: number;
-  readonly test: Test;
+  readonly operator: FilterOperator;
   readonly value: string;
 }
 
@@ -23,19 +23,19 @@ export interface Arrangement {
   readonly sort: readonly SortKey[];
 }
 
-export const AS_GIVEN: Arrangement = { filters: [], sort: [] };
+export const UNARRANGED: Arrangement = { filters: [], sort: [] };
 
 const EXACT_FLOAT_DIGITS = 7;
 
 /** Unlike `<>`, "is not this value" keeps the NULLs. */
-const OPERATORS: Partial<Record<Test, string>> = { "≠": "IS DISTINCT FROM", "≤": "<=", "≥": ">=" };
+const SQL_OPERATORS: Partial<Record<FilterOperator, string>> = { "≠": "IS DISTINCT FROM", "≤": "<=", "≥": ">=" };
 
-export function isAsGiven({ filters, sort }: Arrangement): boolean {
+export function isUnarranged({ filters, sort }: Arrangement): boolean {
   return filters.length + sort.length === 0;
 }
 
-export function takesValue(test: Test): boolean {
-  return !test.endsWith("NULL");
+export function takesValue(operator: FilterOperator): boolean {
+  return !operator.endsWith("NULL");
 }
 
 export function isNestedColumn({ type }: ColumnInfo): boolean {
@@ -56,16 +56,16 @@ export function toggledSort(sort: readonly SortKey[], column: number, keepsOther
   return keys[at]!.isDescending ? keys.toSpliced(at, 1) : keys.with(at, { column, isDescending: true });
 }
 
-function conditionOf(column: ColumnInfo, { test, value }: Filter): string {
+function conditionOf(column: ColumnInfo, { operator, value }: Filter): string {
   const name = quoteName(column.name);
-  if (!takesValue(test)) return `${name} ${test.toUpperCase()}`;
+  if (!takesValue(operator)) return `${name} ${operator.toUpperCase()}`;
   const asText = column.type === "VARCHAR" ? name : `CAST(${name} AS VARCHAR)`;
-  if (test === "contains") return `contains(lower(${asText}), lower(${quoteText(value)}))`;
+  if (operator === "contains") return `contains(lower(${asText}), lower(${quoteText(value)}))`;
   // A string would be rounded to an exact column's scale, and a long decimal on its way to a float.
   const isLongFloat = /FLOAT|DOUBLE/.test(column.type) && value.length > EXACT_FLOAT_DIGITS;
   const isBare = isNumberColumn(column) && !isLongFloat && /^\s*-?(\d+\.?\d*|\.\d+)(e-?\d+)?\s*$/i.test(value);
   const subject = isNestedColumn(column) || column.type === "JSON" ? asText : name;
-  return `${subject} ${OPERATORS[test] ?? test} ${isBare ? value.trim() : quoteText(value)}`;
+  return `${subject} ${SQL_OPERATORS[operator] ?? operator} ${isBare ? value.trim() : quoteText(value)}`;
 }
 
 /** `columns` are those of `tableColumns`. */

@@ -3,7 +3,15 @@ import type { Database } from "../../client/index.ts";
 import type { CatalogEntry, UnreadableFile } from "../../types/api/results.ts";
 import { countOf } from "../../types/counts.ts";
 import { isDataFile } from "../../types/file-names.ts";
-import { fromHandle, type Handle, isUnchanged, type Offer, offerOf, offerOfHandle, type Picked } from "./picked.ts";
+import {
+  fromHandle,
+  type Handle,
+  isUnchanged,
+  type PendingPick,
+  pendingOf,
+  pendingOfHandle,
+  type Picked,
+} from "./picked.ts";
 import { memberOf, previewOf } from "./preview.ts";
 import type { Draft } from "./state.ts";
 
@@ -13,7 +21,7 @@ const MANY_FILES = 200;
 const ADDED_AT_ONCE = 40;
 
 /** A file or folder that the engine cannot read now, such as one of an earlier visit. */
-export interface Missing {
+export interface MissingFile {
   readonly kind: Picked["kind"];
   readonly name: string;
   /** With it the user need only allow reading. Without it, the file must be picked again. */
@@ -22,7 +30,7 @@ export interface Missing {
   readonly cause?: string | undefined;
 }
 
-export type Added = Picked & {
+export type AddedFile = Picked & {
   /** The files of a folder that cannot be read. */
   readonly unreadable?: readonly UnreadableFile[];
   /** Whether the user has chosen that queries go without those. */
@@ -30,11 +38,11 @@ export type Added = Picked & {
 };
 
 export interface FilesState {
-  readonly added: readonly Added[];
+  readonly added: readonly AddedFile[];
   /** No name is in both lists. */
-  readonly missing: readonly Missing[];
+  readonly missing: readonly MissingFile[];
   /** On their way to one of those. */
-  readonly opening: readonly Offer[];
+  readonly opening: readonly PendingPick[];
   /** What the user has added last. Each new object asks the tree to show it. */
   readonly latest?: { readonly name: string };
 }
@@ -55,36 +63,36 @@ function without<T extends { name: string }>(list: readonly T[], others: readonl
 export class Files {
   readonly store = createStore<FilesState>(() => ({ added: [], missing: [], opening: [] }));
   private readonly host: Host;
-  private isCatchingUp = false;
+  private isReloading = false;
 
   constructor(host: Host) {
     this.host = host;
   }
 
   add(picked: readonly Picked[]): Promise<void> {
-    return this.accept(picked.map(offerOf));
+    return this.accept(picked.map(pendingOf));
   }
 
   /** As `add`, with no preview. */
   restore(picked: readonly Picked[]): Promise<void> {
-    return this.register(this.announce(picked.map(offerOf)));
+    return this.register(this.markOpening(picked.map(pendingOf)));
   }
 
   /** Shows the first rows of the first that can be read, before it turns to the others. */
-  async accept(offers: readonly Offer[]): Promise<void> {
-    const waiting = this.announce(offers);
+  async accept(picks: readonly PendingPick[]): Promise<void> {
+    const waiting = this.markOpening(picks);
     if (waiting.length === 0) return;
     const first = waiting.shift()!;
-    const glimpse = await this.registerWithGlimpse(first);
+    const earlyPreview = await this.registerWithEarlyPreview(first);
     let entries = await this.entriesOf([first]);
     const isReadable = ({ error }: CatalogEntry): boolean => error === undefined;
     if (!entries.some(isReadable)) {
       await this.register(waiting.splice(0));
-      entries = await this.entriesOf(offers);
+      entries = await this.entriesOf(picks);
     }
     const entry = entries.find(isReadable) ?? entries[0];
     this.store.setState({ latest: { name: entry?.folder ?? entry?.name ?? first.name } });
-    if (entry && !glimpse) await this.host.openAndRun(this.previewOf(entry));
+    if (entry && !earlyPreview) await this.host.openAndRun(this.previewOf(entry));
     await this.register(waiting);
   }
 
@@ -109,7 +117,7 @@ export class Files {
   }
 
   /** Passes over a name that has been added meanwhile. */
-  listMissing(entries: readonly Missing[]): void {
+  listMissing(entries: readonly MissingFile[]): void {
     this.store.setState(({ added, missing }) => ({
       missing: [...without(missing, entries), ...without(entries, added)],
     }));
@@ -117,20 +125,21 @@ export class Files {
 
   /** Asks the browser for leave to read it again, which needs a click or a key. */
   async allow(handle: Handle): Promise<void> {
-    if ((await handle.requestPermission?.()) === "granted") await this.register(this.announce([offerOfHandle(handle)]));
+    if ((await handle.requestPermission?.()) === "granted")
+      await this.register(this.markOpening([pendingOfHandle(handle)]));
   }
 
   /** Adds again what has changed on disk, where a handle can tell. What has gone says so when it is read. */
-  async catchUp(): Promise<void> {
-    if (this.isCatchingUp) return;
-    this.isCatchingUp = true;
+  async reloadChanged(): Promise<void> {
+    if (this.isReloading) return;
+    this.isReloading = true;
     const changed: Picked[] = [];
     const before = this.store.getState().added;
     for (const each of before) {
       const now = each.handle && (await fromHandle(each.handle).catch(() => undefined));
       if (now && !isUnchanged(each, now)) changed.push(now);
     }
-    this.isCatchingUp = false;
+    this.isReloading = false;
     const { added, opening } = this.store.getState();
     const touched = [...before.filter((each) => !added.includes(each)), ...opening];
     await this.restore(without(changed, touched));
@@ -138,12 +147,12 @@ export class Files {
 
   /** Forgets a file or folder, be it added, missing or still being opened. */
   async remove(name: string): Promise<void> {
-    this.settle([{ name }], [], []);
+    this.finishOpening([{ name }], [], []);
     await this.unregister(name);
     await this.host.refresh();
   }
 
-  private find(name: string | undefined): Added | undefined {
+  private find(name: string | undefined): AddedFile | undefined {
     return this.store.getState().added.find((each) => each.name === name);
   }
 
@@ -153,69 +162,76 @@ export class Files {
   }
 
   /** Of two with one name, the later counts. */
-  private announce(offers: readonly Offer[]): Offer[] {
-    const distinct = [...new Map(offers.map((offer) => [offer.name, offer])).values()];
+  private markOpening(picks: readonly PendingPick[]): PendingPick[] {
+    const distinct = [...new Map(picks.map((pending) => [pending.name, pending])).values()];
     if (distinct.length > 0)
       this.store.setState(({ opening }) => ({ opening: [...without(opening, distinct), ...distinct] }));
     return distinct;
   }
 
   /** False once it has been removed, or another of its name has come. */
-  private isWanted(offer: Offer): boolean {
-    return this.store.getState().opening.includes(offer);
+  private isWanted(pending: PendingPick): boolean {
+    return this.store.getState().opening.includes(pending);
   }
 
   /** Of a folder with many files it shows the rows of one as soon as it can. Returns whether it has. */
-  private async registerWithGlimpse(offer: Offer): Promise<boolean> {
+  private async registerWithEarlyPreview(pending: PendingPick): Promise<boolean> {
     const db = await this.host.ready;
-    let [count, glimpse]: [number, Promise<void> | undefined] = [0, undefined];
+    let [count, earlyPreview]: [number, Promise<void> | undefined] = [0, undefined];
     const show = async (name: string, file: Blob): Promise<void> => {
-      await db.registerFolder(offer.name, new Map([[name, file]]));
-      const remark = `One file of the folder. Preview ${offer.name} in the sidebar to read them all.`;
+      await db.registerFolder(pending.name, new Map([[name, file]]));
+      const remark = `One file of the folder. Preview ${pending.name} in the sidebar to read them all.`;
       await this.host.openAndRun(previewOf(memberOf(name), remark));
     };
     const onFile = (path: string, file: Blob): void => {
-      if (isDataFile(path) && file.size > 0 && ++count === MANY_FILES && this.isWanted(offer))
-        glimpse = show(path, file);
+      if (isDataFile(path) && file.size > 0 && ++count === MANY_FILES && this.isWanted(pending))
+        earlyPreview = show(path, file);
     };
-    await this.register([offer], () => offer.take(onFile).finally(() => glimpse));
-    return glimpse !== undefined;
+    await this.register([pending], () => pending.read(onFile).finally(() => earlyPreview));
+    return earlyPreview !== undefined;
   }
 
   /** One that fails is listed as missing, with the cause. */
-  private async register(offers: readonly Offer[], take = (offer: Offer) => offer.take()): Promise<void> {
-    if (offers.length === 0) return;
+  private async register(
+    picks: readonly PendingPick[],
+    read = (pending: PendingPick) => pending.read(),
+  ): Promise<void> {
+    if (picks.length === 0) return;
     const db = await this.host.ready;
-    const outcomes = new Map<Offer, Added | Error>();
-    const registerOne = async (offer: Offer): Promise<Added> => {
-      const picked = await take(offer);
-      if (!this.isWanted(offer)) return picked;
+    const outcomes = new Map<PendingPick, AddedFile | Error>();
+    const registerOne = async (pending: PendingPick): Promise<AddedFile> => {
+      const picked = await read(pending);
+      if (!this.isWanted(pending)) return picked;
       if (picked.kind === "folder")
         return { ...picked, unreadable: await db.registerFolder(picked.name, picked.files) };
       await db.registerFile(picked.name, picked.source);
       return picked;
     };
-    for (let from = 0; from < offers.length; from += ADDED_AT_ONCE) {
-      const some = offers.slice(from, from + ADDED_AT_ONCE);
+    for (let from = 0; from < picks.length; from += ADDED_AT_ONCE) {
+      const some = picks.slice(from, from + ADDED_AT_ONCE);
       await Promise.all(
-        some.map(async (offer) => outcomes.set(offer, await registerOne(offer).catch((error: Error) => error))),
+        some.map(async (pending) => outcomes.set(pending, await registerOne(pending).catch((error: Error) => error))),
       );
     }
     // What had the name before must not pass for it.
-    for (const [offer, outcome] of outcomes)
-      if (outcome instanceof Error && this.isWanted(offer)) await this.unregister(offer.name);
+    for (const [pending, outcome] of outcomes)
+      if (outcome instanceof Error && this.isWanted(pending)) await this.unregister(pending.name);
     await this.host.refresh();
-    const ended = offers.filter((offer) => this.isWanted(offer));
-    const [added, missing]: [Added[], Missing[]] = [[], []];
-    for (const offer of ended) {
-      const outcome = outcomes.get(offer)!;
-      if (outcome instanceof Error) missing.push({ kind: offer.kind, name: offer.name, cause: outcome.message });
+    const ended = picks.filter((pending) => this.isWanted(pending));
+    const [added, missing]: [AddedFile[], MissingFile[]] = [[], []];
+    for (const pending of ended) {
+      const outcome = outcomes.get(pending)!;
+      if (outcome instanceof Error) missing.push({ kind: pending.kind, name: pending.name, cause: outcome.message });
       else added.push(outcome);
     }
-    this.settle(ended, added, missing);
+    this.finishOpening(ended, added, missing);
   }
 
-  private settle(ended: readonly { name: string }[], added: readonly Added[], missing: readonly Missing[]): void {
+  private finishOpening(
+    ended: readonly { name: string }[],
+    added: readonly AddedFile[],
+    missing: readonly MissingFile[],
+  ): void {
     this.store.setState((state) => ({
       added: [...without(state.added, ended), ...added],
       missing: [...without(state.missing, ended), ...missing],
@@ -223,8 +239,8 @@ export class Files {
     }));
   }
 
-  private async entriesOf(offers: readonly Offer[]): Promise<CatalogEntry[]> {
-    const names = new Set(offers.map(({ name }) => name));
+  private async entriesOf(picks: readonly PendingPick[]): Promise<CatalogEntry[]> {
+    const names = new Set(picks.map(({ name }) => name));
     const catalog = await (await this.host.ready).catalog();
     return catalog.filter(({ kind, name, folder }) => kind === "file" && names.has(folder ?? name));
   }

@@ -19,8 +19,8 @@ export interface HistoryEntry extends Pick<Draft, "language" | "text" | "table">
 const ENTRIES_KEPT = 500;
 const CHARACTERS_KEPT = 1_000_000;
 /** A longer text is not kept: whole it would push out many others, and a part of it is unsafe to run. */
-const LONGEST_TEXT = 100_000;
-const LONGEST_ERROR = 500;
+const MAX_TEXT_LENGTH = 100_000;
+const MAX_ERROR_LENGTH = 500;
 
 export class QueryHistory {
   /** The latest first. */
@@ -34,13 +34,13 @@ export class QueryHistory {
   }: Draft): (outcome: Pick<Result, "columns" | "rowCount"> | Diagnostic) => void {
     const [at, start] = [Date.now(), performance.now()];
     return (outcome) => {
-      if (written.length > LONGEST_TEXT) return;
+      if (written.length > MAX_TEXT_LENGTH) return;
       const duration = performance.now() - start;
       const text = withoutSecrets(written);
       const entry = { language, text: text.trim(), ...(table !== undefined && { table }), at, duration };
       if ("message" in outcome) {
         // A message may quote any part of the text.
-        const error = text === written ? withoutSecrets(outcome.message).slice(0, LONGEST_ERROR) : "Failed";
+        const error = text === written ? withoutSecrets(outcome.message).slice(0, MAX_ERROR_LENGTH) : "Failed";
         this.record({ ...entry, error });
       } else {
         const { columns, rowCount } = outcome;

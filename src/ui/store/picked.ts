@@ -25,10 +25,10 @@ export type Handle = FileSystemFileHandle | FileSystemDirectoryHandle;
 export type OnFile = (path: string, file: Blob) => void;
 
 /** A file or folder that has yet to be looked into, which takes seconds if it holds thousands of files. */
-export interface Offer {
+export interface PendingPick {
   readonly kind: Picked["kind"];
   readonly name: string;
-  readonly take: (onFile?: OnFile) => Promise<Picked>;
+  readonly read: (onFile?: OnFile) => Promise<Picked>;
 }
 
 /** `childrenOf` gives undefined for a file. */
@@ -39,18 +39,18 @@ async function filesUnder<Item extends { readonly name: string }>(
   onFile?: OnFile,
 ): Promise<Map<string, Blob>> {
   const files = new Map<string, Blob>();
-  const visit = async (item: Item, path: string, tell: OnFile | undefined): Promise<void> => {
+  const visit = async (item: Item, path: string, notify: OnFile | undefined): Promise<void> => {
     const children = childrenOf(item);
     if (children) {
       const kept: Item[] = [];
       for await (const child of children) if (!isStrayFile(child.name)) kept.push(child);
-      const tellInside = kept.some(({ name }) => name === "metadata") ? undefined : tell;
+      const notifyInside = kept.some(({ name }) => name === "metadata") ? undefined : notify;
       // A few at a time, so that the first are found early and the page stays free.
       while (kept.length > 0)
-        await Promise.all(kept.splice(0, 16).map((child) => visit(child, `${path}/${child.name}`, tellInside)));
+        await Promise.all(kept.splice(0, 16).map((child) => visit(child, `${path}/${child.name}`, notifyInside)));
     } else {
       files.set(path, await fileOf(item));
-      tell?.(path, files.get(path)!);
+      notify?.(path, files.get(path)!);
     }
   };
   await visit(root, root.name, onFile);
@@ -70,18 +70,18 @@ export async function fromHandle(handle: Handle, onFile?: OnFile): Promise<Picke
   return { kind: "folder", name, files, handle };
 }
 
-export function offerOfHandle(handle: Handle): Offer {
+export function pendingOfHandle(handle: Handle): PendingPick {
   const kind = handle.kind === "file" ? "file" : "folder";
-  return { kind, name: handle.name, take: (onFile) => fromHandle(handle, onFile) };
+  return { kind, name: handle.name, read: (onFile) => fromHandle(handle, onFile) };
 }
 
-export function offerOf(picked: Picked): Offer {
-  const take = (onFile?: OnFile): Promise<Picked> => {
+export function pendingOf(picked: Picked): PendingPick {
+  const read = (onFile?: OnFile): Promise<Picked> => {
     if (picked.kind === "folder" && ![...picked.files.keys()].some((path) => path.includes("/metadata/")))
       picked.files.forEach((file, path) => file instanceof Blob && onFile?.(path, file));
     return Promise.resolve(picked);
   };
-  return { kind: picked.kind, name: picked.name, take };
+  return { kind: picked.kind, name: picked.name, read };
 }
 
 /** From an `<input>`, which gives a folder as its files, each with a path. */
@@ -94,23 +94,23 @@ export function fromInput(files: readonly File[]): Picked[] {
 }
 
 /** Asking an item for its handle or entry holds up the page, so in a larger drop the name tells what is a file. */
-const MOST_HANDLES = 50;
+const MAX_HANDLES = 50;
 
 /** Call it during the event, after which the items are empty. */
-export function offersOfDrop(items: readonly DataTransferItem[]): Offer[] {
+export function pendingOfDrop(items: readonly DataTransferItem[]): PendingPick[] {
   return items.map((item) => {
     const source = item.getAsFile()!;
-    const isPlain = items.length > MOST_HANDLES && isDataFile(source.name);
-    return isPlain ? offerOf({ kind: "file", name: source.name, source }) : offerOfItem(item, source);
+    const isPlain = items.length > MAX_HANDLES && isDataFile(source.name);
+    return isPlain ? pendingOf({ kind: "file", name: source.name, source }) : pendingOfItem(item, source);
   });
 }
 
-function offerOfItem(item: DataTransferItem, source: File): Offer {
+function pendingOfItem(item: DataTransferItem, source: File): PendingPick {
   // The browser withholds the handle of a folder that holds the system's files.
   const handle = item.getAsFileSystemHandle?.().catch(() => null);
   const entry = item.webkitGetAsEntry();
   const { name } = entry ?? source;
-  const take = async (onFile?: OnFile): Promise<Picked> => {
+  const read = async (onFile?: OnFile): Promise<Picked> => {
     const given = await handle;
     if (given) return fromHandle(given, onFile);
     if (!entry?.isDirectory) return { kind: "file", name, source };
@@ -122,7 +122,7 @@ function offerOfItem(item: DataTransferItem, source: File): Offer {
     );
     return { kind: "folder", name, files };
   };
-  return { kind: entry?.isDirectory ? "folder" : "file", name, take };
+  return { kind: entry?.isDirectory ? "folder" : "file", name, read };
 }
 
 async function* entriesOf(folder: FileSystemDirectoryEntry): AsyncGenerator<FileSystemEntry> {
@@ -134,7 +134,7 @@ async function* entriesOf(folder: FileSystemDirectoryEntry): AsyncGenerator<File
   }
 }
 
-/** Whether two takes of one handle found the same files, unchanged. */
+/** Whether two reads of one handle found the same files, unchanged. */
 export function isUnchanged(before: Picked, now: Picked): boolean {
   const [old, latest] = [before, now].map((each): ReadonlyMap<string, Blob | URL> =>
     each.kind === "file" ? new Map([[each.name, each.source]]) : each.files,

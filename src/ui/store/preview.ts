@@ -8,15 +8,15 @@ const PREVIEW_ROWS = 1000;
 const PREVIEW = new RegExp(String.raw`^((?:--.*\n)*SELECT \* .*) LIMIT ${PREVIEW_ROWS};\n$`);
 
 /** A file, table or view. The columns of a file that the catalog does not list are not known. */
-export type Readable = Pick<CatalogEntry, "name" | "sql" | "columns">;
+export type RowSource = Pick<CatalogEntry, "name" | "sql" | "columns">;
 
 /** One file of a folder. */
-export function memberOf(name: string, columns: Readable["columns"] = []): Readable {
+export function memberOf(name: string, columns: RowSource["columns"] = []): RowSource {
   return { name, sql: quoteText(name), columns };
 }
 
 /** Everything that can be read of it, after a comment that tells what cannot. */
-function selectAll({ sql, columns }: Readable): { note: string; select: string } {
+function selectAll({ sql, columns }: RowSource): { note: string; select: string } {
   const unreadable = columns.filter((column) => column.unreadable).map(({ name }) => quoteIfNeeded(name));
   // With nothing else to show, the engine's error says why.
   if (unreadable.length === 0 || unreadable.length === columns.length)
@@ -28,10 +28,10 @@ function selectAll({ sql, columns }: Readable): { note: string; select: string }
 }
 
 /** A query for the first rows. */
-export function previewOf(readable: Readable, remark?: string): Draft {
-  const { note, select } = selectAll(readable);
+export function previewOf(source: RowSource, remark?: string): Draft {
+  const { note, select } = selectAll(source);
   const comment = remark ? `-- ${remark.replaceAll(/[\r\n]/g, " ")}\n` : "";
-  return { title: readable.name, language: "sql", text: `${comment}${note}${select} LIMIT ${PREVIEW_ROWS};\n` };
+  return { title: source.name, language: "sql", text: `${comment}${note}${select} LIMIT ${PREVIEW_ROWS};\n` };
 }
 
 /** The text without its limit, if it is a preview that has been cut short by that. */
@@ -41,7 +41,7 @@ export function withoutLimit({ language, text }: Draft, rowCount: number): strin
 }
 
 /** A statement that loads a file into a table that is named after it, and that takes the place of no other. */
-export function loadingOf(file: Readable, catalog: readonly CatalogEntry[]): Draft {
+export function loadAsTable(file: RowSource, catalog: readonly CatalogEntry[]): Draft {
   const last = file.name.split("/").findLast((part) => !/[*=]/.test(part)) ?? "";
   const stem = last
     .replace(/\.\w+(\.gz|\.zst)?$/i, "")

@@ -7,7 +7,7 @@ import { useWorkbench } from "./context.ts";
 import { queryOf, type Source } from "./source.ts";
 import { optionsOf } from "./state.ts";
 
-const MOST_RUNS = 5;
+const MAX_RUNS = 5;
 /** A query that runs this long has had its code optimised on the way. */
 const ENOUGH_MS = 300;
 
@@ -27,7 +27,7 @@ export async function remeasure(
   const reports: Report[] = [];
   const start = performance.now();
   do reports.push(await db.explain(queryOf(source).text, options));
-  while (reports.length < MOST_RUNS && performance.now() - start < ENOUGH_MS);
+  while (reports.length < MAX_RUNS && performance.now() - start < ENOUGH_MS);
   return { report: reports.sort((a, b) => a.time!.workerMs - b.time!.workerMs)[0]!, runs: reports.length };
 }
 

@@ -9,7 +9,7 @@ import { type Draft, LANGUAGE_NAMES } from "./state.ts";
 
 const FORMAT = "x128-report";
 const VERSION = 1;
-const MOST_BYTES = 256 * 2 ** 20;
+const MAX_BYTES = 256 * 2 ** 20;
 
 export interface SavedReport {
   /** Its text is what the report's spans point into. */
@@ -43,7 +43,7 @@ export async function readReport(name: string, file: Blob): Promise<SavedReport>
       message: `"${name}" ${fault}.`,
       hint: "A report is the JSON file that Save report writes.",
     });
-  if (file.size > MOST_BYTES) throw refusal(`is larger than a report may be, which is ${formatBytes(MOST_BYTES)}`);
+  if (file.size > MAX_BYTES) throw refusal(`is larger than a report may be, which is ${formatBytes(MAX_BYTES)}`);
   const text = await file.text().catch(() => Promise.reject(refusal("cannot be read")));
   try {
     const json: unknown = JSON.parse(text);

@@ -1,13 +1,13 @@
 import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Database, QueryOptions, Result } from "../../client/index.ts";
 import type { ColumnInfo } from "../../types/api/results.ts";
-import type { Activities, Watch } from "./activities.ts";
+import type { Activities, ActivityOptions } from "./activities.ts";
 import {
   type Arrangement,
   arrangementSql,
-  AS_GIVEN,
+  UNARRANGED,
   type Filter,
-  isAsGiven,
+  isUnarranged,
   tableColumns,
   toggledSort,
 } from "./arrangement.ts";
@@ -20,13 +20,13 @@ export interface ViewState {
   readonly rows: RowWindow;
   readonly arrangement: Arrangement;
   /** Differs from `arrangement` while the engine is at work on it. */
-  readonly wanted: Arrangement;
+  readonly requested: Arrangement;
   /** The filter that is being written, and the one that it is to replace. */
   readonly editing: { readonly draft: Filter; readonly replaces?: Filter } | undefined;
 }
 
 /** The options with which a query reads `result` under that name. Its failure leaves the user's transaction be. */
-export function reading(result: Result, watch: Watch): QueryOptions {
+export function optionsToRead(result: Result, watch: ActivityOptions): QueryOptions {
   return { ...watch, tables: { result }, queriesOnly: true };
 }
 
@@ -38,7 +38,7 @@ export class ResultView {
   readonly original: Result;
   /** As SQL over the result names them. */
   readonly columns: readonly ColumnInfo[];
-  private readonly life = new AbortController();
+  private readonly lifetime = new AbortController();
   private arranging = new AbortController();
 
   constructor(db: Database, activities: Activities, original: Result) {
@@ -50,8 +50,8 @@ export class ResultView {
       form: "table",
       shown: original,
       rows: new RowWindow(original),
-      arrangement: AS_GIVEN,
-      wanted: AS_GIVEN,
+      arrangement: UNARRANGED,
+      requested: UNARRANGED,
       editing: undefined,
     }));
   }
@@ -61,7 +61,7 @@ export class ResultView {
   }
 
   get released(): AbortSignal {
-    return this.life.signal;
+    return this.lifetime.signal;
   }
 
   showAs(form: ViewState["form"]): void {
@@ -69,15 +69,15 @@ export class ResultView {
   }
 
   sortBy(column: number, keepsOthers = false): Promise<void> {
-    const { wanted } = this.state;
-    return this.arrange({ ...wanted, sort: toggledSort(wanted.sort, column, keepsOthers) });
+    const { requested } = this.state;
+    return this.arrange({ ...requested, sort: toggledSort(requested.sort, column, keepsOthers) });
   }
 
   /** A value is most likely sought as it is, and otherwise a part of a text. */
   startFilter(column: number, value?: string | null): void {
     const isText = this.columns[column]!.type === "VARCHAR";
-    const test = value === null ? "is NULL" : isText && value === undefined ? "contains" : "=";
-    this.edit({ draft: { column, test, value: value ?? "" } });
+    const operator = value === null ? "is NULL" : isText && value === undefined ? "contains" : "=";
+    this.edit({ draft: { column, operator, value: value ?? "" } });
   }
 
   edit(editing: ViewState["editing"]): void {
@@ -86,40 +86,40 @@ export class ResultView {
 
   /** A filter that fails stays to be corrected. */
   async applyFilter(): Promise<void> {
-    const { wanted, editing } = this.state;
+    const { requested, editing } = this.state;
     const { draft, replaces } = editing!;
-    const others = wanted.filters.filter((filter) => filter !== replaces && filter !== draft);
-    const arrangement = { ...wanted, filters: [...others, draft] };
+    const others = requested.filters.filter((filter) => filter !== replaces && filter !== draft);
+    const arrangement = { ...requested, filters: [...others, draft] };
     await this.arrange(arrangement);
     if (this.state.arrangement === arrangement && this.state.editing === editing) this.edit(undefined);
   }
 
   /** The rows stay as they are until the new ones are ready, and if those fail. */
-  async arrange(wanted: Arrangement): Promise<void> {
+  async arrange(requested: Arrangement): Promise<void> {
     this.arranging.abort();
     const outdated = AbortSignal.any([(this.arranging = new AbortController()).signal, this.released]);
-    const title = wanted.filters === this.state.arrangement.filters ? "Sorting" : "Filtering";
-    this.store.setState({ wanted });
-    const shown = await this.activities.perform(title, (watch) => this.rowsOf(wanted, watch), outdated);
+    const title = requested.filters === this.state.arrangement.filters ? "Sorting" : "Filtering";
+    this.store.setState({ requested });
+    const shown = await this.activities.perform(title, (watch) => this.rowsOf(requested, watch), outdated);
     const rows = shown && new RowWindow(shown);
     await rows?.showTop(this.state.rows.columns);
     const previous = this.state.shown;
     if (outdated.aborted) await this.drop(shown);
-    else if (!shown || !rows) this.store.setState({ wanted: this.state.arrangement });
+    else if (!shown || !rows) this.store.setState({ requested: this.state.arrangement });
     else {
-      this.store.setState({ shown, rows, arrangement: wanted });
+      this.store.setState({ shown, rows, arrangement: requested });
       await this.drop(previous);
     }
   }
 
   async release(): Promise<void> {
-    this.life.abort();
+    this.lifetime.abort();
     await Promise.all([this.drop(this.state.shown), this.original.release()]);
   }
 
-  private async rowsOf(arrangement: Arrangement, watch: Watch): Promise<Result> {
-    if (isAsGiven(arrangement)) return this.original;
-    return this.db.execute(arrangementSql(arrangement, this.columns), reading(this.original, watch));
+  private async rowsOf(arrangement: Arrangement, watch: ActivityOptions): Promise<Result> {
+    if (isUnarranged(arrangement)) return this.original;
+    return this.db.execute(arrangementSql(arrangement, this.columns), optionsToRead(this.original, watch));
   }
 
   private async drop(result: Result | undefined): Promise<void> {

@@ -38,13 +38,13 @@ export function primitivesOf({ pipelines }: Report): PrimitiveReport[] {
 }
 
 /** A caret at either end of a span is in it. */
-export function holds(outer: Span, inner: Span): boolean {
+export function containsSpan(outer: Span, inner: Span): boolean {
   return outer.from <= inner.from && inner.to <= outer.to;
 }
 
 /** The shortest of the spans that hold `inner`, and the first of equals. */
 export function narrowest(spans: readonly (Span | undefined)[], inner: Span): Span | undefined {
-  const holders = spans.filter((span): span is Span => span !== undefined && holds(span, inner));
+  const holders = spans.filter((span): span is Span => span !== undefined && containsSpan(span, inner));
   return holders.sort((a, b) => a.to - a.from - (b.to - b.from))[0];
 }
 
@@ -74,7 +74,7 @@ function highlightsOfText(report: Report, text: Span): Highlights {
   const owner = nodes.find((node) => node.spans.some((each) => isSameSpan(each, span)));
   const node = owner ?? nodes.find(({ id }) => id === exact[0]!.node);
   const own = all.filter((each) => each.node === node?.id);
-  const inside = own.filter((each) => each.span && holds(span, each.span));
+  const inside = own.filter((each) => each.span && containsSpan(span, each.span));
   const around = narrowest(
     own.map((each) => each.span),
     span,

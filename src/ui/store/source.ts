@@ -1,5 +1,5 @@
 import type { Span } from "../../types/diagnostic.ts";
-import { holds } from "./selection.ts";
+import { containsSpan } from "./selection.ts";
 import type { Draft, EditorTab } from "./state.ts";
 import { partToRun } from "./statements.ts";
 
@@ -23,14 +23,14 @@ export function queryOf({ ran, text, ...rest }: Source): Draft {
 
 /** Where a report's spans are in the tab's present text, less those that start or end in what has been edited. */
 export function spansInText({ text, ran }: Source, now: string, spans: readonly Span[]): Span[] {
-  const move = mover(text, now);
+  const move = spanMapper(text, now);
   return spans.flatMap((span) => move(shifted(span, ran.from)) ?? []);
 }
 
 /** The reverse: nothing for text that did not run. */
 export function spanInReport({ text, ran }: Source, now: string, span: Span): Span | undefined {
-  const then = mover(now, text)(span);
-  return then && holds(ran, then) ? shifted(then, -ran.from) : undefined;
+  const then = spanMapper(now, text)(span);
+  return then && containsSpan(ran, then) ? shifted(then, -ran.from) : undefined;
 }
 
 export function shifted({ from, to }: Span, by: number): Span {
@@ -38,7 +38,7 @@ export function shifted({ from, to }: Span, by: number): Span {
 }
 
 /** Takes everything between the first difference and the last to have been edited. */
-function mover(before: string, after: string): (span: Span) => Span | undefined {
+function spanMapper(before: string, after: string): (span: Span) => Span | undefined {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shorter && before[head] === after[head]) head++;

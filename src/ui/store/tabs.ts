@@ -125,7 +125,7 @@ export class EditorTabs {
   }
 
   /** Takes the tabs that another window has saved. Each keeps its result here, and the active one stays so. */
-  adopt(saved: { readonly tabs: readonly SavedTab[]; readonly closed: readonly SavedTab[] }): void {
+  syncFromStorage(saved: { readonly tabs: readonly SavedTab[]; readonly closed: readonly SavedTab[] }): void {
     const { tabs: open, closed, activeId } = this.store.getState();
     const own = new Map([...open, ...closed].map((tab) => [tab.key, tab]));
     const adopted = (theirs: SavedTab): EditorTab => {

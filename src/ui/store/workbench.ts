@@ -91,7 +91,7 @@ export class Workbench {
 
   /** For when another window has saved its tabs. */
   followTabs(): void {
-    this.saver.follow((saved) => this.tabs.adopt(saved));
+    this.saver.follow((saved) => this.tabs.syncFromStorage(saved));
   }
 
   /** Stops the tab's query. Only the latest closed tab keeps its result, which may hold much memory. */
@@ -126,7 +126,7 @@ export class Workbench {
     this.store.setState({ planForm });
   }
 
-  arrange(layout: WorkbenchState["layout"]): void {
+  setLayout(layout: WorkbenchState["layout"]): void {
     this.store.setState({ layout });
   }
 

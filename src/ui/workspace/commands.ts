@@ -4,7 +4,7 @@ import type { Workspace } from "./workspace.ts";
 
 export function pickArchive(workspace: Workspace): void {
   const input = Object.assign(document.createElement("input"), { type: "file", accept: ".tar" });
-  input.addEventListener("change", () => void workspace.offer(input.files![0]!));
+  input.addEventListener("change", () => void workspace.proposeImport(input.files![0]!));
   input.click();
 }
 

@@ -38,7 +38,7 @@ export function keepPreferences(workbench: Workbench): void {
       try {
         localStorage.setItem(key, JSON.stringify((stored = get(state))));
       } catch {
-        activities.say({
+        activities.notify({
           title: "The browser's storage is full, so the history and layout are not saved.",
           isError: true,
         });

@@ -1,4 +1,4 @@
-import type { FilesState, Missing } from "../store/files.ts";
+import type { FilesState, MissingFile } from "../store/files.ts";
 import { fromHandle, type Picked } from "../store/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 
@@ -6,7 +6,7 @@ import type { Workbench } from "../store/workbench.ts";
 const DATABASE = "x128";
 const TABLE = "files";
 
-function outcomeOf<T>(request: IDBRequest<T>): Promise<T> {
+function resultOf<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     request.addEventListener("success", () => resolve(request.result));
     request.addEventListener("error", () => reject(request.error));
@@ -14,7 +14,7 @@ function outcomeOf<T>(request: IDBRequest<T>): Promise<T> {
 }
 
 /** By name. The files that the host offers come back by themselves. */
-export function filesToKeep({ added, missing }: FilesState): Map<string, Missing> {
+export function filesToKeep({ added, missing }: FilesState): Map<string, MissingFile> {
   const own = added.filter(
     (each) => !((each.kind === "file" ? each.source : each.files.values().next().value) instanceof URL),
   );
@@ -25,11 +25,11 @@ export function filesToKeep({ added, missing }: FilesState): Map<string, Missing
 export async function keepFiles(workbench: Workbench): Promise<void> {
   const opening = indexedDB.open(DATABASE, 1);
   opening.addEventListener("upgradeneeded", () => opening.result.createObjectStore(TABLE, { keyPath: "name" }));
-  const database = await outcomeOf(opening);
-  const earlier: Missing[] = await outcomeOf(database.transaction(TABLE).objectStore(TABLE).getAll());
+  const database = await resultOf(opening);
+  const earlier: MissingFile[] = await resultOf(database.transaction(TABLE).objectStore(TABLE).getAll());
 
   const { store } = workbench.files;
-  let kept = new Map<string, Missing>();
+  let kept = new Map<string, MissingFile>();
   const note = (state: FilesState): void => {
     const [before, now] = [kept, (kept = filesToKeep(state))];
     const transaction = database.transaction(TABLE, "readwrite");
@@ -44,12 +44,12 @@ export async function keepFiles(workbench: Workbench): Promise<void> {
 }
 
 /** Adds the files that the page may still read, and lists the others. One that COPY has written over is there already. */
-async function findAgain({ files, ready }: Workbench, earlier: readonly Missing[]): Promise<void> {
+async function findAgain({ files, ready }: Workbench, earlier: readonly MissingFile[]): Promise<void> {
   if (earlier.length === 0) return;
   const present = new Set((await (await ready).catalog()).flatMap(({ kind, name }) => (kind === "file" ? name : [])));
   const found: Picked[] = [];
-  const missing: Missing[] = [];
-  const look = async (entry: Missing): Promise<void> => {
+  const missing: MissingFile[] = [];
+  const look = async (entry: MissingFile): Promise<void> => {
     try {
       if ((await entry.handle?.queryPermission?.()) === "granted") found.push(await fromHandle(entry.handle!));
       else missing.push(entry);

@@ -11,7 +11,7 @@ import {
 import { type Diagnostic, QueryError, toDiagnostic } from "../../types/diagnostic.ts";
 import { blobOf, download } from "../download.ts";
 import { formatBytes } from "../format.ts";
-import type { Watch } from "../store/activities.ts";
+import type { ActivityOptions } from "../store/activities.ts";
 import type { TextStorage } from "../store/saved-tabs.ts";
 import { Workbench } from "../store/workbench.ts";
 import { applyNotes, type Notes, notesOf, readNotes } from "./notes.ts";
@@ -30,7 +30,7 @@ interface WorkspaceState {
   readonly question?: Question | undefined;
 }
 
-function transferOptions({ signal, onProgress }: Watch): TransferOptions {
+function transferOptions({ signal, onProgress }: ActivityOptions): TransferOptions {
   return { signal, onProgress: (fraction) => onProgress({ fraction, rowsScanned: 0 }) };
 }
 
@@ -53,12 +53,12 @@ export class Workspace {
     await activities.perform("Exporting the workspace", async (watch) => {
       const file = await blobOf(exportWorkspace(FOLDER, { ...transferOptions(watch), notes: notesOf(this.workbench) }));
       download(name, file);
-      activities.say({ title: `Exported the workspace as ${name}, ${formatBytes(file.size)}.` });
+      activities.notify({ title: `Exported the workspace as ${name}, ${formatBytes(file.size)}.` });
     });
   }
 
   /** Checks the file, and asks whether to import it. */
-  async offer(file: File): Promise<void> {
+  async proposeImport(file: File): Promise<void> {
     this.ask(undefined);
     await this.workbench.activities.perform(`Reading ${file.name}`, async () => {
       const archive = await readWorkspace(file);
@@ -76,7 +76,7 @@ export class Workspace {
       applyNotes(workbench, notes);
       if (this.store.getState().problem) return location.reload();
       await workbench.refresh();
-      workbench.activities.say({ title: `Imported ${name}.` });
+      workbench.activities.notify({ title: `Imported ${name}.` });
     });
   }
 
@@ -91,7 +91,7 @@ export class Workspace {
   private async open(): Promise<Database> {
     const onCrash = (error: QueryError): void => {
       this.workbench.runs.dropResults();
-      this.workbench.activities.say({ title: error.message, detail: error.hint, isError: true });
+      this.workbench.activities.notify({ title: error.message, detail: error.hint, isError: true });
       void this.workbench.refresh();
     };
     try {

@@ -7,7 +7,7 @@ import type { CommonTable, QueryNode } from "../ast.ts";
 import { bindQueryIn } from "./binder.ts";
 import type { Environment } from "./environment.ts";
 import { renamed, sameName } from "./scope.ts";
-import { conformed } from "./set-operation.ts";
+import { castToColumns } from "./set-operation.ts";
 
 /** A name that WITH has defined, linked to those defined before it. */
 export interface CommonTableLink {
@@ -17,7 +17,7 @@ export interface CommonTableLink {
 }
 
 /** A WITH query. It is bound when it is first read, so one that nothing reads may be wrong, as in DuckDB. */
-class Definition implements CommonTableLink {
+class CommonTableDefinition implements CommonTableLink {
   readonly name: string;
   readonly earlier: CommonTableLink | undefined;
   private readonly node: CommonTable;
@@ -55,12 +55,12 @@ export async function bindWith<Bound extends { readonly plan: Plan }>(
   outer: Environment,
   bind: (environment: Environment) => Promise<Bound>,
 ): Promise<Bound> {
-  const definitions = new Map<string, Definition>();
+  const definitions = new Map<string, CommonTableDefinition>();
   let environment = outer;
   for (const node of nodes) {
     const { text, span } = node.name;
     if (definitions.has(text.toLowerCase())) throw invalidQuery(`WITH defines "${text}" twice.`, span);
-    const definition = new Definition(node, environment);
+    const definition = new CommonTableDefinition(node, environment);
     definitions.set(text.toLowerCase(), definition);
     environment = { ...environment, commonTables: definition };
   }
@@ -71,7 +71,8 @@ export async function bindWith<Bound extends { readonly plan: Plan }>(
 /** A part of a statement, made fit to run by itself. */
 export function withDefinitions(query: Query, { commonTables }: Environment): Query {
   let { plan } = query;
-  for (let link = commonTables; link; link = link.earlier) if (link instanceof Definition) plan = link.around(plan);
+  for (let link = commonTables; link; link = link.earlier)
+    if (link instanceof CommonTableDefinition) plan = link.around(plan);
   return { ...query, plan };
 }
 
@@ -102,14 +103,14 @@ async function bindRecursion({ name, query }: CommonTable, outer: Environment): 
   return bindWith(query.commonTables, outer, async (environment): Promise<Query> => {
     const anchor = await bindQueryIn(asQuery(first.length > 1 ? { ...body, inputs: first } : first[0]!), environment);
     const columns = renamed(anchor.columns, name.columns).map((column) => newColumn(column.name, column.type));
-    const start = conformed(anchor, columns, span);
+    const start = castToColumns(anchor, columns, span);
     const read = async (at: Span): Promise<Query> => readShared(table, { plan: start, columns }, at);
     const self = { name: name.text, earlier: environment.commonTables, read };
     const step = await bindQueryIn(asQuery(last), { ...environment, commonTables: self });
     if (step.columns.length !== columns.length) {
       throw invalidQuery("Each side of a UNION must have the same number of columns.", last.span);
     }
-    const inputs = [start, conformed(step, columns, last.span)] as const;
+    const inputs = [start, castToColumns(step, columns, last.span)] as const;
     if (readersOf(table, step.plan).length > 0)
       return { plan: { kind: "recursive", table, inputs, columns, distinct: !body.all, span }, columns };
     const input: Plan = { kind: "union", inputs, columns, span };

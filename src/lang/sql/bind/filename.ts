@@ -37,6 +37,6 @@ export async function withFilename(
   const isTaken = scope.matches({ parts: [FILENAME] }).length > 0;
   return {
     plan: query.plan,
-    scope: isTaken ? scope : new Scope([...scope.entries, { table, column, reach: "named" }]),
+    scope: isTaken ? scope : new Scope([...scope.entries, { table, column, visibility: "named" }]),
   };
 }

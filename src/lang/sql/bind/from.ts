@@ -137,7 +137,7 @@ function scanTable(node: NamedTable, { name, schema, relation }: CatalogObject &
     .map((each) => ({
       table: alias?.text ?? node.name,
       column: { ...columns[length]!, name: each },
-      reach: "named" as const,
+      visibility: "named" as const,
     }));
   const entries = [...scope.entries, ...rowIds];
   return { plan, scope: new Scope(alias ? entries : entries.map((entry) => ({ ...entry, schema }))) };

@@ -53,14 +53,18 @@ export function bindGroupBy(
 
 export function setsOf(node: Expression | GroupingNode, groupOf: (term: Expression) => number): GroupingSet[] {
   if (node.kind !== "grouping") return [[groupOf(node)]];
-  const counted = (sets: GroupingSet[]): GroupingSet[] => (checkLimit("sets", sets.length, node.span), sets);
+
   const combine = (left: GroupingSet[], right: GroupingSet[]): GroupingSet[] => {
     checkLimit("sets", left.length * right.length, node.span);
     return left.flatMap((x) => right.map((y) => [...x, ...y]));
   };
   const items = node.items.map((item) => setsOf(item, groupOf));
   if (node.form === "list") return items.reduce(combine, [[]]);
-  if (node.form === "sets") return counted(items.flat());
+  if (node.form === "sets") {
+    const sets = items.flat();
+    checkLimit("sets", sets.length, node.span);
+    return sets;
+  }
   if (items.some((sets) => sets.length > 1))
     throw invalidQuery(`${node.form.toUpperCase()} takes keys, not further sets.`, node.span);
   const units = items.flat();

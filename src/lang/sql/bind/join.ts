@@ -18,7 +18,7 @@ import { Subqueries } from "./subqueries.ts";
 import { bindUsing } from "./using.ts";
 
 /** A join's inputs, and the terms of its condition. */
-interface Parts {
+interface JoinParts {
   readonly left: Plan;
   readonly right: Plan;
   readonly terms: readonly Expr[];
@@ -44,7 +44,7 @@ export async function joinSources(
   };
   const subqueries = await Subqueries.bind(constraint, both);
   const clause = { ...both, subqueries };
-  if (constraint.kind === "positional") return { plan: sideBySide(left.plan, right.plan, span), scope: both.scope };
+  if (constraint.kind === "positional") return { plan: joinPositional(left.plan, right.plan, span), scope: both.scope };
   if (constraint.kind === "nearest") {
     const nearest = subqueries.joinTo(right.plan);
     const score = nearest.resolve(bindExpression(constraint.score, clause).expr);
@@ -63,14 +63,14 @@ export async function joinSources(
 }
 
 /** Joins to each input the subqueries that read none of the other's columns. Those that read both stay in the terms. */
-function withSubqueriesOnSides(node: JoinedTable, parts: Parts, subqueries: Subqueries): Parts {
+function withSubqueriesOnSides(node: JoinedTable, parts: JoinParts, subqueries: Subqueries): JoinParts {
   const inputs = { left: parts.left, right: parts.right };
   const reads = (expr: Expr, side: JoinSide): boolean =>
     subqueries.columnsReadBy(expr).some(({ id }) => outputIds(parts[side]).has(id));
   const onlySide = (expr: Expr): JoinSide | undefined =>
     !reads(expr, "left") ? "right" : reads(expr, "right") ? undefined : "left";
   const place = (expr: Expr): Expr => {
-    const side = subqueries.standsForOne(expr) ? onlySide(expr) : undefined;
+    const side = subqueries.isPlaceholder(expr) ? onlySide(expr) : undefined;
     if (!side) return mapArgs(expr, place);
     const joins = subqueries.joinTo(inputs[side]);
     const value = joins.resolve(expr);
@@ -87,7 +87,7 @@ function withSubqueriesOnSides(node: JoinedTable, parts: Parts, subqueries: Subq
   return { ...inputs, terms };
 }
 
-function join({ type, span }: JoinedTable, parts: Parts, subqueries: Subqueries): Plan {
+function join({ type, span }: JoinedTable, parts: JoinParts, subqueries: Subqueries): Plan {
   const { terms } = parts;
   const [left, right] = type === "right" ? [parts.right, parts.left] : [parts.left, parts.right];
   const planned = type === "right" ? "left" : type;
@@ -97,12 +97,12 @@ function join({ type, span }: JoinedTable, parts: Parts, subqueries: Subqueries)
   const lateral = (kind: JoinType, rows: Plan, rename = (expr: Expr): Expr => expr): Plan =>
     lateralJoin(kind, left, subqueries.filter(rows, allOf(terms.map(rename)), rename), [], span);
   return type === "full"
-    ? keepingRightRows(type, right, (rows, rename) => lateral("left", rows, rename), span)
+    ? rightOrFullFromLeftJoin(type, right, (rows, rename) => lateral("left", rows, rename), span)
     : lateral(planned, right);
 }
 
 /** Of the right rows that meet the condition, each left row takes the one that comes nearest in its one inequality. */
-function joinAsof(node: JoinedTable, parts: Parts, subqueries: Subqueries): Plan {
+function joinAsof(node: JoinedTable, parts: JoinParts, subqueries: Subqueries): Plan {
   const { type, span } = node;
   const { left, right, terms } = parts;
   if (terms.some((term) => subqueries.occurIn(term)))
@@ -115,14 +115,14 @@ function joinAsof(node: JoinedTable, parts: Parts, subqueries: Subqueries): Plan
     ...lateralJoin("single", left, rows, terms.map(rename), span),
     nearest: { expr: rename(bound.right), descending: bound.comparison.startsWith("l"), nullsFirst: false },
   });
-  if (type === "right" || type === "full") return keepingRightRows(type, right, takeNearest, span);
+  if (type === "right" || type === "full") return rightOrFullFromLeftJoin(type, right, takeNearest, span);
   if (type === "left") return takeNearest(right);
   const found = newColumn("found", BOOLEAN);
   return filtered(takeNearest(extended(right, [{ column: found, expr: literal(true, BOOLEAN) }], span)), [found]);
 }
 
 /** Makes a right or full join of what can only be a left one: that finds the right rows' numbers, which are then joined. */
-function keepingRightRows(
+function rightOrFullFromLeftJoin(
   type: "right" | "full",
   right: Plan,
   leftJoin: (rows: Plan, rename: (expr: Expr) => Expr) => Plan,
@@ -147,7 +147,7 @@ function keepingRightRows(
 }
 
 /** Pairs the rows by their numbers. Whichever input is built, they come out in order. */
-function sideBySide(left: Plan, right: Plan, span: Span): Plan {
+function joinPositional(left: Plan, right: Plan, span: Span): Plan {
   if (isCorrelated(right, left)) throw unsupported("A POSITIONAL JOIN whose right side reads its left", span);
   const ours = numberRows(left, [], [], span);
   const theirs = numberRows(right, [], [], span);

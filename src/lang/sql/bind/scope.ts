@@ -1,4 +1,5 @@
 import type { ColumnRef } from "../../../expr/expr.ts";
+import { groupBy } from "../../../types/collections.ts";
 import { QueryError, type Span } from "../../../types/diagnostic.ts";
 import { didYouMean } from "../../../types/names/nearest-name.ts";
 import { uniqueNames } from "../../../types/names/unique-names.ts";
@@ -11,7 +12,7 @@ export interface ScopeEntry {
   /** Its `name` is the one that the query sees. */
   readonly column: ColumnRef;
   /** `qualified`: only with its table's name, as for the second copy of a USING column. `named`: never through a star. */
-  readonly reach?: "qualified" | "named";
+  readonly visibility?: "qualified" | "named";
   /** It stands for a pair of USING, and so hides any other table's column of its name. */
   readonly isJoined?: boolean;
 }
@@ -35,7 +36,7 @@ export class Scope {
 
   /** What `*` or `table.*` stands for. */
   expand(table?: string): ScopeEntry[] {
-    return this.entries.filter((entry) => entry.reach !== "named" && isReached(entry, table));
+    return this.entries.filter((entry) => entry.visibility !== "named" && isVisible(entry, table));
   }
 
   hasTable(table: string): boolean {
@@ -45,7 +46,7 @@ export class Scope {
   matches({ parts }: Pick<NameNode, "parts">): ScopeEntry[] {
     this.byName ??= indexByName(this.entries, ({ column }) => column.name);
     const named = this.byName.get(parts.at(-1)!.toLowerCase()) ?? [];
-    const reached = named.filter((entry) => isReached(entry, parts.at(-2)));
+    const reached = named.filter((entry) => isVisible(entry, parts.at(-2)));
     const inSchema = parts.length > 2 ? reached.filter(({ schema }) => sameName(schema, parts.at(-3))) : [];
     return inSchema.length > 0 ? inSchema : reached;
   }
@@ -85,18 +86,13 @@ export class Scope {
   }
 }
 
-function isReached(entry: ScopeEntry, table: string | undefined): boolean {
-  return table === undefined ? entry.reach !== "qualified" : sameName(entry.table, table);
+function isVisible(entry: ScopeEntry, table: string | undefined): boolean {
+  return table === undefined ? entry.visibility !== "qualified" : sameName(entry.table, table);
 }
 
 /** The keys are in lower case. */
 export function indexByName<T>(items: readonly T[], nameOf: (item: T) => string): Map<string, T[]> {
-  const index = new Map<string, T[]>();
-  for (const item of items) {
-    const key = nameOf(item).toLowerCase();
-    if (!index.get(key)?.push(item)) index.set(key, [item]);
-  }
-  return index;
+  return groupBy(items, (item) => nameOf(item).toLowerCase());
 }
 
 /** The columns under the names given for the first of them, and with names that clash told apart. */

@@ -15,7 +15,7 @@ import { bindGroupBy } from "./group-by.ts";
 import { bindOrderBy } from "./order.ts";
 import { sampled } from "./sample.ts";
 import { aliasesOf, bindSelectList, type Output } from "./select-list.ts";
-import { Subqueries } from "./subqueries.ts";
+import { type Lift, Subqueries } from "./subqueries.ts";
 import { planUnnests } from "./unnest.ts";
 import { Windows } from "./windows.ts";
 
@@ -24,6 +24,21 @@ export interface Selection {
   readonly input: Plan;
   readonly outputs: readonly Output[];
   readonly keys: readonly SortKey[];
+}
+
+/** A SELECT whose expressions are bound, all of them over the rows of FROM. */
+interface BoundSelect {
+  readonly node: SelectNode;
+  /** The rows of FROM. `selection.input` is those that pass WHERE. */
+  readonly source: Plan;
+  readonly selection: Selection;
+  readonly having: Expr | undefined;
+  readonly qualify: Expr | undefined;
+  /** Of DISTINCT ON. */
+  readonly onKeys: readonly Expr[] | undefined;
+  readonly aggregation: Aggregation;
+  readonly windows: Windows;
+  readonly subqueries: Subqueries;
 }
 
 /**
@@ -39,17 +54,19 @@ export async function bindSelect(
   const node = expandSelect(written, { name: "COLUMNS", environment, scope });
   const orderBy = expandOrderBy(writtenOrder, { name: "ORDER BY", environment, scope });
   const onItems = node.distinctOn && distinctKeys(node.distinctOn, { name: "DISTINCT ON", environment, scope });
+
   const aggregation = new Aggregation();
+  const windows = new Windows();
+  const unnests = { isUsed: false };
   const names: Clause = { name: "WHERE", environment, scope, aliases: aliasesOf(node.items) };
   const subqueries = await Subqueries.bind(
     [node.where, node.groupBy, node.having, node.qualify, onItems, orderBy],
     { ...names, aggregation },
     node.items,
   );
+  // What WHERE may use, then HAVING, then the SELECT list.
   const rows: Clause = { ...names, subqueries };
   const groups: Clause = { ...rows, aggregation };
-  const windows = new Windows();
-  const unnests = { occur: false };
   const results: Clause = { ...groups, windows, unnests };
 
   const outputs = bindSelectList(node.items, results, node.span);
@@ -57,39 +74,48 @@ export async function bindSelect(
   bindGroupBy(node, outputs, aggregation, windows, { ...rows, unnests });
   const aliasHides = (column: Expr): boolean => !aggregation.isGroup(column);
   const having = node.having && bindCondition(node.having, { ...groups, name: "HAVING", aliasHides });
-  const qualify = node.qualify && windows.qualifying(bindCondition(node.qualify, results));
+  const qualify = node.qualify && windows.checkQualify(bindCondition(node.qualify, results));
   const bindKeys = (items: readonly OrderItem[], clause?: string): SortKey[] =>
     bindOrderBy(items, outputs, environment.context.settings, (term) => bindExpression(term, results).expr, clause);
-  const keys = bindKeys(orderBy);
-  const on = onItems && bindKeys(onItems, "DISTINCT ON").map(({ expr }) => expr);
+  const selection = { input, outputs, keys: bindKeys(orderBy) };
+  const onKeys = onItems && bindKeys(onItems, "DISTINCT ON").map(({ expr }) => expr);
 
-  let selection: Selection = { input, outputs, keys };
-  let lift: ((expr: Expr) => Expr) | undefined;
-  if (!aggregation.isEmpty || having || typeof node.groupBy === "object") {
-    // The columns of outer queries are constants here, and subqueries are lifted when they are joined.
-    const own = outputIds(source);
-    const lifter =
-      (ungrouped: (column: ColumnRef) => Expr) =>
-      (expr: Expr): Expr =>
-        aggregation.lift(expr, (column) => (own.has(column.id) ? ungrouped(column) : column));
-    lift = lifter(rejectUngrouped);
-    // GROUP BY ALL also groups by any other column that HAVING names.
-    const condition =
-      having && (node.groupBy === "all" ? lifter((column) => aggregation.addGroup(column)) : lift)(having);
-    const beneath = subqueries.joinTo(input, (expr) => {
-      if (aggregation.hasAggregate(expr)) throw invalidQuery("An aggregate is not allowed in GROUP BY.", expr.span);
-      return expr;
-    });
-    const grouped = mapInputs(mapExprs(aggregation.planOfSets(input, node.span), beneath.resolve), beneath.plan);
-    selection = { ...mapSelection(selection, lift), input: subqueries.filter(grouped, condition, lift) };
-  }
-  selection = { ...selection, input: windows.plan(selection.input, qualify, subqueries, lift) };
-  const joins = subqueries.joinTo(selection.input, lift);
-  const resolvedOn = on?.map((expr) => joins.resolve(lift?.(expr) ?? expr));
-  selection = { ...mapSelection(selection, joins.resolve), input: joins.plan() };
-  if (resolvedOn) selection = distinctOn(selection, resolvedOn, node.span);
-  const query = projectAndSort(node.distinct ? distinct(selection, node.span) : selection, node.span);
-  return unnests.occur ? planUnnests(query, source) : query;
+  const query = planSelect({ node, source, selection, having, qualify, onKeys, aggregation, windows, subqueries });
+  return unnests.isUsed ? planUnnests(query, source) : query;
+}
+
+/** Stacks the operators in SQL's order: groups, windows, subqueries, DISTINCT, and then the outputs and the sort. */
+function planSelect(select: BoundSelect): Query {
+  const { node, having, qualify, onKeys, aggregation, windows, subqueries } = select;
+  const isGrouped = !aggregation.isEmpty || having !== undefined || typeof node.groupBy === "object";
+  const lift = isGrouped ? liftOverGroups(select, rejectUngrouped) : (expr: Expr): Expr => expr;
+  const grouped = isGrouped ? planGroups(select, lift) : select.selection;
+  const joins = subqueries.joinTo(windows.plan(grouped.input, qualify, subqueries, lift), lift);
+  const resolvedKeys = onKeys?.map((expr) => joins.resolve(lift(expr)));
+  let selection = { ...mapSelection(grouped, joins.resolve), input: joins.plan() };
+  if (resolvedKeys) selection = distinctOn(selection, resolvedKeys, node.span);
+  return projectAndSort(node.distinct ? distinct(selection, node.span) : selection, node.span);
+}
+
+/** The columns of outer queries are constants here, and subqueries are lifted when they are joined. */
+function liftOverGroups({ source, aggregation }: BoundSelect, ungrouped: (column: ColumnRef) => Expr): Lift {
+  const own = outputIds(source);
+  return (expr) => aggregation.lift(expr, (column) => (own.has(column.id) ? ungrouped(column) : column));
+}
+
+/** Adds the aggregate node and HAVING. */
+function planGroups(select: BoundSelect, lift: Lift): Selection {
+  const { node, selection, having, aggregation, subqueries } = select;
+  // GROUP BY ALL also groups by any other column that HAVING names.
+  const liftHaving = node.groupBy === "all" ? liftOverGroups(select, (column) => aggregation.addGroup(column)) : lift;
+  const condition = having && liftHaving(having);
+  const beneath = subqueries.joinTo(selection.input, (expr) => {
+    if (aggregation.hasAggregate(expr)) throw invalidQuery("An aggregate is not allowed in GROUP BY.", expr.span);
+    return expr;
+  });
+  const aggregate = mapExprs(aggregation.planOfSets(selection.input, node.span), beneath.resolve);
+  const groups = mapInputs(aggregate, beneath.plan);
+  return { ...mapSelection(selection, lift), input: subqueries.filter(groups, condition, lift) };
 }
 
 function rejectUngrouped({ name, span }: ColumnRef): never {
@@ -105,12 +131,15 @@ function mapSelection({ input, outputs, keys }: Selection, change: (expr: Expr) 
 }
 
 /** A sort key that the outputs do not decide takes its value from one of the rows that were merged. */
-export function distinct(selection: Selection, span: Span): Selection {
+function distinct(selection: Selection, span: Span): Selection {
   const aggregation = new Aggregation();
   for (const { expr } of selection.outputs) aggregation.addGroup(expr);
   const lifted = mapSelection(selection, (expr) => {
     let decided = true;
-    const overGroups = aggregation.lift(expr, (column) => ((decided = false), column));
+    const overGroups = aggregation.lift(expr, (column) => {
+      decided = false;
+      return column;
+    });
     return decided ? overGroups : aggregation.call({ name: "min", span }, [operandOf(expr)]);
   });
   return { ...lifted, input: aggregation.plan(selection.input, span) };

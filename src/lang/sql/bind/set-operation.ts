@@ -27,7 +27,7 @@ export interface BoundBody extends Query {
 }
 
 /** Types that only an explicit cast joins, and that a set operation casts to the later one. */
-const LADDERS: readonly (readonly SqlType["id"][])[] = [
+const TYPE_PRECEDENCE: readonly (readonly SqlType["id"][])[] = [
   ["BOOLEAN", "DECIMAL", "FLOAT", "DOUBLE", "BIT", "BLOB", "UUID"],
   ["TIME", "TIME_NS"],
 ];
@@ -43,7 +43,7 @@ export async function bindSetOperation(node: SetOperationNode, outer: Environmen
   const sources: ColumnRef[][] = [];
   queries.forEach((query, i) => query.columns.forEach((column, j) => (sources[positions[i]![j]!] ??= []).push(column)));
   const columns = sources.map((matched) => newColumn(matched[0]!.name, typeOfAll(matched, node)));
-  const plans = queries.map((query, i) => conformed(query, columns, span, positions[i]));
+  const plans = queries.map((query, i) => castToColumns(query, columns, span, positions[i]));
   const branches = queries.flatMap((query, i) =>
     branchesOf(inputs[i]!, query).map((branch) => ({
       ...branch,
@@ -61,7 +61,12 @@ export async function bindSetOperation(node: SetOperationNode, outer: Environmen
 }
 
 /** The query's rows in the types of `like`. `positions` says where its columns go; any others are NULL. */
-export function conformed(query: Query, like: readonly ColumnRef[], span: Span, positions?: readonly number[]): Plan {
+export function castToColumns(
+  query: Query,
+  like: readonly ColumnRef[],
+  span: Span,
+  positions?: readonly number[],
+): Plan {
   const given = new Map(query.columns.map((column, i) => [positions?.[i] ?? i, column]));
   const bindings = like.map(({ name, type }, i) => ({
     column: newColumn(name, type),
@@ -108,8 +113,8 @@ function typeOfTwo(p: SqlType, q: SqlType): SqlType | undefined {
 }
 
 function higherOf(p: SqlType, q: SqlType): SqlType | undefined {
-  for (const ladder of LADDERS) {
-    const [i, j] = [ladder.indexOf(p.id), ladder.indexOf(q.id)];
+  for (const order of TYPE_PRECEDENCE) {
+    const [i, j] = [order.indexOf(p.id), order.indexOf(q.id)];
     if (i >= 0 && j >= 0) return i > j ? p : q;
   }
   return undefined;

@@ -31,7 +31,7 @@ export function starColumns(star: StarItem, clause: Clause): StarColumn[] {
     const name = { parts: parts.length === 1 && table !== undefined ? [table, ...parts] : parts, span: at };
     const written = scope.matches(name);
     // The left table's copy of a USING column stands for the merged one, where only that is among the star's.
-    const isMerged = written[0]?.reach === "qualified" && table === undefined && !mustExist;
+    const isMerged = written[0]?.visibility === "qualified" && table === undefined && !mustExist;
     const found = isMerged ? scope.matches({ parts: parts.slice(-1) }).filter((entry) => !entry.table) : written;
     if (found.length === 0 && mustExist) throw scope.unknownColumn(name);
     if (found.some((entry) => modified.has(entry)))
@@ -80,12 +80,12 @@ function withoutCopies({ entries }: Scope, excluded: ReadonlySet<ScopeEntry>): S
   const displaced = new Map<string, ScopeEntry>();
   return entries.flatMap((entry, i) => {
     const key = entry.column.name.toLowerCase();
-    if (entry.reach === "qualified" && !excluded.has(entry)) {
+    if (entry.visibility === "qualified" && !excluded.has(entry)) {
       const joined = displaced.get(key);
       displaced.delete(key);
       return joined ?? [];
     }
-    if (entry.reach) return [];
+    if (entry.visibility) return [];
     const copy = entry.isJoined && entry.table === undefined ? entries[i + 1]! : entry;
     if (!excluded.has(copy)) return entry;
     if (entry.isJoined) displaced.set(key, entry);

@@ -29,7 +29,7 @@ import { bindComparands, compareWithRows } from "./expressions/any.ts";
 import type { Bind, Clause } from "./expressions/expression.ts";
 import type { Operand } from "./expressions/operand.ts";
 
-interface Use {
+interface SubqueryUse {
   readonly node: SubqueryNode;
   readonly query: Query;
   /** For ANY, the values on the left. */
@@ -37,7 +37,7 @@ interface Use {
 }
 
 /** Rewrites an expression over the rows of FROM as one over the rows that a subquery is joined to. */
-type Lift = (expr: Expr) => Expr;
+export type Lift = (expr: Expr) => Expr;
 
 const unlifted: Lift = (expr) => expr;
 
@@ -55,7 +55,7 @@ export class Subqueries {
   private readonly clause: Clause;
   private readonly queries = new Map<SubqueryNode, Query>();
   private readonly columns = new Map<string, ColumnRef>();
-  private readonly uses = new Map<ColumnId, Use>();
+  private readonly uses = new Map<ColumnId, SubqueryUse>();
 
   private constructor(clause: Clause) {
     this.clause = clause;
@@ -97,10 +97,10 @@ export class Subqueries {
   }
 
   occurIn(expr: Expr): boolean {
-    return this.uses.size > 0 && someExpr(expr, (part) => this.standsForOne(part));
+    return this.uses.size > 0 && someExpr(expr, (part) => this.isPlaceholder(part));
   }
 
-  standsForOne(expr: Expr): boolean {
+  isPlaceholder(expr: Expr): boolean {
     return this.useOf(expr) !== undefined;
   }
 
@@ -126,7 +126,7 @@ export class Subqueries {
 
   joinTo(input: Plan, lift = unlifted): SubqueryJoins {
     let plan = input;
-    const values = new Map<Use, Expr>();
+    const values = new Map<SubqueryUse, Expr>();
     const resolve = (expr: Expr): Expr => {
       const use = this.useOf(expr);
       if (!use) return mapArgs(expr, resolve);
@@ -143,7 +143,7 @@ export class Subqueries {
     return { resolve, plan: () => plan };
   }
 
-  private useOf(expr: Expr): Use | undefined {
+  private useOf(expr: Expr): SubqueryUse | undefined {
     return expr.kind === "column" ? this.uses.get(expr.id) : undefined;
   }
 
@@ -157,12 +157,12 @@ export class Subqueries {
       return filtered(joins.plan(), [resolved]);
     }
     const use = this.instantiate(written, (part) => joins.resolve(lift(part)));
-    if (use.node.form === "any") return filterByAny(...comparing(use, joins.plan()));
+    if (use.node.form === "any") return filterByAny(...anyJoinArguments(use, joins.plan()));
     return joinExists(isNegated ? "anti" : "semi", joins.plan(), use.query.plan, use.node.span);
   }
 
   /** A subquery may be joined in more than one place, through an alias, so each place gets a copy. */
-  private instantiate({ node, query, operands }: Use, lift: Lift): Use {
+  private instantiate({ node, query, operands }: SubqueryUse, lift: Lift): SubqueryUse {
     const { budget } = this.clause.environment;
     budget.spend("joins", node.span);
     budget.spend("copies", node.span, nodesOf(query.plan).length);
@@ -174,16 +174,16 @@ export class Subqueries {
   }
 }
 
-function joinValue(use: Use, input: Plan): Joined {
+function joinValue(use: SubqueryUse, input: Plan): Joined {
   const { form, span } = use.node;
   if (form === "scalar") return joinScalar(input, use.query, span);
   return form === "any"
-    ? joinAny(...comparing(use, input))
+    ? joinAny(...anyJoinArguments(use, input))
     : withMark(joinExists("mark", input, use.query.plan, span), form);
 }
 
 /** A join takes for a key only what reads a column and is the same each time, so other operands are computed first. */
-function comparing({ node, query, operands }: Use, input: Plan): Parameters<typeof joinAny> {
+function anyJoinArguments({ node, query, operands }: SubqueryUse, input: Plan): Parameters<typeof joinAny> {
   const bindings: Binding[] = [];
   const compute = (operand: Expr): Expr => {
     if (!isVolatile(operand) && columnsOf(operand).size > 0) return operand;

@@ -11,7 +11,7 @@ import { type Environment } from "./environment.ts";
 import { withFilename } from "./filename.ts";
 import { scan, type Source, sourceOf } from "./from.ts";
 import { sameName, Scope } from "./scope.ts";
-import { bindUnnestTable } from "./unnest.ts";
+import { bindUnnestTable } from "./unnest-table.ts";
 
 /** DuckDB's table functions of a table, which are refused before their arguments are read as constants. */
 const TAKES_TABLE = new Set(["histogram", "histogram_values", "summary"]);
@@ -46,6 +46,8 @@ export async function bindTableFunction(node: FunctionTable, environment: Enviro
     return sourceOf(query, alias ?? name);
   // In `range(3) AS i` the column takes the table's alias, and still answers to `range`.
   const entries = [{ table: alias.text, column: { ...only, name: alias.text } }];
-  const original = sameName(alias.text, name) ? [] : [{ table: alias.text, column: only, reach: "named" as const }];
+  const original = sameName(alias.text, name)
+    ? []
+    : [{ table: alias.text, column: only, visibility: "named" as const }];
   return { plan: query.plan, scope: new Scope([...entries, ...original]) };
 }

@@ -7,14 +7,9 @@ import { exprsOf, mapExprs, mapInputs } from "../../../plan/rewrite.ts";
 import { nullOf } from "../../../storage/staged/datum.ts";
 import { invalidQuery, type Span, typeMismatch, unsupported } from "../../../types/diagnostic.ts";
 import { isListOrArray } from "../../../types/nested-type.ts";
-import { BIGINT, INTERVAL, BOOLEAN, type SqlType, typeName } from "../../../types/sql-type.ts";
-import { tryParseValue } from "../../../types/text/parse.ts";
-import { stepsByCalendar } from "../../../types/time/time-zone.ts";
-import type { IntervalValue } from "../../../types/value.ts";
-import type { CallNode, Expression, FunctionTable, SelectNode } from "../ast.ts";
-import { call } from "../nodes.ts";
-import { bindConstantIn, bindQueryIn } from "./binder.ts";
-import type { Environment } from "./environment.ts";
+import { BIGINT, BOOLEAN, type SqlType, typeName } from "../../../types/sql-type.ts";
+import type { CallNode, Expression } from "../ast.ts";
+import { call, number } from "../nodes.ts";
 import { type Bind, bindExpression, type Clause } from "./expressions/expression.ts";
 import { fieldAt } from "./expressions/nested.ts";
 import { castTo } from "./expressions/operand.ts";
@@ -22,7 +17,7 @@ import type { Output } from "./select-list.ts";
 
 /** Notes whether a SELECT has an UNNEST. A clause without one of these may have none. */
 export interface Unnests {
-  occur: boolean;
+  isUsed: boolean;
 }
 
 const MISPLACED =
@@ -31,7 +26,7 @@ const MISPLACED =
 /** The list that a function is the UNNEST of. */
 const LISTS_OF: Readonly<Record<string, (node: CallNode) => Expression>> = {
   generate_subscripts: ({ args, span }) =>
-    call("generate_series", [{ kind: "number", text: "1", span }, call("array_length", args, span)], span),
+    call("generate_series", [number(1, span), call("array_length", args, span)], span),
   regexp_split_to_table: ({ args, span }) => call("string_split_regex", args, span),
 };
 
@@ -93,7 +88,7 @@ function bindLevels(node: CallNode, clause: Clause, bind: Bind): Options & { exp
   const { name, span } = node;
   if (!clause.unnests) throw invalidQuery(MISPLACED, span);
   if (node.distinct || node.filter) throw invalidQuery("UNNEST takes neither DISTINCT nor FILTER.", span);
-  clause.unnests.occur = true;
+  clause.unnests.isUsed = true;
   const written = LISTS_OF[name] ? call("unnest", [LISTS_OF[name](node)], span) : node;
   const options = bindOptions(written, bind);
   let { expr } = bind(written.args[0]!, { ...clause, unnests: undefined });
@@ -156,42 +151,4 @@ export function planUnnests(query: Query, source: Plan): Query {
     );
   };
   return { ...query, plan: visit(query.plan) };
-}
-
-function readsColumns(node: unknown): boolean {
-  return (
-    typeof node === "object" &&
-    node !== null &&
-    (("kind" in node && (node.kind === "name" || node.kind === "subquery")) || Object.values(node).some(readsColumns))
-  );
-}
-
-function isUneven(step: Expression | undefined, environment: Environment): boolean {
-  if (!step) return false;
-  const { type, value } = bindConstantIn(step, environment);
-  const interval = typeof value === "string" ? tryParseValue(value, INTERVAL) : type.id === "INTERVAL" && value;
-  return Boolean(interval) && stepsByCalendar(interval as IntervalValue, environment.context.settings.TimeZone);
-}
-
-/** `FROM unnest(list)`, or a range that is uneven, numbered or differs from row to row. Both may read the tables to their left. */
-export async function bindUnnestTable(node: FunctionTable, environment: Environment): Promise<Query | undefined> {
-  const { name, args, hasOrdinality, span } = node;
-  const isRange =
-    (name === "range" || name === "generate_series") &&
-    (hasOrdinality || readsColumns(args) || isUneven(args[2], environment));
-  if (name !== "unnest" && !isRange) return undefined;
-  if (node.named.length > 0 || (!isRange && args.length !== 1))
-    throw invalidQuery("UNNEST in FROM takes one list and no options.", span);
-  const expression = isRange ? call(name, args, span) : args[0]!;
-  const select: SelectNode = { kind: "select", items: [{ kind: "expression", expression, alias: "list" }], span };
-  const {
-    plan: input,
-    columns: [list],
-  } = await bindQueryIn({ kind: "query", body: select, span }, environment);
-
-  if (!isListOrArray(list!.type)) throw typeMismatch(`UNNEST in FROM takes a list, not ${typeName(list!.type)}.`, span);
-  const column = newColumn(name, list!.type.element);
-  const ordinality = hasOrdinality ? newColumn("ordinality", BIGINT) : undefined;
-  const columns = ordinality ? [column, ordinality] : [column];
-  return { plan: { kind: "unnest", input, lists: [{ column, expr: list! }], ordinality, span }, columns };
 }

@@ -21,25 +21,27 @@ export function bindUsing(node: JoinedTable, left: Scope, right: Scope): Matchin
   const merged: Binding[] = [];
   const terms = names.map(({ text, span }, i) => {
     const name = { parts: [text], span };
-    const [ours, theirs] = [left, right].map((scope) => {
+    const [leftEntry, rightEntry] = [left, right].map((scope) => {
       const entry = scope.find(name);
       if (!entry) throw scope.unknownColumn(name);
       return entry;
     }) as [ScopeEntry, ScopeEntry];
-    const operands = [ours, theirs].map(({ column }) => operandOf({ ...column, span }));
+    const operands = [leftEntry, rightEntry].map(({ column }) => operandOf({ ...column, span }));
     const merge = (): ColumnRef => {
-      const column = newColumn(ours.column.name, unify(operands, "USING", span));
+      const column = newColumn(leftEntry.column.name, unify(operands, "USING", span));
       const args = operands.map(({ expr }) => castTo(expr, column.type));
       merged.push({ column, expr: conditional("coalesce", args, column.type, span) });
       return column;
     };
-    const shown = type === "full" ? merge() : type === "right" ? theirs.column : undefined;
+    const shown = type === "full" ? merge() : type === "right" ? rightEntry.column : undefined;
     const hidden = (entry: ScopeEntry): ScopeEntry[] =>
-      entry.table === undefined ? [] : [{ ...entry, reach: "qualified" }];
-    replacements.set(theirs, hidden(theirs));
+      entry.table === undefined ? [] : [{ ...entry, visibility: "qualified" }];
+    replacements.set(rightEntry, hidden(rightEntry));
     replacements.set(
-      ours,
-      shown ? [{ table: undefined, column: shown, isJoined: true }, ...hidden(ours)] : [{ ...ours, isJoined: true }],
+      leftEntry,
+      shown
+        ? [{ table: undefined, column: shown, isJoined: true }, ...hidden(leftEntry)]
+        : [{ ...leftEntry, isJoined: true }],
     );
     return callScalar(isAsof && i === names.length - 1 ? ">=" : "=", operands, span);
   });

@@ -18,7 +18,7 @@ import {
 } from "../../../plan/window.ts";
 import { invalidQuery } from "../../../types/diagnostic.ts";
 import type { CallNode } from "../ast.ts";
-import type { Subqueries } from "./subqueries.ts";
+import type { Lift, Subqueries } from "./subqueries.ts";
 
 type Ordering = Pick<WindowPlan, "partition" | "order">;
 
@@ -39,7 +39,7 @@ export class Windows {
     throw invalidQuery("A window function is not allowed in GROUP BY.", expr.span);
   }
 
-  qualifying(condition: Expr): Expr {
+  checkQualify(condition: Expr): Expr {
     if (this.windows.length > 0) return condition;
     throw invalidQuery("QUALIFY needs a window function, in itself or in the SELECT list.", condition.span);
   }
@@ -62,7 +62,7 @@ export class Windows {
   }
 
   /** `lift` rewrites an expression over the rows of FROM as one over `input`, if the query groups. */
-  plan(input: Plan, qualify: Expr | undefined, subqueries: Subqueries, lift = (expr: Expr): Expr => expr): Plan {
+  plan(input: Plan, qualify: Expr | undefined, subqueries: Subqueries, lift: Lift): Plan {
     const joins = subqueries.joinTo(input, lift);
     const nodes = this.inSortingOrder().map((window) =>
       mapWindowExprs({ kind: "window", input, ...window, span: window.calls[0]!.span }, (expr) =>

@@ -65,7 +65,7 @@ export function nest(lexemes: readonly Lexeme[]): Node[] {
     const key = keyOf(lexeme);
     while (open.length > 1 && isLeftOpen(open.at(-1)!, open.at(-2)!.nodes, key)) open.pop();
     for (const group of open) group.to = lexeme.to;
-    if (/^[([{]$/.test(key) && open.length <= LIMITS.depth.most) {
+    if (/^[([{]$/.test(key) && open.length <= LIMITS.depth.max) {
       const group: Group = { ...lexeme, kind: "group", nodes: [] };
       open.at(-1)!.nodes.push(group);
       open.push(group);

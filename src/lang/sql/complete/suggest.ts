@@ -18,7 +18,7 @@ import { endsOperand, isIdentifier, keyAt, nest, type Node } from "./outline.ts"
 import { type Place, placeOf } from "./place.ts";
 
 /** All that can be named, whatever the statement. */
-export interface Stock {
+export interface Candidates {
   readonly context: BindContext;
   /** `paths` are the ways to reach each by a qualified name. */
   readonly tables: readonly (Suggestion & { readonly paths: readonly (readonly string[])[] })[];
@@ -36,24 +36,32 @@ export async function suggestInSql(
   text: string,
   lexemes: readonly Lexeme[],
   caret: Lexeme,
-  stock: Stock,
+  candidates: Candidates,
 ): Promise<readonly Suggestion[]> {
-  const finder = new ColumnFinder(text, stock.context, caret);
+  const finder = new ColumnFinder(text, candidates.context, caret);
   const place = await placeOf(caret, nest(lexemes), { commonTables: new Map(), levels: [] }, finder);
   const { block, clause, path } = place;
   const { nodes, index } = path[0]!;
   const before = keyAt(nodes, index - 1);
   const isInClause = path.length === 1;
-  const keywords = (likeliest: readonly string[] = []): Suggestion[] => [...asKeywords(likeliest), ...stock.keywords];
+  const keywords = (likeliest: readonly string[] = []): Suggestion[] => [
+    ...asKeywords(likeliest),
+    ...candidates.keywords,
+  ];
 
-  if (isInClause && startsTable(clause, index)) return tablesAt(place, stock);
+  if (isInClause && startsTable(clause, index)) return tablesAt(place, candidates);
   const qualifier = isInClause && before === "." ? chainBefore(nodes, index - 1) : [];
-  if (qualifier.length > 0 && startsTable(clause, index - 1 - qualifier.length)) return tablesUnder(qualifier, stock);
+  if (qualifier.length > 0 && startsTable(clause, index - 1 - qualifier.length))
+    return tablesUnder(qualifier, candidates);
   if (before === ".") return membersAt(place, finder);
-  if (clause.key === "call" && index === 1) return stock.tableFunctions;
+  if (clause.key === "call" && index === 1) return candidates.tableFunctions;
   if (block[0] === clause && (clause.key === "set" || clause.key === "reset") && keyAt(clause.nodes, 1) !== "variable")
-    return /^(=|to)$/.test(before) ? stock.valuesOf(nodes[index - 2]!.text) : index === 1 ? stock.settings : [];
-  if (before === "::" || (before === "as" && /^(try_)?cast$/.test(callee(place, 0)))) return stock.types;
+    return /^(=|to)$/.test(before)
+      ? candidates.valuesOf(nodes[index - 2]!.text)
+      : index === 1
+        ? candidates.settings
+        : [];
+  if (before === "::" || (before === "as" && /^(try_)?cast$/.test(callee(place, 0)))) return candidates.types;
   if (before === "as") return ["table", "view"].includes(clause.key) && isInClause ? asKeywords(STATEMENT_STARTS) : [];
   if (AFTER_KEYWORD.has(before)) return asKeywords(AFTER_KEYWORD.get(before)!);
   if (clause.key === "" && /^(create|drop|alter|replace)$/.test(before)) return keywords(OBJECT_KINDS);
@@ -61,14 +69,14 @@ export async function suggestInSql(
   if (index === 0 && /^(from|join|exists)$/.test(callee(place, 0))) return asKeywords(["SELECT", "FROM", "VALUES"]);
   if (isInClause && /^(|union|intersect|except)$/.test(clause.key)) return keywords(STATEMENT_STARTS);
   if (clause.key === "with" && index === 0) return asKeywords(STATEMENT_STARTS);
-  if (clause.key === "table") return [...columnsAt(place), ...stock.types, ...keywords(["AS"])];
+  if (clause.key === "table") return [...columnsAt(place), ...candidates.types, ...keywords(["AS"])];
   if (endsOperand(nodes, index - 1)) return keywords(AFTER_OPERAND.get(isInCase(nodes, index) ? "case" : clause.key));
   if (clause.key === "from" && callee(place, 0) === "using") return joinKeysAt(place);
-  if (takesFile(place, stock)) return stock.files;
-  if (clause.key === "copy" && before === "to") return stock.files;
+  if (takesFile(place, candidates)) return candidates.files;
+  if (clause.key === "copy" && before === "to") return candidates.files;
 
   const aliases = place.aliases.flatMap(({ alias }) => named("variable", alias!, "alias"));
-  const common = COMMON_FUNCTIONS.flatMap((name) => stock.functions.filter((each) => each.name === name));
+  const common = COMMON_FUNCTIONS.flatMap((name) => candidates.functions.filter((each) => each.name === name));
   return [
     ...(clause.key === "order" ? aliases : []),
     ...columnsAt(place),
@@ -76,9 +84,9 @@ export async function suggestInSql(
     ...place.visible.levels.flat().flatMap(({ name }) => (name ? named("table", name) : [])),
     ...common,
     ...asKeywords(OPERAND_STARTS),
-    ...stock.functions,
-    ...stock.keywords,
-    ...stock.types,
+    ...candidates.functions,
+    ...candidates.keywords,
+    ...candidates.types,
   ];
 }
 
@@ -105,14 +113,14 @@ function isInCase(nodes: readonly Node[], index: number): boolean {
   return count("case") > count("end");
 }
 
-function tablesAt({ clause, visible }: Place, { tables, files, tableFunctions }: Stock): Suggestion[] {
+function tablesAt({ clause, visible }: Place, { tables, files, tableFunctions }: Candidates): Suggestion[] {
   if (!/^(from|describe|summarize|pivot|unpivot)$/.test(clause.key)) return [...tables];
   const commonTables = Array.from(visible.commonTables.values(), ({ name }) => named("table", name!, "WITH"));
   return [...commonTables, ...files, ...tables, ...(clause.key === "from" ? tableFunctions : asKeywords(["SELECT"]))];
 }
 
 /** The next part of each table's name that starts with these names and points. */
-function tablesUnder(qualifier: readonly Node[], { tables }: Stock): Suggestion[] {
+function tablesUnder(qualifier: readonly Node[], { tables }: Candidates): Suggestion[] {
   const written = qualifier.filter((_, i) => i % 2 === 0);
   return tables.flatMap(({ paths, detail }) =>
     paths
@@ -122,7 +130,7 @@ function tablesUnder(qualifier: readonly Node[], { tables }: Stock): Suggestion[
 }
 
 /** In the first argument of a function that reads files, or in a list there. */
-function takesFile(place: Place, { tableFunctions }: Stock): boolean {
+function takesFile(place: Place, { tableFunctions }: Candidates): boolean {
   const depth = place.path[1] && keyAt(place.path[1].nodes, place.path[1].index) === "[" ? 1 : 0;
   const called = callee(place, depth);
   return place.path[depth]!.index === 0 && tableFunctions.some(({ name, readsFiles }) => readsFiles && name === called);

@@ -1,13 +1,12 @@
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { Expression } from "../ast.ts";
-import { parseCollation } from "../bind/expressions/collate.ts";
 import { call, cast, operator } from "../nodes.ts";
 import type { Cursor } from "./cursor.ts";
 import { syntaxError } from "./lexer.ts";
 import { parseSubscript } from "./nested.ts";
 import { atSubquery, continueSubquery, parseAfterDot, parsePrimary } from "./primary.ts";
 import { parseParenthesisedQuery } from "./query.ts";
-import { parseType, simpleType } from "./type.ts";
+import { parseCollation, parseType, simpleType } from "./type.ts";
 
 /** How tightly each kind of operator binds. */
 export const POWER = {

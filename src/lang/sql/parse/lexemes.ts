@@ -7,7 +7,7 @@ const LINE_COMMENT = /--[^\n\r]*/y;
 
 /** Tokens and comments, of a text that may be half typed. A text that is too long to run has none. */
 export function lexSql(text: string): Lexeme[] {
-  if (text.length > LIMITS.text.most) return [];
+  if (text.length > LIMITS.text.max) return [];
   const lexemes: Lexeme[] = [];
   for (const start = /\S/g; start.test(text); start.lastIndex = lexemes.at(-1)!.to)
     lexemes.push(lexemeAt(text, start.lastIndex - 1));

@@ -2,11 +2,11 @@ import { invalidQuery, QueryError, type Span, toDiagnostic, unsupported } from "
 import { didYouMean } from "../../../types/names/nearest-name.ts";
 import {
   decimal,
+  type EnumType,
   JSON_TYPE,
   MAX_DECIMAL_PRECISION,
   type SimpleTypeId,
   type SqlType,
-  type EnumType,
   typeName,
 } from "../../../types/sql-type.ts";
 import { quoteExcerpt } from "../../../types/text/parse.ts";
@@ -188,4 +188,11 @@ function enumType(labels: readonly string[], span: Span): EnumType {
     message: `An ENUM cannot have the label ${quoteExcerpt(twice)} twice.`,
     span,
   });
+}
+
+/** Reads the names after COLLATE, as they are written. */
+export function parseCollation(cursor: Cursor): string {
+  const names = [cursor.label().text];
+  while (cursor.accept(".")) names.push(cursor.label().text);
+  return names.join(".");
 }

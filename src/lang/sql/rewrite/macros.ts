@@ -9,7 +9,7 @@ import { bindExpression, type Clause, constantClause } from "../bind/expressions
 import { sameName, type Scope } from "../bind/scope.ts";
 import type { BindContext } from "../context.ts";
 import { checkLimit } from "../limits.ts";
-import { call, cast } from "../nodes.ts";
+import { bareName, call, cast, item, selectQuery, text } from "../nodes.ts";
 import type { MacroOverload } from "../statements/ast.ts";
 import { expressionsIn, relocate, replaceIn, syntaxKey } from "../syntax.ts";
 
@@ -19,7 +19,7 @@ interface Candidate {
   readonly args: readonly Expression[];
 }
 
-interface Use {
+interface MacroCall {
   readonly name: string;
   readonly overloads: readonly MacroOverload[];
   readonly args: readonly Expression[];
@@ -28,9 +28,9 @@ interface Use {
 }
 
 /** Subqueries are bound ahead of their expressions and known by their nodes, so an expansion that has one is kept. */
-const kept = new WeakMap<Scope, Map<string, Expression>>();
+const expansionsByScope = new WeakMap<Scope, Map<string, Expression>>();
 
-function candidatesFor({ overloads, args, named, span }: Use): Candidate[] {
+function candidatesFor({ overloads, args, named, span }: MacroCall): Candidate[] {
   return overloads.flatMap((overload) => {
     const { parameters } = overload;
     const rest = parameters.slice(args.length);
@@ -48,19 +48,19 @@ function candidatesFor({ overloads, args, named, span }: Use): Candidate[] {
 /** An untyped parameter takes anything, but less gladly than a typed one that fits. */
 const UNTYPED_COST = 10_000;
 
-function choose(use: Use, typeOf: (arg: Expression) => Argument): Candidate {
+function choose(macroCall: MacroCall, typeOf: (arg: Expression) => Argument): Candidate {
   const costOf = ({ overload, args }: Candidate): number =>
     overload.parameters.reduce((sum, { type }, i) => sum + (type ? castCost(typeOf(args[i]!), type) : UNTYPED_COST), 0);
-  const candidates = candidatesFor(use);
+  const candidates = candidatesFor(macroCall);
   const costs = candidates.map(costOf);
   const least = Math.min(...costs);
   if (least < Infinity && costs.indexOf(least) === costs.lastIndexOf(least)) return candidates[costs.indexOf(least)]!;
-  const forms = use.overloads.map(
+  const forms = macroCall.overloads.map(
     ({ parameters }) =>
       `(${parameters.map(({ name, type }) => (type ? `${name} ${typeName(type)}` : name)).join(", ")})`,
   );
-  const message = `${least < Infinity ? "More than one" : "No"} form of the macro ${use.name} takes these arguments.`;
-  throw typeMismatch(message, use.span, `It takes ${forms.join(", ")}.`);
+  const message = `${least < Infinity ? "More than one" : "No"} form of the macro ${macroCall.name} takes these arguments.`;
+  throw typeMismatch(message, macroCall.span, `It takes ${forms.join(", ")}.`);
 }
 
 /** The body, which takes the span of the call, with the arguments in it. */
@@ -83,15 +83,13 @@ function withArguments<T>(syntax: T, args: ReadonlyMap<string, Expression>): T {
       );
       const params = node.params.map((param) => (read.some((name) => sameName(name, param)) ? `${param}'` : param));
       const renamed = node.params.flatMap((param, i): [string, Expression][] =>
-        param === params[i] ? [] : [[param.toLowerCase(), { kind: "name", parts: [params[i]!], span }]],
+        param === params[i] ? [] : [[param.toLowerCase(), bareName(params[i]!, span)]],
       );
       return { ...node, params, body: withArguments(node.body, new Map([...visible, ...renamed])) };
     }
     const arg = node.kind === "name" ? args.get(node.parts[0]!.toLowerCase()) : undefined;
     if (!arg || node.kind !== "name") return undefined;
-    return node.parts
-      .slice(1)
-      .reduce((whole, text) => call("struct_extract", [whole, { kind: "string", text, span }], span), arg);
+    return node.parts.slice(1).reduce((whole, field) => call("struct_extract", [whole, text(field, span)], span), arg);
   });
 }
 
@@ -105,7 +103,7 @@ function qualified(arg: Expression, { scope, lambdaParameters }: Clause): Expres
   });
 }
 
-function macroCalled(node: CallNode, { environment: { context }, scope }: Clause): Use | undefined {
+function macroCalled(node: CallNode, { environment: { context }, scope }: Clause): MacroCall | undefined {
   const { name, names, span } = node;
   // In `s.f(x)`, `s` may be a schema instead of the first argument.
   const [first] = node.args;
@@ -121,13 +119,16 @@ function macroCalled(node: CallNode, { environment: { context }, scope }: Clause
   return { name, overloads, args, named, span };
 }
 
-function expandCall(node: CallNode, use: Use, candidate: Candidate, clause: Clause): Expression {
+function expandCall(node: CallNode, macroCall: MacroCall, candidate: Candidate, clause: Clause): Expression {
   const hasSubquery = (syntax: unknown): boolean => [...expressionsIn(syntax)].some(({ kind }) => kind === "subquery");
-  if (!hasSubquery(candidate.overload.body)) return withModifiers(node, expand(candidate, use.span) as Expression);
-  const known = kept.get(clause.scope) ?? kept.set(clause.scope, new Map()).get(clause.scope)!;
-  const key = `${use.overloads.indexOf(candidate.overload)} ${syntaxKey(node)}`;
+  if (!hasSubquery(candidate.overload.body))
+    return withModifiers(node, expand(candidate, macroCall.span) as Expression);
+  const known =
+    expansionsByScope.get(clause.scope) ?? expansionsByScope.set(clause.scope, new Map()).get(clause.scope)!;
+  const key = `${macroCall.overloads.indexOf(candidate.overload)} ${syntaxKey(node)}`;
   const args = candidate.args.map((arg) => qualified(arg, clause));
-  if (!known.has(key)) known.set(key, withModifiers(node, expand({ ...candidate, args }, use.span) as Expression));
+  if (!known.has(key))
+    known.set(key, withModifiers(node, expand({ ...candidate, args }, macroCall.span) as Expression));
   return known.get(key)!;
 }
 
@@ -146,8 +147,8 @@ export function expandMacro(
   clause: Clause,
   typeOf: (arg: Expression) => Argument,
 ): Expression | undefined {
-  const use = macroCalled(node, clause);
-  return use && expandCall(node, use, choose(use, typeOf), clause);
+  const macroCall = macroCalled(node, clause);
+  return macroCall && expandCall(node, macroCall, choose(macroCall, typeOf), clause);
 }
 
 /** All that the macros in a clause could stand for, outside its subqueries. */
@@ -158,10 +159,10 @@ export function expansionsIn(syntax: unknown, clause: Clause, depth = 0): Expres
     : []) {
     if (node.kind === "subquery") found.push(...expansionsIn(node.operand, clause, depth));
     if (depth > 0) clause.environment.budget.spend("terms", node.span);
-    const use = node.kind === "call" && macroCalled(node, clause);
-    if (!use) continue;
+    const macroCall = node.kind === "call" && macroCalled(node, clause);
+    if (!macroCall) continue;
     checkLimit("depth", depth, node.span);
-    const expansions = candidatesFor(use).map((candidate) => expandCall(node, use, candidate, clause));
+    const expansions = candidatesFor(macroCall).map((candidate) => expandCall(node, macroCall, candidate, clause));
     found.push(...expansions, ...expansionsIn(expansions, clause, depth + 1));
   }
   return found;
@@ -200,7 +201,6 @@ export async function checkMacro(
     if (body.kind === "query") continue;
     const nulls = parameters.map((each): Expression => each.default ?? { kind: "keyword", value: null, span });
     const expression = expand({ overload, args: nulls }, body.span) as Expression;
-    const items = [{ kind: "expression", expression, alias: "value" } as const];
-    await checkNames({ kind: "query", body: { kind: "select", items, span }, span }, context);
+    await checkNames(selectQuery([item(expression, "value")], span), context);
   }
 }

@@ -8,11 +8,11 @@ import { withDefinitions } from "../bind/common-tables.ts";
 import type { Environment } from "../bind/environment.ts";
 import { checkLimit, LIMITS } from "../limits.ts";
 import { expressionName } from "../names/expression.ts";
-import { call, cast, number, operator, text } from "../nodes.ts";
+import { call, cast, item, number, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";
 import { simpleType } from "../parse/type.ts";
 import { findExpressions, mapExpressions } from "../syntax.ts";
-import { item, Rewriter } from "./rewriter.ts";
+import { Rewriter } from "./rewriter.ts";
 
 /** One value of an axis: a text, or NULL, for each of its keys. */
 interface Heading {
@@ -143,7 +143,7 @@ async function foundHeadings(
         ...sql.select([asText(keys[0]!)], { distinct: true, where }),
         orderBy: [{ expression: "all", descending: false, nullsFirst: undefined }],
       };
-  const limit = number(LIMITS.pivot.most + 1, span);
+  const limit = number(LIMITS.pivot.max + 1, span);
   const bound = withDefinitions(await sql.bind({ ...values, limit }), environment);
   const rows = await environment.context.rowsOf?.(bound);
   if (!rows)

@@ -3,6 +3,7 @@ import type { Span } from "../../../types/diagnostic.ts";
 import type { Expression, ExpressionItem, QueryNode, SelectNode, TableNode } from "../ast.ts";
 import { bindQueryIn } from "../bind/binder.ts";
 import type { Environment } from "../bind/environment.ts";
+import { bareName } from "../nodes.ts";
 
 const SOURCE = "source rows";
 
@@ -20,7 +21,7 @@ export class Rewriter {
   }
 
   name(name: string): Expression {
-    return { kind: "name", parts: [name], span: this.span };
+    return bareName(name, this.span);
   }
 
   groupedBy(items: readonly Expression[]): Partial<SelectNode> {
@@ -39,8 +40,4 @@ export class Rewriter {
   bind(query: QueryNode): Promise<Query> {
     return bindQueryIn(query, this.environment);
   }
-}
-
-export function item(expression: Expression, alias?: string): ExpressionItem {
-  return { kind: "expression", expression, alias };
 }

@@ -1,15 +1,16 @@
 import type { ColumnRef } from "../../../expr/expr.ts";
 import type { Query } from "../../../plan/plan.ts";
+import { groupBy } from "../../../types/collections.ts";
 import type { Span } from "../../../types/diagnostic.ts";
 import { isNumeric, type SqlType, typeName } from "../../../types/sql-type.ts";
 import type { Expression, ExpressionItem } from "../ast.ts";
 import type { Environment } from "../bind/environment.ts";
 import { renamed } from "../bind/scope.ts";
-import { call, number, text } from "../nodes.ts";
+import { call, item, number, text } from "../nodes.ts";
 import { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { mapExpressions, relocate } from "../syntax.ts";
-import { item, Rewriter } from "./rewriter.ts";
+import { Rewriter } from "./rewriter.ts";
 
 const isMeasurable = (type: SqlType): boolean => isNumeric(type) || /^(DATE|TIME)/.test(type.id);
 
@@ -39,7 +40,7 @@ export function bindSummarize(query: Query, span: Span, environment: Environment
     return ({ name }) => mapExpressions(template, ({ kind }) => (kind === "name" ? sql.name(name) : undefined));
   }
 
-  const groups = byType(columns);
+  const groups = [...groupBy(columns, ({ type }) => JSON.stringify(type)).values()];
   const groupOf = (column: ColumnRef): number => groups.findIndex((group) => group.includes(column));
   const groupsWith = (name: string): number[] =>
     [...groups.keys()].filter((i) => AGGREGATES[name]![1]?.(groups[i]![0]!.type) ?? true);
@@ -82,13 +83,4 @@ export function bindSummarize(query: Query, span: Span, environment: Environment
       rows,
     ),
   );
-}
-
-function byType(columns: readonly ColumnRef[]): ColumnRef[][] {
-  const groups = new Map<string, ColumnRef[]>();
-  for (const column of columns) {
-    const key = JSON.stringify(column.type);
-    groups.set(key, [...(groups.get(key) ?? []), column]);
-  }
-  return [...groups.values()];
 }

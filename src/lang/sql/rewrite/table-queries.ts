@@ -1,14 +1,13 @@
 import { QueryError, toDiagnostic, typeMismatch, unsupported } from "../../../types/diagnostic.ts";
 import { formatValue } from "../../../types/text/format.ts";
-import type { Expression, FunctionTable, QueryNode } from "../ast.ts";
+import type { FunctionTable, QueryNode } from "../ast.ts";
 import { bindConstantIn } from "../bind/binder.ts";
 import type { Environment } from "../bind/environment.ts";
-import { call, selectAllFrom } from "../nodes.ts";
+import { call, item, number, selectAllFrom, selectQuery } from "../nodes.ts";
 import { Cursor } from "../parse/cursor.ts";
 import { parseTableName } from "../parse/from.ts";
 import { parseQuery } from "../parse/query.ts";
 import { relocate } from "../syntax.ts";
-import { item } from "./rewriter.ts";
 
 /** The table functions that stand for a query. */
 export const TABLE_QUERIES = new Map<string, (node: FunctionTable, environment: Environment) => QueryNode>([
@@ -37,19 +36,15 @@ function repeatQuery({ name, args, named, hasOrdinality, span }: FunctionTable, 
     return item(expression, isRow ? `column${i}` : value === null ? "NULL" : formatValue(value, type));
   });
   const from: FunctionTable = { kind: "function", name: "range", args: [count], named: [], span };
-  return { kind: "query", body: { kind: "select", items, from, span }, span };
+  return selectQuery(items, span, from);
 }
 
 /** The query that `json_each` or `json_tree` stands for in FROM. */
 function jsonQuery({ name, args, hasOrdinality, span }: FunctionTable): QueryNode {
   if (hasOrdinality) throw unsupported(`${name} WITH ORDINALITY`, span);
-  const depth: Expression = { kind: "number", text: "2", span };
+  const depth = number(2, span);
   const expression = { ...call("unnest", [call(`${name} rows`, args, span), depth], span), names: [null, "max_depth"] };
-  return {
-    kind: "query",
-    body: { kind: "select", items: [{ kind: "expression", expression, alias: undefined }], span },
-    span,
-  };
+  return selectQuery([item(expression)], span);
 }
 
 /** What `query('SELECT …')` or `query_table('t')` stands for. With them a macro can take a table's name. */

@@ -3,11 +3,11 @@ import { invalidQuery } from "../../../types/diagnostic.ts";
 import type { Expression, UnpivotTable } from "../ast.ts";
 import type { Environment } from "../bind/environment.ts";
 import { Scope } from "../bind/scope.ts";
-import { call, operator, text } from "../nodes.ts";
+import { call, item, operator, text } from "../nodes.ts";
 import { partsOfRow } from "../parse/pivot.ts";
 import { findExpressions, mapExpressions } from "../syntax.ts";
 import { expandColumns } from "./columns.ts";
-import { item, Rewriter } from "./rewriter.ts";
+import { Rewriter } from "./rewriter.ts";
 
 /** Makes lists of the names and of the values, and unnests them side by side. `from` knows the source's table names. */
 export function bindUnpivot(node: UnpivotTable, source: Query, from: Scope, environment: Environment): Promise<Query> {

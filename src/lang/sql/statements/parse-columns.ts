@@ -1,12 +1,12 @@
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { SqlType } from "../../../types/sql-type.ts";
 import type { Expression } from "../ast.ts";
-import { collatedType, parseCollation } from "../bind/expressions/collate.ts";
+import { collatedType } from "../bind/expressions/collate.ts";
 import { type Cursor, refusals } from "../parse/cursor.ts";
 import { parseExpression, POWER } from "../parse/expression.ts";
 import { parseObjectName } from "../parse/from.ts";
 import { syntaxError } from "../parse/lexer.ts";
-import { parseType } from "../parse/type.ts";
+import { parseCollation, parseType } from "../parse/type.ts";
 import type { ColumnDefinition, Constraint, ForeignKey } from "./ast.ts";
 
 const CONSTRAINT_STARTS = ["constraint", "primary", "unique", "check", "foreign"];

@@ -8,12 +8,12 @@ interface BarsProps {
 
 const HEIGHT = 100;
 /** So that a few bars are not drawn as slabs. */
-const LEAST_SLOTS = 6;
+const MIN_SLOTS = 6;
 
 /** A bar that has any rows stays visible beside the tallest. */
 export function Bars({ counts, titleOf }: BarsProps): ReactNode {
   const most = Math.max(...counts);
-  const slots = titleOf ? counts.length : Math.max(LEAST_SLOTS, counts.length);
+  const slots = titleOf ? counts.length : Math.max(MIN_SLOTS, counts.length);
   const outline = counts.map((count, i) => {
     const height = count && Math.max(titleOf ? 2 : 7, (HEIGHT * count) / most);
     return `M${i + 0.06} ${HEIGHT}v${-height}h0.88v${height}z`;

@@ -5,7 +5,7 @@ import { formatCompact, formatShare } from "../../format.ts";
 import { familyOf } from "../columns.ts";
 import { Bars } from "./Bars.tsx";
 import type { Profile } from "./measure.ts";
-import { keyOf, type Profiler, type Subject } from "./profiler.ts";
+import { keyOf, type Profiler, type ProfiledColumn } from "./profiler.ts";
 import "./profiles.css";
 
 /** It says 100% only of all. */
@@ -14,7 +14,7 @@ export function shareOfNulls({ nulls, count }: Profile): string {
 }
 
 /** A profile in the room of a row: the spread of numbers and times, or else how many values differ, and the NULLs. */
-export function Glance({ profiler, subject }: { profiler: Profiler; subject: Subject }): ReactNode {
+export function Glance({ profiler, subject }: { profiler: Profiler; subject: ProfiledColumn }): ReactNode {
   const outcome = useStore(profiler.store, ({ profiles }) => profiles.get(keyOf(subject)));
   if (!outcome) return <span className="glance" aria-busy />;
   if ("error" in outcome)

@@ -9,14 +9,14 @@ import { Bars } from "./Bars.tsx";
 import { shareOfNulls } from "./Glance.tsx";
 import type { Histogram } from "./histogram.ts";
 import type { Profile } from "./measure.ts";
-import { keyOf, type Profiler, type Subject } from "./profiler.ts";
+import { keyOf, type Profiler, type ProfiledColumn } from "./profiler.ts";
 import "./profiles.css";
 
 const EDGE = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 6 });
 
 interface CardProps {
   readonly profiler: Profiler;
-  readonly subject: Subject;
+  readonly subject: ProfiledColumn;
   readonly onClose: () => void;
 }
 
@@ -57,7 +57,7 @@ export function ProfileCard({ profiler, subject, onClose }: CardProps): ReactNod
   );
 }
 
-function Figures({ profile, subject: { part } }: { profile: Profile; subject: Subject }): ReactNode {
+function Figures({ profile, subject: { part } }: { profile: Profile; subject: ProfiledColumn }): ReactNode {
   const { count, nulls, distinct, isCounted, range, top, histogram } = profile;
   const figures = {
     [(isRepeated(part) ? "Entries" : "Rows") + (profile.sample ? " read" : "")]: formatCount(count),

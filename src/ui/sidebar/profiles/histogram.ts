@@ -5,7 +5,7 @@ const BINS = 24;
 const TAIL = 0.005;
 const MAX_ZOOMS = 3;
 
-export type Ask = (sql: string) => Promise<TextResult["rows"]>;
+export type RunQuery = (sql: string) => Promise<TextResult["rows"]>;
 
 /** Of finite numbers, of seconds for dates and times, and of lengths for the rest. */
 export interface Histogram {
@@ -29,14 +29,19 @@ interface Bin extends Range {
 }
 
 /** `measures` is a query whose column `m` lies in the range, or is NULL. */
-export async function histogramOf(measures: string, whole: Range, areWhole: boolean, ask: Ask): Promise<Histogram> {
+export async function histogramOf(
+  measures: string,
+  whole: Range,
+  areWhole: boolean,
+  query: RunQuery,
+): Promise<Histogram> {
   let [range, total] = [whole, 0];
   for (let zooms = 0; ; zooms++) {
     const { low, high } = range;
     // Bins of any other width would hold unequal counts of whole numbers.
     const step = low === high || (areWhole && high - low < 100 * BINS) ? Math.ceil((high - low + 1) / BINS) : undefined;
     const counts = Array.from({ length: step ? Math.floor((high - low) / step) + 1 : BINS }, () => 0);
-    const bins = await binsOf(measures, range, step, counts.length, ask);
+    const bins = await binsOf(measures, range, step, counts.length, query);
     for (const { index, count } of bins) counts[index] = count;
     const drawn = counts.reduce((sum, count) => sum + count);
     total ||= drawn;
@@ -62,13 +67,13 @@ async function binsOf(
   { low, high }: Range,
   step: number | undefined,
   length: number,
-  ask: Ask,
+  query: RunQuery,
 ): Promise<Bin[]> {
   // In halves, as the whole range may be too wide for a double.
   const place = step
     ? `(m - ${double(low)}) / ${step}`
     : `(m / 2 - ${double(low / 2)}) / ${double(high / 2 - low / 2 || Number.MIN_VALUE)} * ${length}`;
-  const rows = await ask(
+  const rows = await query(
     `SELECT greatest(0, least(${length - 1}, floor(${place})))::INTEGER, count(*), min(m), max(m)
      FROM (${measures}) WHERE m BETWEEN ${double(low)} AND ${double(high)} GROUP BY 1 ORDER BY 1`,
   );

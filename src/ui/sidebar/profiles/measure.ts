@@ -1,7 +1,7 @@
 import type { CatalogEntry } from "../../../types/api/results.ts";
 import { quoteText } from "../../../types/names/quotes.ts";
 import { type Family, familyOf, isRepeated, type Part, valuesOf } from "../columns.ts";
-import { type Ask, type Histogram, histogramOf } from "./histogram.ts";
+import { type RunQuery, type Histogram, histogramOf } from "./histogram.ts";
 
 /** Up to here, a table or a columnar file is read whole without being asked. */
 const WHOLE_ROWS = 10_000_000;
@@ -59,7 +59,7 @@ function shown(value: string): string {
 }
 
 /** Has the engine work out a profile, in a few small queries. */
-export async function measure(entry: CatalogEntry, part: Part, isWhole: boolean, ask: Ask): Promise<Profile> {
+export async function measure(entry: CatalogEntry, part: Part, isWhole: boolean, query: RunQuery): Promise<Profile> {
   const { source, rows, files } = isWhole ? { source: entry.sql } : sampleOf(entry);
   const values = valuesOf(part, source, rows);
   const size = MEASURES[familyOf(part.column)];
@@ -67,19 +67,20 @@ export async function measure(entry: CatalogEntry, part: Part, isWhole: boolean,
   const ends = part.column.nested ? "NULL, NULL" : `${shown("min(v)")}, ${shown("max(v)")}`;
   // These types have no hash.
   const hashed = /\bBIT\b|TIME WITH/.test(part.column.type) ? "v::VARCHAR" : "v";
-  const [totals] = await ask(
+  const [totals] = await query(
     `SELECT count(*), count(v), approx_count_distinct(${hashed}), min(m), max(m), count(*) FILTER (m <> floor(m)), ${ends}
      FROM (SELECT v, ${finite} AS m FROM ${values})`,
   );
   const [count = 0, filled = 0, estimate = 0, low = 0, high = 0, fractions] = totals!.map(Number);
   const [min, max] = totals!.slice(6);
   const isCounted = Math.min(filled, estimate) <= COUNTED_VALUES;
-  const top = filled > 0 ? await ask(topValuesQuery(values, isCounted)) : [];
+  const top = filled > 0 ? await query(topValuesQuery(values, isCounted)) : [];
   const measures = `SELECT ${finite} AS m FROM ${values}`;
-  const histogram = totals![3] === null ? undefined : await histogramOf(measures, { low, high }, fractions === 0, ask);
+  const histogram =
+    totals![3] === null ? undefined : await histogramOf(measures, { low, high }, fractions === 0, query);
   const rowsRead = async (): Promise<number> =>
     isRepeated(part)
-      ? Number((await ask(`SELECT count(*) FROM (SELECT 1 FROM ${source} LIMIT ${rows})`))[0]![0])
+      ? Number((await query(`SELECT count(*) FROM (SELECT 1 FROM ${source} LIMIT ${rows})`))[0]![0])
       : count;
   const isCut = rows !== undefined && (await rowsRead()) === rows;
   return {

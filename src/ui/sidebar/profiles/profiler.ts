@@ -21,7 +21,7 @@ const SETTINGS = {
   column_cache: false,
 } satisfies SettingsInput;
 
-export interface Subject {
+export interface ProfiledColumn {
   readonly entry: CatalogEntry;
   readonly part: Part;
 }
@@ -43,7 +43,7 @@ function originOf({ sql, version }: CatalogEntry): string {
   return `${sql}\0${version}`;
 }
 
-export function keyOf({ entry, part }: Subject): string {
+export function keyOf({ entry, part }: ProfiledColumn): string {
   return `${originOf(entry)}\0\0${expressionOf(part)}\0${part.column.type}`;
 }
 
@@ -52,7 +52,7 @@ function isBusy({ tabs }: WorkbenchState): boolean {
 }
 
 /** The settings that change what a view gives, or how a value is written. */
-function meaningOf({ engine }: WorkbenchState): string {
+function semanticSettingsOf({ engine }: WorkbenchState): string {
   return [engine?.settings.TimeZone, engine?.settings.integer_division, engine?.settings.default_null_order].join();
 }
 
@@ -60,7 +60,7 @@ function meaningOf({ engine }: WorkbenchState): string {
 export class Profiler {
   readonly store = createStore<ProfilerState>(() => ({ profiles: new Map(), whole: undefined }));
   private readonly host: Host;
-  private watched = new Map<string, Subject>();
+  private watched = new Map<string, ProfiledColumn>();
   private running: { readonly key: string; readonly controller: AbortController } | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -68,7 +68,7 @@ export class Profiler {
     this.host = host;
     host.activities.store.subscribe(() => this.schedule());
     host.store.subscribe((state, previous) => {
-      if (meaningOf(state) !== meaningOf(previous)) {
+      if (semanticSettingsOf(state) !== semanticSettingsOf(previous)) {
         this.stop();
         this.keep(() => false);
       } else if (state.catalog !== previous.catalog) {
@@ -82,7 +82,7 @@ export class Profiler {
   }
 
   /** Takes the place of those before. The first is the most urgent. */
-  watch(subjects: readonly Subject[]): void {
+  watch(subjects: readonly ProfiledColumn[]): void {
     this.watched = new Map(subjects.map((subject) => [keyOf(subject), subject]));
     const { whole } = this.store.getState();
     if (whole && !this.watched.has(whole)) this.store.setState({ whole: undefined });
@@ -90,7 +90,7 @@ export class Profiler {
   }
 
   /** Measures a subject again on all its rows. With none, it gives that up. */
-  measureWhole(subject: Subject | undefined): void {
+  measureWhole(subject: ProfiledColumn | undefined): void {
     this.stop();
     this.store.setState({ whole: subject && keyOf(subject) });
     this.schedule();

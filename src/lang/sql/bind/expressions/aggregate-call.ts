@@ -21,7 +21,7 @@ export function aggregateCall(
     return aggregateCall({ name: "count", span }, [operandOf(literal(true, BOOLEAN))], filter, []);
   let fn = located(span, () => resolveAggregate(name, operands));
   const args = castToParams(operands, fn.params);
-  const stray = distinct && order.find(({ expr }) => !isDecidedBy(operands, expr));
+  const stray = distinct && order.find(({ expr }) => !isFunctionOf(operands, expr));
   if (stray) throw invalidQuery("With DISTINCT, an aggregate can only be ordered by its arguments.", stray.span);
 
   if (order.length > 0 && heedsOrder(fn)) {
@@ -45,9 +45,9 @@ export function aggregateCall(
     : { fn, args: guarded, distinct, span };
 }
 
-function isDecidedBy(operands: readonly Operand[], expr: Expr): boolean {
+function isFunctionOf(operands: readonly Operand[], expr: Expr): boolean {
   if (operands.some((operand) => exprKey(operand.expr) === exprKey(expr))) return true;
-  return "args" in expr ? expr.args.every((arg) => isDecidedBy(operands, arg)) : expr.kind === "literal";
+  return "args" in expr ? expr.args.every((arg) => isFunctionOf(operands, arg)) : expr.kind === "literal";
 }
 
 function nullUnless(condition: Expr, value: Expr): Expr {

@@ -29,9 +29,9 @@ export function compareWithRows(
   { columns }: Query,
   hold = (value: Expr): Expr => value,
 ): Expr {
-  const compare = (ours: Operand, theirs: Operand): Expr => {
-    checkComparable(ours, theirs, span);
-    const test = callScalar(comparator!, [ours, theirs], span);
+  const compare = (left: Operand, right: Operand): Expr => {
+    checkComparable(left, right, span);
+    const test = callScalar(comparator!, [left, right], span);
     return "args" in test ? { ...test, args: test.args.with(0, hold(test.args[0]!)) } : test;
   };
   const rights = columns.map((column) => operandOf(column));
@@ -51,10 +51,10 @@ function fieldsOf(row: Operand, span: Span): Operand[] {
   return row.type.id === "STRUCT" ? row.type.fields.map((_, i) => operandOf(fieldAt(row.expr, i, span))) : [row];
 }
 
-function checkComparable(ours: Operand, theirs: Operand, span: Span): void {
-  const types = [ours.type, theirs.type];
+function checkComparable(left: Operand, right: Operand, span: Span): void {
+  const types = [left.type, right.type];
   const mixesText = types.filter(({ id }) => id === "VARCHAR").length === 1;
-  const isUntypedText = ours.untyped && ours.type.id === "VARCHAR";
+  const isUntypedText = left.untyped && left.type.id === "VARCHAR";
   if (!mixesText || isUntypedText || types.some(({ id }) => id === "NULL" || id === "ENUM")) return;
   const message = `IN, ANY and ALL cannot compare values of the types ${types.map(typeName).join(" and ")}.`;
   throw typeMismatch(message, span, "Cast them to one type.");

@@ -4,6 +4,7 @@ import { check } from "../../../dsl/check.ts";
 import { callProgram } from "../../../dsl/tables/call.ts";
 import { ColumnNames } from "../../../dsl/tables/free-names.ts";
 import type { CallNode, Expression } from "../../ast.ts";
+import { bareName } from "../../nodes.ts";
 import type { Clause } from "./expression.ts";
 import type { Operand } from "./operand.ts";
 
@@ -21,7 +22,7 @@ export function bindAthena(
   const text = operand.constant as string;
   const place = placeWithin(args[0]!);
   const resolve = (name: string, at: Span): Expr | undefined => {
-    const node = { kind: "name", parts: [name], span: place(at) } as const;
+    const node = bareName(name, place(at));
     return scope.matches(node).length > 0 || aliases?.has(name.toLowerCase()) ? bind(node).expr : undefined;
   };
   const columns = new ColumnNames(scope, resolve, place);

@@ -7,8 +7,8 @@ import { takesKeyAsArgument } from "../../parse/aggregate.ts";
 import { bindCallOrder } from "../order.ts";
 import { aggregationFor } from "../outer-queries.ts";
 import type { Bind, Clause } from "./expression.ts";
-import { bindGeneral } from "./general.ts";
 import { asCondition, callScalar, castTo, conditional, type Operand, operandOf, unify } from "./operand.ts";
+import { bindSpecialForm } from "./special-forms.ts";
 import { bindWindow, isWindowCall } from "./window-call.ts";
 
 const athena = new OnDemand(() => import("./athena.ts"));
@@ -18,8 +18,8 @@ export function bindCall(node: CallNode, clause: Clause, bind: Bind): Expr {
   if (isWindowCall(node)) return bindWindow(node, clause, bind);
   if (name === "grouping") return bindGrouping(node, clause, bind);
   if (isAggregateName(name)) return bindAggregate(node, clause, bind);
-  const general = bindGeneral(node, clause, bind);
-  if (general) return general;
+  const special = bindSpecialForm(node, clause, bind);
+  if (special) return special;
   const operands = node.args.map((arg) => bind(arg));
   if (node.names) throw unsupported(`A named argument of ${name}`, span);
   const expr =

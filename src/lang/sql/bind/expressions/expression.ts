@@ -89,7 +89,7 @@ export function bindExpression(node: Expression, clause: Clause, depth = 0): Ope
 function bindNode(node: Expression, clause: Clause, depth: number): Operand {
   checkLimit("depth", depth, node.span);
   clause.environment.budget.spend("terms", node.span);
-  const bind: Bind = (child, within = clause) => readable(bindExpression(child, within, depth + 1));
+  const bind: Bind = (child, within = clause) => requireSupportedType(bindExpression(child, within, depth + 1));
   const expansion = node.kind === "call" && clause.environment.context.hasMacros && expandMacro(node, clause, bind);
   if (expansion) return bind(expansion);
   const nested = bindNested(node, clause, bind);
@@ -109,7 +109,7 @@ function bindNode(node: Expression, clause: Clause, depth: number): Operand {
       if (node.table !== undefined) throw unsupported("A table's * inside an expression", node.span);
       throw invalidQuery("A * cannot stand here.", node.span, "In SELECT, WHERE and ORDER BY, write COLUMNS(*).");
     case "position": {
-      const column = clause.scope.entries.filter(({ reach }) => reach !== "named")[node.position - 1]?.column;
+      const column = clause.scope.entries.filter(({ visibility }) => visibility !== "named")[node.position - 1]?.column;
       if (!column) throw invalidQuery(`FROM has no column #${node.position}.`, node.span);
       return operandOf({ ...column, span: node.span });
     }
@@ -130,12 +130,12 @@ function bindNode(node: Expression, clause: Clause, depth: number): Operand {
 }
 
 export function bindCondition(node: Expression, clause: Clause): Expr {
-  return asCondition(readable(bindExpression(node, clause)));
+  return asCondition(requireSupportedType(bindExpression(node, clause)));
 }
 
 export type Bind = (child: Expression, within?: Clause) => Operand;
 
-function readable(operand: Operand): Operand {
+function requireSupportedType(operand: Operand): Operand {
   if (operand.type.id !== "OPAQUE") return operand;
   throw unsupported(`A value of the type ${typeName(operand.type)}`, operand.expr.span);
 }

@@ -9,7 +9,7 @@ import { invalidQuery, QueryError, toDiagnostic } from "../../../../types/diagno
 import { listType, structType } from "../../../../types/nested-type.ts";
 import { JSON_TYPE, type SqlType, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression } from "../../ast.ts";
-import { call, cast } from "../../nodes.ts";
+import { call, cast, number } from "../../nodes.ts";
 import { Cursor } from "../../parse/cursor.ts";
 import { parseType, simpleType } from "../../parse/type.ts";
 import type { Bind } from "./expression.ts";
@@ -76,9 +76,5 @@ export function groupObject(node: CallNode): Expression {
 
 export function groupStructure(node: CallNode): Expression {
   const { span } = node;
-  return call(
-    "json_extract",
-    [call("json_structure", [groupArray(node)], span), { kind: "number", text: "0", span }],
-    span,
-  );
+  return call("json_extract", [call("json_structure", [groupArray(node)], span), number(0, span)], span);
 }

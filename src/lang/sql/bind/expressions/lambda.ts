@@ -3,7 +3,7 @@ import { closeOver } from "../../../../expr/lambda.ts";
 import { invalidQuery } from "../../../../types/diagnostic.ts";
 import { NULL } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode } from "../../ast.ts";
-import { call, number, operator } from "../../nodes.ts";
+import { bareName, call, number, operator } from "../../nodes.ts";
 import { sameName } from "../scope.ts";
 import type { Bind, Clause } from "./expression.ts";
 import { castTo, type Operand, operandOf } from "./operand.ts";
@@ -16,7 +16,7 @@ export interface LambdaParameter {
 }
 
 /** The parameter that a name begins with, which hides any column or table of that name. */
-export function findParameter({ parts, span }: NameNode, clause: Clause): Expr | undefined {
+export function findLambdaParameter({ parts, span }: NameNode, clause: Clause): Expr | undefined {
   const found = clause.lambdaParameters?.findLast(({ name }) => sameName(name, parts[0]));
   if (found && found.clause !== clause.name)
     throw invalidQuery(`The lambda's parameter "${parts[0]}" cannot be used inside an aggregate or a window.`, span);
@@ -75,7 +75,7 @@ export function evaluatedOnce(
   const lambda: LambdaNode = {
     kind: "lambda",
     params: [name],
-    body: reader({ kind: "name", parts: [name], span }),
+    body: reader(bareName(name, span)),
     span,
   };
   const results = call("list_transform", [call("list_value", [volatile], span), lambda], span);

@@ -4,13 +4,13 @@ import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
 import { hasCode, invalidQuery, QueryError, type Span } from "../../../../types/diagnostic.ts";
 import { BIGINT, isJson, VARCHAR } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression, LambdaNode, NameNode, OperatorNode, StarItem } from "../../ast.ts";
-import { call, operator } from "../../nodes.ts";
+import { bareName, call, number, operator, text } from "../../nodes.ts";
 import { lambda, TAKES_LAMBDA } from "../../parse/nested.ts";
 import { Scope } from "../scope.ts";
 import type { Output } from "../select-list.ts";
 import { bindUnnest, isUnnest } from "../unnest.ts";
 import type { Bind, Clause } from "./expression.ts";
-import { bindInvoke, findParameter, lambdaOperand } from "./lambda.ts";
+import { bindInvoke, findLambdaParameter, lambdaOperand } from "./lambda.ts";
 import { apply, callScalar, castToParams, located, type Operand, operandOf } from "./operand.ts";
 
 const TAKES_NAMES = /^struct_(pack|insert|update)$/;
@@ -18,12 +18,12 @@ const TAKES_NAMES = /^struct_(pack|insert|update)$/;
 /** Binds what only nested values have: their operators, lambdas, named fields and UNNEST. Undefined for anything else. */
 export function bindNested(node: Expression, clause: Clause, bind: Bind): Expr | undefined {
   if (node.kind === "name") {
-    const parameter = findParameter(node, clause);
+    const parameter = findLambdaParameter(node, clause);
     return (
       parameter && node.parts.slice(1).reduce((expr, part) => fieldOf(operandOf(expr), part, node.span), parameter)
     );
   }
-  if (node.kind === "operator") return bindOperator(node, bind);
+  if (node.kind === "operator") return bindNestedOperator(node, bind);
   if (node.kind !== "call") return undefined;
   if (isUnnest(node)) return bindUnnest(node, clause, bind);
   if (node.name === "invoke") return bindInvoke(node, clause, bind);
@@ -48,7 +48,7 @@ function withDefaultNullOrder(node: CallNode, { environment }: Clause): CallNode
   if (!isSort || order === "nulls_last" || args.length === 0 || args.length > options.length) return undefined;
   return {
     ...node,
-    args: [...args, ...options.slice(args.length - 1).map((text): Expression => ({ kind: "string", text, span }))],
+    args: [...args, ...options.slice(args.length - 1).map((option) => text(option, span))],
   };
 }
 
@@ -62,7 +62,7 @@ function fieldName({ args, names }: CallNode, position: number): string | undefi
   return names?.[position] ?? (arg.kind === "name" ? arg.parts.at(-1) : undefined);
 }
 
-function bindOperator(node: OperatorNode, bind: Bind): Expr | undefined {
+function bindNestedOperator(node: OperatorNode, bind: Bind): Expr | undefined {
   const { operator: symbol, args, span } = node;
   if (symbol.endsWith(" ANY"))
     return bindAny(
@@ -91,10 +91,10 @@ function filteredComprehension({ args, span }: OperatorNode): Expression {
   const [list, result, condition] = args as [Expression, LambdaNode, LambdaNode];
   const { params } = result;
   if (params.length === 1) return call("list_apply", [call("list_filter", [list, condition], span), result], span);
-  const name = (text: string): Expression => ({ kind: "name", parts: [text], span });
+  const name = (param: string): Expression => bareName(param, span);
   const pairs = call("list_apply", [list, lambda(params, call("row", params.map(name), span), span)], span);
   // No query can write an empty name, so the pair hides no column.
-  const parts = params.map((_, i) => operator("[]", [name(""), { kind: "number", text: String(i + 1), span }], span));
+  const parts = params.map((_, i) => operator("[]", [name(""), number(i + 1, span)], span));
   const ofPair = (written: LambdaNode): Expression => lambda([""], call("invoke", [written, ...parts], span), span);
   return call("list_apply", [call("list_filter", [pairs, ofPair(condition)], span), ofPair(result)], span);
 }
@@ -110,7 +110,7 @@ function subscript(subject: Operand, key: Operand, span: Span): Expr {
   return callScalar(subject.type.id === "MAP" ? "map_extract_value" : "list_extract", [subject, key], span);
 }
 
-export function fieldOf(subject: Operand, name: string, span: Span): Expr {
+function fieldOf(subject: Operand, name: string, span: Span): Expr {
   if (isJson(subject.type))
     return subscript(subject, operandOf(literal(`$.${JSON.stringify(name)}`, VARCHAR, span)), span);
   const key = operandOf(literal(name, VARCHAR, span), true);
@@ -160,7 +160,7 @@ export function overStructFields(
   if (struct?.type.id !== "STRUCT" || struct.type.isTuple) return expand(star, clause);
   const columns = struct.type.fields.map(({ name, type }) => newColumn(name, type));
   const fields = new Map(columns.map(({ id }, i) => [id, fieldAt(struct, i, span)]));
-  const entries = columns.map((column) => ({ table, column, reach: "qualified" as const }));
+  const entries = columns.map((column) => ({ table, column, visibility: "qualified" as const }));
   const outputs = expand(star, { ...clause, scope: new Scope([...scope.entries, ...entries]) });
   return outputs.map((output) => ({ ...output, expr: substitute(output.expr, fields) }));
 }

@@ -13,6 +13,7 @@ import { DEFAULT_FRAME, type FrameBound, type WindowFrame } from "../../../../pl
 import { invalidQuery, type Span, unsupported } from "../../../../types/diagnostic.ts";
 import { BIGINT } from "../../../../types/sql-type.ts";
 import type { CallNode, Expression } from "../../ast.ts";
+import { number } from "../../nodes.ts";
 import type { BoundNode, FrameNode } from "../../parse/window.ts";
 import { bindCallOrder } from "../order.ts";
 import { aggregateCall } from "./aggregate-call.ts";
@@ -80,7 +81,7 @@ function positionalArguments({ name, args, names, span }: CallNode): readonly Ex
     placed[position] = arg;
   });
   if (!placed[0]) throw invalidQuery(`${name} needs a value to look up.`, span);
-  return Array.from(placed, (arg) => arg ?? { kind: "number", text: "1", span });
+  return Array.from(placed, (arg) => arg ?? number(1, span));
 }
 
 function checkAggregate({ name, nulls, span }: CallNode): void {

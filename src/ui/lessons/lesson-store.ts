@@ -16,7 +16,7 @@ export interface Attempt {
 const DEADLINE_MS = 12_000;
 
 /** The lesson that is open, and the reader's latest attempt at each. */
-export class Classroom {
+export class LessonStore {
   readonly store = createStore(() => ({ current: 0, attempts: LESSONS.map((): Attempt => ({ status: "idle" })) }));
   private stop: ((ending: Partial<Attempt>) => void) | undefined;
 

@@ -8,45 +8,45 @@ import { BIGINT, BOOLEAN, VARCHAR } from "../../../../types/sql-type.ts";
 import type { NestedValue } from "../../../../types/value.ts";
 import type { CallNode, Expression } from "../../ast.ts";
 import { expressionName } from "../../names/expression.ts";
-import { call, operator } from "../../nodes.ts";
+import { operator } from "../../nodes.ts";
 import { sameName } from "../scope.ts";
 import type { Bind, Clause } from "./expression.ts";
 import { bindStep, bindTransform, groupArray, groupObject, groupStructure, JSON_STEPS } from "./json.ts";
 import { callScalar, castTo, conditional, type Operand, operandOf, unify } from "./operand.ts";
 
-interface Form {
+interface SpecialForm {
   /** How many arguments it may have. */
-  readonly counts: readonly number[];
+  readonly arities: readonly number[];
   bind(node: CallNode, bind: Bind, clause: Clause): Expr;
 }
 
-const FORMS = new Map<string, Form>([
-  ["try", { counts: [1], bind: bindTry }],
-  ["alias", { counts: [1], bind: bindAlias }],
-  ["switch", { counts: [1, 2, 3], bind: bindSwitch }],
-  ["current_setting", { counts: [1], bind: bindSetting }],
-  ["regexp_split_to_table", macro(2, (node) => call("unnest", [{ ...node, name: "string_split_regex" }], node.span))],
+const SPECIAL_FORMS = new Map<string, SpecialForm>([
+  ["try", { arities: [1], bind: bindTry }],
+  ["alias", { arities: [1], bind: bindAlias }],
+  ["switch", { arities: [1, 2, 3], bind: bindSwitch }],
+  ["current_setting", { arities: [1], bind: bindSetting }],
+
   ...["json_transform", "from_json"]
     .flatMap((name) => [name, `${name}_strict`])
-    .map((name): [string, Form] => [name, { counts: [2], bind: bindTransform }]),
-  ...["~~", "!~~", "~~*", "!~~*", "~~~", "^@", "^"].map((name): [string, Form] => [
+    .map((name): [string, SpecialForm] => [name, { arities: [2], bind: bindTransform }]),
+  ...["~~", "!~~", "~~*", "!~~*", "~~~", "^@", "^"].map((name): [string, SpecialForm] => [
     name,
     macro(2, ({ args, span }) => operator(name, args, span)),
   ]),
-  ...Object.keys(JSON_STEPS).map((name): [string, Form] => [name, { counts: [1, 2], bind: bindStep }]),
+  ...Object.keys(JSON_STEPS).map((name): [string, SpecialForm] => [name, { arities: [1, 2], bind: bindStep }]),
   ["json_group_array", macro(1, groupArray)],
   ["json_group_object", macro(2, groupObject)],
   ["json_group_structure", macro(1, groupStructure)],
 ]);
 
-function macro(count: number, expand: (node: CallNode) => Expression): Form {
-  return { counts: [count], bind: (node, bind) => bind(expand(node)).expr };
+function macro(count: number, expand: (node: CallNode) => Expression): SpecialForm {
+  return { arities: [count], bind: (node, bind) => bind(expand(node)).expr };
 }
 
 /** Undefined for any other function. */
-export function bindGeneral(node: CallNode, clause: Clause, bind: Bind): Expr | undefined {
-  const form = FORMS.get(node.name);
-  if (!form || form.counts.includes(node.args.length)) return form?.bind(node, bind, clause);
+export function bindSpecialForm(node: CallNode, clause: Clause, bind: Bind): Expr | undefined {
+  const form = SPECIAL_FORMS.get(node.name);
+  if (!form || form.arities.includes(node.args.length)) return form?.bind(node, bind, clause);
   const message = `${node.name} cannot have ${node.args.length} arguments.`;
   throw typeMismatch(message, node.span);
 }

@@ -20,10 +20,10 @@ import { perform } from "../statements/perform.ts";
  * Statements take effect on a copy of the catalog and the settings, where tables have columns and no rows. A name that is
  * taken or already dropped is let pass, or every script would be in error from the moment that it had run.
  */
-export class Rehearsal extends Run {
-  override readonly planner = new IdlePlanner(this);
-  override readonly executor = new IdleExecutor(this);
-  override readonly writer = new PrivateWriter(this);
+export class DryRun extends Run {
+  override readonly planner = new DryPlanner(this);
+  override readonly executor = new DryExecutor(this);
+  override readonly writer = new DryWriter(this);
   private isEmptied = false;
 
   begin(): void {
@@ -31,7 +31,7 @@ export class Rehearsal extends Run {
     this.settings = withSettings(this.session.settings, this.request.settings ?? {});
   }
 
-  async rehearse(text: string): Promise<void> {
+  async check(text: string): Promise<void> {
     for (const commandIn of parseRequest({ ...this.request, text }).commands)
       await this.perform(commandIn(this.catalog));
   }
@@ -67,13 +67,13 @@ export class Rehearsal extends Run {
   override catchUp(): void {}
 }
 
-class IdlePlanner extends Planner {
+class DryPlanner extends Planner {
   override optimise(bound: Query): Query {
     return bound;
   }
 }
 
-class IdleExecutor extends Executor {
+class DryExecutor extends Executor {
   override async *batches(): AsyncGenerator<never, void> {}
 
   override async load(name: string, { columns }: Query): Promise<Table> {
@@ -81,7 +81,7 @@ class IdleExecutor extends Executor {
   }
 }
 
-class PrivateWriter extends Writer {
+class DryWriter extends Writer {
   override checkTransaction(): void {}
 
   override async changeSettings(change: (settings: Settings) => Settings): Promise<void> {

@@ -22,6 +22,6 @@ const names = new Set(NAMES.trim().split(/\s+/));
 const families = new RegExp(`^(${PREFIXES.trim().replace(/\s+/g, "|")})_|_(threshold|shredding_size)$`);
 
 /** Takes a name in lower case. */
-export function isMissingSetting(name: string): boolean {
+export function isUnsupportedSetting(name: string): boolean {
   return names.has(name) || families.test(name);
 }
