@@ -11,7 +11,7 @@ import { type Range, rangeUnion } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
 import type { BuildSide } from "./build-side.ts";
-import { fitsI64, setBits, visitRows } from "./row-passes.ts";
+import { fitsI64, MIN_PARALLEL_ROWS, setBits, visitRows } from "./row-passes.ts";
 
 /** A bitmap is made if it is this small, or has at most this many bits for each row. */
 const SMALL_BITMAP = 2 ** 23;
@@ -19,7 +19,6 @@ const BITS_PER_ROW = 64;
 const MOST_BITS = 2 ** 30;
 /** Many rows that fill their column's range this well are not worth a pass to narrow it. */
 const DENSE_BITS_PER_ROW = 8;
-const MANY_ROWS = 2 ** 18;
 
 /** Setting a bit atomically takes this many times as long. */
 const ATOMIC_SLOWDOWN = 6;
@@ -35,7 +34,7 @@ export async function findIntegerKeys(side: BuildSide, key: Expr): Promise<Integ
   const { rowCount, context } = side;
   const layout = side.layoutOf(key);
   if (!fitsI64(layout)) return undefined;
-  const isDense = rowCount >= MANY_ROWS && spanOf(layout.range) <= DENSE_BITS_PER_ROW * rowCount;
+  const isDense = rowCount >= MIN_PARALLEL_ROWS && spanOf(layout.range) <= DENSE_BITS_PER_ROW * rowCount;
   const range = isDense || context.mode === "compile" ? layout.range : await boundsOf(side, key);
   const fits = spanOf(range) <= Math.min(MOST_BITS, Math.max(SMALL_BITMAP, BITS_PER_ROW * rowCount));
   return { range, bitmap: fits ? await KeyBitmap.of(side, key, range) : undefined };

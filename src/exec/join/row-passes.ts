@@ -19,8 +19,8 @@ import type { BuildSide } from "./build-side.ts";
 
 /** A report shows only the primitives of pipelines, so for it this many rows get one. */
 const MIN_REPORTED_ROWS = 2 ** 15;
-/** Fewer rows are visited sooner by one worker than by two with atomic instructions. More workers pay sooner. */
-const MIN_ROWS_FOR_TWO = 2 ** 18;
+/** Fewer rows are visited by one worker in about the time that it takes to generate a pipeline for several. */
+export const MIN_PARALLEL_ROWS = 2 ** 18;
 const CELL_BYTES = 8;
 
 /** What a pass stages its work on one row with. */
@@ -89,17 +89,13 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
     if (isShared && pass.touches) sumAt(4, (visit) => pass.touches!(visit).load("i32"));
     sumAt(0, (visit) => pass.visit(visit));
   };
-  if (side.rowCount < (mode === "run" ? minParallelRows(side) : MIN_REPORTED_ROWS))
+  if (side.rowCount < (mode === "run" ? MIN_PARALLEL_ROWS : MIN_REPORTED_ROWS))
     inKernel(side, pass, state.addresses[0]!, 1 + names.length, stageLoop);
   else await inPipeline(side, pass, state, stageLoop);
   return {
     count: state.addresses.reduce((sum, address) => sum + heap.word(address), 0),
     valuesOf: (name) => state.addresses.map((address) => heap.view.getBigInt64(address + offsetOf(name), true)),
   };
-}
-
-function minParallelRows({ context }: BuildSide): number {
-  return Math.max(MIN_REPORTED_ROWS, MIN_ROWS_FOR_TWO / Math.ceil(context.settings.threads / 2));
 }
 
 type StageLoop = (
@@ -158,7 +154,7 @@ async function inPipeline(
   stageLoop: StageLoop,
 ): Promise<void> {
   const { context, rowCount } = side;
-  const isAlone = isSerial || rowCount < minParallelRows(side);
+  const isAlone = isSerial || rowCount < MIN_PARALLEL_ROWS;
   const source = isAlone ? memorySource([side.parts]) : sourceOfParts(context, side.parts, 1);
   const pipeline = new Pipeline(context, side.plan, "join rows", source);
   const addressOf = side.format.defineSource(pipeline, side.fields);

@@ -40,7 +40,7 @@ function jobIn(mailbox: Mailbox, stop: StopFlag): PipelineJob {
 /** The engine's end of an execution thread, which ends with the engine's. */
 export class Helper {
   private readonly thread: Remote<HelperThread>;
-  private readonly mailbox = new Mailbox();
+  private readonly mailbox: Mailbox;
   private isMailboxTaken = false;
   /** That of the query which the latest visit served. */
   private visitStop: StopFlag | undefined;
@@ -48,6 +48,7 @@ export class Helper {
 
   constructor(heap: Heap, index: number) {
     this.thread = wrap<HelperThread>(startHelper("execution"));
+    this.mailbox = new Mailbox(index);
     const port = createNetworkPort();
     void this.thread.connect(transfer(port, [port]));
     this.loading = this.thread
@@ -106,7 +107,7 @@ export class HelperThread {
 
   /** Runs one query's jobs as they come to the mailbox. An outcome is a short log, or one of the job's own failures, so it fits. */
   async visit(buffer: SharedArrayBuffer, visit: number, stop: StopFlag): Promise<void> {
-    const [mailbox, pacer] = [new Mailbox(buffer, visit), new Pacer(stop)];
+    const [mailbox, pacer] = [new Mailbox(this.worker.index, buffer, visit), new Pacer(stop)];
     while (mailbox.take()) mailbox.answer(letterOf(await this.worker.run(jobIn(mailbox, stop), pacer))!);
   }
 }

@@ -1,4 +1,4 @@
-import { yieldToEventLoop } from "../../io/threads.ts";
+import { coreCount, yieldToEventLoop } from "../../io/threads.ts";
 
 /** What passes through a mailbox: JSON, and a module's bytes. */
 export interface Letter {
@@ -33,11 +33,14 @@ export class Mailbox {
   readonly buffer: SharedArrayBuffer;
   private readonly words: Int32Array;
   private readonly bytes: Uint8Array;
+  private readonly spinMs: number;
   private visit: number;
 
-  constructor(buffer = new SharedArrayBuffer(4 * Word.count + MOST_LETTER_BYTES), visit = 0) {
+  constructor(helper: number, buffer = new SharedArrayBuffer(4 * Word.count + MOST_LETTER_BYTES), visit = 0) {
     this.buffer = buffer;
     this.visit = visit;
+    // A helper without a core of its own would spin on that of a worker with something to do.
+    this.spinMs = helper < coreCount() ? SPIN_MS : 0;
     this.words = new Int32Array(buffer, 0, Word.count);
     this.bytes = new Uint8Array(buffer, 4 * Word.count);
   }
@@ -96,7 +99,7 @@ export class Mailbox {
 
   /** Whether the state becomes another within so long. */
   private changes(state: number, withinMs: number): boolean {
-    for (const end = performance.now() + SPIN_MS; performance.now() < end;)
+    for (const end = performance.now() + this.spinMs; performance.now() < end;)
       if (Atomics.load(this.words, Word.state) !== state) return true;
     return Atomics.wait(this.words, Word.state, state, withinMs) !== "timed-out";
   }

@@ -57,8 +57,8 @@ export type Results = [number, unknown][];
 
 /** Runs jobs on one thread. The engine's thread has one too, as worker 0. */
 export class JobWorker {
+  readonly index: number;
   private readonly heap: Heap;
-  private readonly index: number;
   private readonly programs = new Map<number, Program>();
 
   constructor(memory: WebAssembly.Memory | Heap, index: number) {
