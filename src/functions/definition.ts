@@ -71,6 +71,8 @@ interface ScalarProperties extends Signature {
   readonly isShared?: boolean;
   /** Its result is one of these texts, which all differ, and `position` computes which from its one argument. */
   readonly labels?: { readonly texts: readonly string[]; position(this: void, k: Kernel, arg: Staged): Exact };
+  /** Its result, unless infinite, is a multiple of `size`, and `count` computes which from its last argument. */
+  readonly steps?: { readonly size: bigint; count(this: void, k: Kernel, arg: Staged): Exact };
   /** Its result is the list or struct of its arguments. */
   readonly packs?: boolean;
   /** Its result is this field of its first argument. */

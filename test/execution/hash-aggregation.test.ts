@@ -45,6 +45,33 @@ test("many long strings are told apart, NULL among them", async () => {
   await expectSame(db, oracle, digest("'a key that is too long to be inline ' || (wide + gappy % 2)"));
 });
 
+describe("groups by date_trunc", async () => {
+  const create = `CREATE TABLE moments AS SELECT i, moment, moment::DATE AS day, moment::TIMESTAMPTZ AS instant,
+      CASE i % 3 WHEN 0 THEN 'infinity' WHEN 1 THEN '-infinity' ELSE moment END::TIMESTAMP AS endless,
+      'infinity'::DATE AS never
+    FROM (SELECT i, CASE WHEN i % 11 > 0 THEN TIMESTAMP '1969-02-01' + to_seconds(i * 1409) END AS moment FROM range(50000) r(i))`;
+  await Promise.all([db.query(create), oracle.run(create)]);
+  const by = (keys) => `SELECT ${keys}, count(*) AS c, sum(i) AS s FROM moments GROUP BY ALL`;
+
+  test.each(["decade", "isoyear", "quarter", "month", "week", "day", "hour"])("index an array, by %s", async (unit) => {
+    const sql = by(`date_trunc('${unit}', moment) AS start`);
+    await expectSame(db, oracle, sql);
+    const [{ primitives }] = (await db.explain(sql)).pipelines;
+    expect(primitives.filter(({ name }) => name.startsWith("find_group"))).toEqual([]);
+  });
+
+  test.each([
+    "date_trunc('month', moment) AS a, date_trunc('week', moment) AS b, date_trunc('year', day) AS d",
+    "date_trunc('minute', moment) AS a, count(DISTINCT i % 2) AS d",
+    "date_trunc('day', endless) AS a, date_trunc('day', never) AS b",
+    "date_trunc('month', instant) AS a",
+    "date_trunc(NULL, moment) AS a",
+  ])("are right for %s", async (keys) => {
+    await expectSame(db, oracle, by(keys));
+    await expectSame(db, oracle, by(keys), { settings: { fusion: false, simd: false, vector_size: 77 } });
+  });
+});
+
 describe("sums", () => {
   test("of a column and constants share one state", async () => {
     const sql = "SELECT sum(n + 1), sum(n - 200), avg(n + 7), sum(n) FROM t";

@@ -12,7 +12,7 @@ import { Share } from "../spill/shares.ts";
 import { ArrayTable, cardinality } from "./array-table.ts";
 import type { Calls, DistinctFeed } from "./calls.ts";
 import type { State } from "./cells.ts";
-import { requireSmallDomain } from "./direct.ts";
+import { requireSmallDomain } from "./keys.ts";
 import { type GroupTable, merging, type Update } from "./group-table.ts";
 import { HashTable } from "./hash-table.ts";
 import { RunTable } from "./run-table.ts";

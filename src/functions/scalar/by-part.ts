@@ -55,9 +55,11 @@ export function afterPartName(name: string, byPart: ByPart, arg: Argument | unde
   if (arg?.constant === undefined) return byPart.second!.map((model) => anyPart(name, byPart, model));
   const part = knownPart(constantText(arg, "A date part", "second"));
   if (!byPart[part]) throw invalidInput(`${name} does not take the part ${part}.`);
-  return byPart[part].map((overload) =>
-    strict([VARCHAR, ...overload.params], overload.returns, (k, _, ...args) => overload.emit(k, ...args)),
-  );
+  return byPart[part].map((overload) => ({
+    ...overload,
+    params: [VARCHAR, ...overload.params],
+    emit: (k, _, ...args) => overload.emit(k, ...args),
+  }));
 }
 
 export function mapParts<Entry>(

@@ -1,5 +1,5 @@
 import { Exact } from "../../jit/exact.ts";
-import { Interval } from "../../storage/staged/datum.ts";
+import { Interval, type Staged } from "../../storage/staged/datum.ts";
 import { type DatePart, INTERVAL_UNITS, type IntervalUnit } from "../../types/time/date-parts.ts";
 import {
   BIGINT,
@@ -38,8 +38,10 @@ import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 /** Divides time into numbered stretches. */
 interface Unit {
   readonly numberOf: (moment: Moment) => Exact;
-  /** In microseconds since 1970. */
+  /** In steps since 1970. */
   readonly startOf: (moment: Moment) => Exact;
+  /** In microseconds. */
+  readonly step: bigint;
   /** What an interval is cut to. */
   readonly size: IntervalUnit;
 }
@@ -49,7 +51,7 @@ function calendarUnit(
   numberOf: Unit["numberOf"],
   firstDayOf: (number: Exact, moment: Moment) => Exact,
 ): Unit {
-  return { size, numberOf, startOf: (moment) => firstDayOf(numberOf(moment), moment).mul(MICROS_PER_DAY) };
+  return { size, numberOf, startOf: (moment) => firstDayOf(numberOf(moment), moment), step: MICROS_PER_DAY };
 }
 
 function years(size: IntervalUnit, count: number): Unit {
@@ -70,11 +72,8 @@ function months(size: IntervalUnit, count: number): Unit {
 
 function clockUnit(size: IntervalUnit): Unit {
   const [, step] = INTERVAL_UNITS[size];
-  return {
-    size,
-    numberOf: ({ micros }) => micros.floorDiv(step),
-    startOf: ({ micros }) => micros.floorDiv(step).mul(step),
-  };
+  const numberOf = ({ micros }: Moment): Exact => micros.floorDiv(step);
+  return { size, numberOf, startOf: numberOf, step };
 }
 
 const DAY = calendarUnit(
@@ -131,7 +130,7 @@ function isOfClock({ size }: Unit): boolean {
 
 /** The instant at which the stretch of a moment starts. A unit of the clock keeps the moment's offset. */
 function truncated(k: Kernel, unit: Unit, moment: Moment, type: SqlType): Exact {
-  const start = unit.startOf(moment);
+  const start = unit.startOf(moment).mul(unit.step);
   if (!isZoned(type)) return start;
   return isOfClock(unit) ? start.sub(moment.offset.mul(MICROS_PER_SECOND)) : toInstant(k, start);
 }
@@ -140,11 +139,13 @@ function truncations(unit: Unit): StrictOverload[] {
   return [
     ...MOMENT_TYPES.map((from) => {
       const to = from === DATE ? TIMESTAMP : from;
-      return strict([from], to, (k, x: Exact) =>
+      const overload = strict([from], to, (k, x: Exact) =>
         keepingInfinity(x, [from, to], overflowIn(k, "date_trunc", to), (finite) =>
           truncated(k, unit, new Moment(k, finite, from), from),
         ),
       );
+      const count = (k: Kernel, x: Staged): Exact => unit.startOf(new Moment(k, x as Exact, from));
+      return isZoned(from) ? overload : { ...overload, steps: { size: unit.step, count } };
     }),
     strict([INTERVAL], INTERVAL, (_, x: Interval) => truncateInterval(x, unit.size)),
   ];

@@ -1,16 +1,19 @@
 import { type Expr, newColumn } from "../../expr/expr.ts";
 import { printExpr } from "../../expr/print.ts";
 import type { StrictOverload } from "../../functions/definition.ts";
+import { strict } from "../../functions/overload.ts";
 import { Exact } from "../../jit/exact.ts";
 import type { AggregatePlan, Binding } from "../../plan/plan.ts";
 import { type Layout, lastingLayout } from "../../storage/layout.ts";
 import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { SMALLINT, type SqlType } from "../../types/sql-type.ts";
+import { BIGINT, rangeContains, SMALLINT, type SqlType } from "../../types/sql-type.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { cardinality } from "./array-table.ts";
 
 const MAX_DIRECT_GROUPS = 2 ** 22;
+
+const FAR_FROM_INFINITY = { min: -(2n ** 62n), max: 2n ** 62n };
 
 const EVERY_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => byte);
 
@@ -43,8 +46,33 @@ export function directKey(input: Pipeline, { column, expr }: Binding): GroupKey 
   return { column: indexColumn, expr: index, restore: { column, expr: text } };
 }
 
+/** A key that comes in large steps, as the start of a day does, is grouped by their count, which may index an array. */
+export function steppedKey(input: Pipeline, key: Binding): GroupKey {
+  const { column } = key;
+  const call = definitionOf(input, key.expr);
+  if (call.kind !== "call" || !call.fn.steps) return key;
+  const layout = input.layoutOf(call);
+  if (layout.kind !== "exact" || !rangeContains(FAR_FROM_INFINITY, layout.range)) return key;
+  const { name, params, steps } = call.fn;
+  const fn = { ...strict(params, BIGINT, (k, ...args) => steps.count(k, args.at(-1)!)), name: `${name}_steps` };
+  const counted = newColumn(column.name, BIGINT);
+  const restored = callOn(counted, "from_steps", column.type, (_, count: Exact) => count.mul(steps.size));
+  return { column: counted, expr: { ...call, fn, type: BIGINT }, restore: { column, expr: restored } };
+}
+
+function definitionOf(input: Pipeline, expr: Expr): Expr {
+  const definition = expr.kind === "column" ? input.columns.get(expr.id) : undefined;
+  return definition && "expr" in definition ? definitionOf(input, definition.expr) : expr;
+}
+
 function callOn(arg: Expr, name: string, returns: SqlType, emit: StrictOverload["emit"]): Expr {
-  return { kind: "call", fn: { name, params: [arg.type], returns, emit }, args: [arg], type: returns, span: arg.span };
+  return {
+    kind: "call",
+    fn: { ...strict([arg.type], returns, emit), name },
+    args: [arg],
+    type: returns,
+    span: arg.span,
+  };
 }
 
 export function requireSmallDomain(
