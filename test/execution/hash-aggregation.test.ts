@@ -45,6 +45,16 @@ test("many long strings are told apart, NULL among them", async () => {
   await expectSame(db, oracle, digest("'a key that is too long to be inline ' || (wide + gappy % 2)"));
 });
 
+test("strings that a join brings are prefetched, be they long, short, NULL or missing", async () => {
+  const create = `CREATE TABLE names AS SELECT i AS id, CASE WHEN i % 5 > 0 THEN repeat('name', i % 7) || i END AS name FROM range(90000) r(i)`;
+  await Promise.all([db.query(create), oracle.run(create)]);
+  const sql = `SELECT count(*) AS groups, sum(length(name) * s) AS digest
+    FROM (SELECT name, sum(n) AS s FROM t LEFT JOIN names ON id = i % 100003 GROUP BY name)`;
+  await expectSame(db, oracle, sql);
+  const { pipelines } = await db.explain(sql);
+  expect(pipelines.flatMap(({ primitives }) => primitives.map(({ name }) => name))).toContain("prefetch_strings");
+});
+
 describe("groups by date_trunc", async () => {
   const create = `CREATE TABLE moments AS SELECT i, moment, moment::DATE AS day, moment::TIMESTAMPTZ AS instant,
       CASE i % 3 WHEN 0 THEN 'infinity' WHEN 1 THEN '-infinity' ELSE moment END::TIMESTAMP AS endless,

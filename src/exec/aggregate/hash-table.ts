@@ -2,10 +2,11 @@ import type { ColumnRef, Expr } from "../../expr/expr.ts";
 import type { Slot } from "../../expr/frame.ts";
 import type { Value } from "../../jit/value.ts";
 import type { Plan } from "../../plan/plan.ts";
-import type { Layout } from "../../storage/layout.ts";
+import { INLINE_BYTES, type Layout } from "../../storage/layout.ts";
 import { type Part, rowsIn } from "../../storage/scan/morsel.ts";
 import { present } from "../../storage/staged/datum.ts";
 import { hashOf } from "../../storage/staged/hash.ts";
+import type { Text } from "../../storage/staged/text.ts";
 import type { QueryContext } from "../context.ts";
 import { internalColumns, scanParts } from "../operators/scan.ts";
 import { primitiveName } from "../pipeline/names.ts";
@@ -37,6 +38,7 @@ const ONE_PARTITION: Expected = { maxRows: 0, groups: 0 };
 const MIN_PARTITIONS = 16;
 const PARTITIONS_PER_WORKER = 4;
 const MAX_PARTITIONS = 256;
+const MIN_PREFETCHED_ROWS = 2 ** 17;
 const WIDEST_REPEATED_ROW = 128;
 const MAX_UNMERGED_BYTES = 256 * 2 ** 20;
 
@@ -158,6 +160,7 @@ export class HashTable implements GroupTable {
     const { format } = this;
     const keys = keyExprs.map((key) => materialise(pipeline, key));
     const hashes = pipeline.vector(4);
+    prefetchStrings(pipeline, keys, hashes);
     pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) =>
       row.item(hashes, 4).store(hashOf(format.keysOf(row, keys)).shr(32).to("i32")),
     );
@@ -165,6 +168,24 @@ export class HashTable implements GroupTable {
     const usage = usageOf(pipeline, groups, format.bytes, 1, keys);
     return findGroups(pipeline, this.store, { keys, hashes: (stage) => stage.pointer(hashes), stride: 4, usage });
   }
+}
+
+/** Strings that a join has brought lie anywhere, and a loop that only reads both ends of each overlaps their cache misses. */
+function prefetchStrings(pipeline: Pipeline, keys: readonly Expr[], scratch: Slot): void {
+  const scattered = keys.filter((key) => {
+    const { layout, source } = pipeline.stored(key) ?? {};
+    return layout?.kind === "text" && !layout.transient && source === undefined;
+  });
+  if (scattered.length === 0 || pipeline.maxRows < MIN_PREFETCHED_ROWS) return;
+  pipeline.addLoop("prefetch_strings", {}, (row) => {
+    const { b, base } = row.stage;
+    const bytes = scattered.flatMap((key) => {
+      const { length, tail } = row.packed(key).value as Text;
+      const ends = [tail.to("ptr"), tail.to("ptr").add(length.sub(1))];
+      return ends.map((end) => b.select(length.gt(INLINE_BYTES), end, base).load("u8"));
+    });
+    row.item(scratch, 1).store(bytes.reduce((x, y) => x.xor(y)));
+  });
 }
 
 /** Enough partitions for each to fit the cache, and for workers to share evenly; but each costs blocks, which a small input feels. */
