@@ -76,7 +76,12 @@ function Rows({ run }: { run: FinishedRun | OpenedRun }): ReactNode {
 
 function ReportView({ run, tab }: { run: FinishedRun | OpenedRun; tab: OutputTab }): ReactNode {
   const { report } = run;
-  if (!report) return null;
+  if (!report)
+    return (
+      <div className="report-wait">
+        <Notice title={`Preparing the ${tab}…`} />
+      </div>
+    );
   if (report === "none") return <Notice title={`No ${tab}`}>This statement ran no query.</Notice>;
   if (tab === "profile") return <ProfileView run={run} report={report} />;
   return tab === "plan" ? <PlanView report={report} /> : <CodeView run={run} report={report} />;
