@@ -191,6 +191,45 @@ test("random changes to a table of many morsels leave DuckDB's rows", async () =
   await expectSame(db, oracle, "FROM r WHERE k % 97 = 0");
 });
 
+test.each([1, 4])("a load on %i threads keeps every row, as its dictionaries grow or are given up", async (threads) => {
+  const rows = `SELECT n, nullif(n % 7, 0) AS small,
+    nullif('a rather long word ' || n * 7919 % 50 % (1 + n // 19000), 'a rather long word 3') AS growing,
+    'text that outgrows a dictionary ' || if(n < 300000, n % 9, n) AS outgrown FROM range(1100007) r(n) WHERE n % 11 > 0`;
+  const digest = (from) => rowsOf(`SELECT count(*), bit_xor(hash(n, COLUMNS(*))) FROM ${from}`);
+  for (const query of [rows, `SELECT n, growing FROM (${rows})`]) {
+    await db.query(`CREATE OR REPLACE TABLE loaded AS ${query}`, { settings: { threads } });
+    expect(await digest("loaded")).toEqual(await digest(`(${query})`));
+  }
+  await db.query("DROP TABLE loaded");
+});
+
+test("scattered deletes keep the long strings that are left, and free the rest once they are most", async () => {
+  const empty = await memoryUsed();
+  const check = () =>
+    expectSame(
+      db,
+      oracle,
+      "SELECT count(*), sum(n), sum(n * length(s)), max(s), count(u) FROM texts WHERE s LIKE '%7'",
+    );
+  await expectScript(
+    db,
+    oracle,
+    "CREATE TABLE texts AS SELECT n, repeat('x', 200) || n AS s, nullif(n % 3, 0) AS u FROM range(140000) r(n)",
+  );
+  const loaded = await memoryUsed();
+  for (const digit of [0, 1, 2, 3, 4, 5, 6, 8]) {
+    await expectScript(
+      db,
+      oracle,
+      `DELETE FROM texts WHERE n % 10 = ${digit}\nINSERT INTO texts VALUES (7, repeat('new', 9) || 7, NULL)`,
+    );
+    await check();
+  }
+  expect(await memoryUsed()).toBeLessThan(empty + (loaded - empty) / 2);
+  await expectScript(db, oracle, "DROP TABLE texts");
+  expect(await memoryUsed()).toBe(empty);
+});
+
 describe("versions", () => {
   const create = (rows) =>
     db.query(

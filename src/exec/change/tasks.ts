@@ -1,31 +1,19 @@
 // The steps of a change that touch rows, as plain data that any worker can act on.
 
-import { bytesOf } from "../../jit/element.ts";
 import { asIntegers, convertSlice, type Slice } from "../../storage/column-kernels.ts";
-import { hasValidity, type Layout, widthOf } from "../../storage/layout.ts";
-import type { Heap } from "../../storage/memory/heap.ts";
+import type { Layout } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
-import { kernel } from "../../storage/memory/runtime.ts";
-import { type ColumnChunk, rowsIn } from "../../storage/scan/morsel.ts";
+import type { ColumnChunk } from "../../storage/scan/morsel.ts";
 import type { Summary } from "../../storage/scan/relation.ts";
-import { Text } from "../../storage/staged/text.ts";
-import { countDistinct, type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
+import { type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
 import { ZONE_ROWS } from "../../storage/table/table.ts";
 import type { SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
-import { startsUnique } from "../load/column-task.ts";
+import { hasTooManyValues } from "../load/column-task.ts";
 import { DictionaryBuilder } from "../load/dictionary-builder.ts";
 import { summariseSlices } from "../load/summaries.ts";
 import type { Task, Workplace } from "../scheduler/tasks.ts";
-
-/** The rows of some arrays that a list of `u32`s names, or those from a position on. */
-export type Picked = { readonly arrays: ColumnChunk } & ({ readonly list: Address } | { readonly at: number });
-
-export interface Copy {
-  readonly source: Picked;
-  readonly target: Picked;
-  readonly count: number;
-}
+import { type Copy, copyRows } from "./copy-rows.ts";
 
 interface Steps {
   summarise: { readonly type: SqlType; readonly slices: readonly Slice[] };
@@ -43,10 +31,10 @@ interface Steps {
     readonly layout: Layout;
     readonly arrays: ColumnChunk;
     readonly at: number;
-    readonly strings: Address | undefined;
+    readonly bump: Address | undefined;
   };
-  /** Between arrays of one layout. `strings` has a bump allocator for the task alone, or one for each worker. */
-  copy: { readonly layout: Layout; readonly copies: readonly Copy[]; readonly strings: readonly Address[] };
+  /** Between arrays of one layout. Long strings are shared, unless it has a bump allocator of its own or for each worker. */
+  copy: { readonly layout: Layout; readonly copies: readonly Copy[]; readonly bumps: readonly Address[] };
 }
 
 interface Results {
@@ -103,8 +91,7 @@ async function encode(
   { heap, arena, pacer }: Workplace,
   { slices, builder, codes, most }: Steps["encode"],
 ): Promise<boolean> {
-  const mayBeTooMany = rowsIn(slices) > most && startsUnique(heap, arena, slices);
-  if (mayBeTooMany && countDistinct(sketchSlices(heap, arena, slices)) > most) return false;
+  if (hasTooManyValues(heap, arena, slices, most)) return false;
   const dictionary = new DictionaryBuilder(heap, builder);
   for (const piece of piecesOf(slices)) {
     dictionary.encode(piece, codes);
@@ -114,50 +101,19 @@ async function encode(
   return dictionary.size <= most;
 }
 
-async function write(
-  { heap, pacer }: Workplace,
-  { slices, layout, arrays, at, strings }: Steps["write"],
-): Promise<void> {
+async function write({ heap, pacer }: Workplace, { slices, layout, arrays, at, bump }: Steps["write"]): Promise<void> {
   for (const piece of piecesOf(slices)) {
     const source = layout.kind === "dictionary" ? { ...piece, layout: asIntegers(piece.layout) } : piece;
-    convertSlice(heap, source, asIntegers(layout), arrays, at, strings);
+    convertSlice(heap, source, asIntegers(layout), arrays, at, bump);
     at += piece.to - piece.from;
     await pacer.checkpoint();
   }
 }
 
-async function copy({ heap, pacer, worker }: Workplace, { layout, copies, strings }: Steps["copy"]): Promise<void> {
+async function copy({ heap, pacer, worker }: Workplace, { layout, copies, bumps }: Steps["copy"]): Promise<void> {
   for (const each of copies) {
-    applyCopy(heap, layout, each, strings[worker] ?? strings[0] ?? 0);
+    copyRows(heap, layout, each, bumps[worker] ?? bumps[0] ?? 0);
     const pause = pacer.checkpoint();
     if (pause) await pause;
   }
-}
-
-/** It need not understand the rows' bytes. */
-function applyCopy(heap: Heap, layout: Layout, { source, target, count }: Copy, bump: Address): void {
-  const [width, isText, isNullable] = [widthOf(layout), layout.kind === "text", hasValidity(layout)];
-  const element = (["u8", "u16", "u32"] as const).find((each) => bytesOf(each) === width) ?? "u64";
-  const listed = [source, target].map((side) => "list" in side);
-  const run = kernel(
-    heap,
-    `copy_rows_${isText ? "text" : width}_${isNullable}_${listed.join("_")}`,
-    ["ptr", "ptr", "ptr", "ptr", "ptr", "ptr", "i32", "ptr"],
-    (b, data, validity, picks, outData, outValidity, outPicks, rows, strings) =>
-      b.for(0, rows, (i) => {
-        const [row, outRow] = [picks, outPicks].map((pick, side) =>
-          listed[side] ? pick.gather("i32", i) : pick.to("i32").add(i),
-        );
-        const [from, to] = [data.at(row!, width), outData.at(outRow!, width)];
-        if (isText) Text.load(from, 0, false).copied(strings).store(to);
-        else for (let at = 0; at < width; at += 8) to.store(from.load(element, at), at);
-        if (isNullable) outValidity.add(outRow!).store(validity.add(row!).load("u8"));
-      }),
-  );
-  const argumentsOf = (side: Picked): [Address, Address, number] => [
-    side.arrays.data,
-    side.arrays.validity,
-    "list" in side ? side.list : side.at,
-  ];
-  run(...argumentsOf(source), ...argumentsOf(target), count, bump);
 }

@@ -1,15 +1,19 @@
 // Each function here makes a new version of a table, and leaves the old one as its readers know it.
 
 import type { Slice } from "../../storage/column-kernels.ts";
+import type { Address } from "../../storage/memory/memory.ts";
 import { rowsIn } from "../../storage/scan/morsel.ts";
 import type { Summary } from "../../storage/scan/relation.ts";
 import { MAX_ROW_IDS, pushRun, spliceRows } from "../../storage/table/runs.ts";
-import { type Block, type Chunk, type Column, Table, ZONE_ROWS } from "../../storage/table/table.ts";
+import { type Block, type Chunk, type Column, type Strings, Table, ZONE_ROWS } from "../../storage/table/table.ts";
+import { sumOf } from "../../types/collections.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import type { QueryContext } from "../context.ts";
-import { copying, gathering, locate, locateAllBut, newBlock, type Places, writeList, writing } from "./blocks.ts";
+import { copying, gathering, newBlock, writing } from "./blocks.ts";
+import type { Copy } from "./copy-rows.ts";
+import { locate, locateAllBut, type Places } from "./places.ts";
 import { covering, recounted, storedRows, summariesOf, withExactZones } from "./summaries.ts";
-import { type Copy, forColumns } from "./tasks.ts";
+import { forColumns } from "./tasks.ts";
 import { type Admitted, admit, copyBlocks } from "./widen.ts";
 
 /** The values of some rows, by the positions of their columns. */
@@ -20,8 +24,8 @@ export interface Update {
   /** Ascending. */
   readonly rowIds: Uint32Array;
   readonly values: Values;
-  /** For each row id, the position of its row among the values. */
-  readonly picks: Uint32Array;
+  /** A `u32` for each row id: the position of its row among the values. */
+  readonly picks: Address;
 }
 
 const FIRST_DELTA_ROWS = 256;
@@ -116,7 +120,7 @@ export async function appendUpdated(
 ): Promise<Table> {
   const { length: count } = rowIds;
   const places = locate(context, table.contents.runs, rowIds);
-  const picked = { list: writeList(context, picks), stretches: [{ chunk: 0, from: 0, to: count }] };
+  const picked = { list: picks, stretches: [{ chunk: 0, from: 0, to: count }] };
   const staged = await stage(context, table, values);
   const columns = table.contents.columns.map((old, position) => staged.get(position)?.column ?? old);
   return extend(context, table, columns, count, async (blocks, at) => {
@@ -150,7 +154,7 @@ export async function update(context: QueryContext, table: Table, change: Update
 
 async function rewrite(context: QueryContext, table: Table, { rowIds, values, picks }: Update): Promise<Table> {
   const { chunks, runs } = table.contents;
-  const [{ list, stretches }, picked] = [locate(context, runs, rowIds), writeList(context, picks)];
+  const { list, stretches } = locate(context, runs, rowIds);
   const columns = [...table.contents.columns];
   for (const [position, { column, block: source }] of await stage(context, table, values)) {
     const isCopy = column.blocks !== columns[position]!.blocks;
@@ -158,7 +162,7 @@ async function rewrite(context: QueryContext, table: Table, { rowIds, values, pi
     const copies = blocks.map((): Copy[] => []);
     for (const { chunk, from, to } of stretches)
       copies[chunk]!.push({
-        source: { arrays: source.arrays, list: picked + 4 * from },
+        source: { arrays: source.arrays, list: picks + 4 * from },
         target: { arrays: blocks[chunk]!.arrays, list: list + 4 * from },
         count: to - from,
       });
@@ -182,7 +186,7 @@ async function gathered(context: QueryContext, table: Table, places: Places): Pr
   if (rows === 0) return Table.empty(name, fields);
   const columns = before.map((old) => ({
     ...old,
-    blocks: [newBlock(context, old.layout, rows)],
+    blocks: [newBlock(context, old.layout, rows, stringsToShare(old, rows))],
     sketched: old.sketched && { ...old.sketched, rows },
   }));
   await forColumns(
@@ -192,6 +196,12 @@ async function gathered(context: QueryContext, table: Table, places: Places): Pr
   );
   const types = fields.map(({ type }) => type);
   return Table.of(name, fields, await withExactZones(context, types, columns, [{ rows, capacity: rows }]), rows);
+}
+
+/** So many of a column's rows keep their strings where they are, unless that would hold on to more dead ones than living. */
+function stringsToShare({ blocks }: Column, rows: number): Strings[] | undefined {
+  const all = blocks.flatMap(({ strings }) => strings);
+  return all.length <= FEW.chunks && sumOf(all, (each) => each.rows) <= 2 * rows ? all : undefined;
 }
 
 /** The table as one chunk without deleted rows. Its rows may have new ids. */
@@ -209,12 +219,17 @@ export function settle(context: QueryContext, table: Table, deleted: Uint32Array
   const { chunks, runs } = table.contents;
   const alive = table.rowCount - deleted.length;
   const stored = storedRows(chunks);
-  let cuts = 0;
-  for (let i = 0; i < deleted.length; i++) if (i === 0 || deleted[i] !== deleted[i - 1]! + 1) cuts++;
   const isDue =
-    runs.length + cuts > Math.max(FEW.runs, alive / RUN_ROWS) ||
+    hasMoreStretches(deleted, Math.max(FEW.runs, alive / RUN_ROWS) - runs.length) ||
     chunks.length > Math.max(FEW.chunks, alive / CHUNK_ROWS) ||
     stored - alive > Math.max(FEW.deletedRows, alive);
   if (isDue) return merge(context, table, deleted);
   return Promise.resolve(deleted.length > 0 ? table.with({ runs: spliceRows(runs, deleted) }) : table);
+}
+
+/** Whether ascending ids make more than `most` stretches of consecutive ones. */
+function hasMoreStretches(rowIds: Uint32Array, most: number): boolean {
+  let count = 0;
+  for (let i = 0; i < rowIds.length && count <= most; i++) if (i === 0 || rowIds[i] !== rowIds[i - 1]! + 1) count++;
+  return count > most;
 }

@@ -15,7 +15,7 @@ import type { Summary } from "../../storage/scan/relation.ts";
 import type { Block, Chunk, Column } from "../../storage/table/table.ts";
 import { rangeContains, type SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
-import { CODES, mostEntries } from "../load/column-task.ts";
+import { CODES, mostEntries } from "../load/draft.ts";
 import { DictionaryBuilder } from "../load/dictionary-builder.ts";
 import { unite } from "../load/summaries.ts";
 import { newBlock, writing } from "./blocks.ts";

@@ -1,103 +1,77 @@
-import { allocateColumn, asIntegers, convertSlice, freeColumn, type Slice } from "../../storage/column-kernels.ts";
-import { bumpExtents } from "../../storage/memory/bump.ts";
-import type { Arena, Heap } from "../../storage/memory/heap.ts";
-import {
-  codeElement,
-  decodedLayout,
-  exactLayout,
-  type Layout,
-  lastingLayout,
-  layoutOfType,
-  unbasedLayout,
-} from "../../storage/layout.ts";
-import type { Address } from "../../storage/memory/memory.ts";
-import { rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
-import type { Summary } from "../../storage/scan/relation.ts";
-import { countDistinct, mergeSketches, type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
-import { summarise } from "../../storage/table/summarise.ts";
-import { type Block, type Column, ZONE_ROWS } from "../../storage/table/table.ts";
+// The steps of a load that touch rows, as plain data that any worker can act on.
 
-import { isNested } from "../../types/nested-type.ts";
-import { rangeUnion, type SqlType } from "../../types/sql-type.ts";
+import { MAX_LANES } from "../../jit/element.ts";
+import { allocateColumn, asIntegers, convertSlice, freeColumn, type Slice } from "../../storage/column-kernels.ts";
+import { decodedLayout, lastingLayout, type Layout, unbasedLayout, widthOf } from "../../storage/layout.ts";
+import type { Arena, Heap } from "../../storage/memory/heap.ts";
+import type { Address } from "../../storage/memory/memory.ts";
+import { copyBytes } from "../../storage/memory/runtime.ts";
+import { type ColumnChunk, rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
+import type { Summary } from "../../storage/scan/relation.ts";
+import { addToSketch, countDistinct, sketchSlices } from "../../storage/table/sketch.ts";
+import { summarise } from "../../storage/table/summarise.ts";
+import { ZONE_ROWS } from "../../storage/table/table.ts";
+import type { QueryContext } from "../context.ts";
 import type { Task, Workplace } from "../scheduler/tasks.ts";
-import { DictionaryBuilder } from "./dictionary-builder.ts";
+import { DictionaryBuilder, type Encoding } from "./dictionary-builder.ts";
+import { CODES, type Draft, mostEntries, type Segment, SMALL_DICTIONARY } from "./draft.ts";
 import { summariseSlices } from "./summaries.ts";
 
-/** A column that is being loaded. Only its last step knows all its values, and so its narrowest layout. */
-export interface Draft {
-  readonly type: SqlType;
-  /** The column's arena, and one for what is needed only until the column is packed. */
-  readonly arena: Arena;
-  readonly scratch: Arena;
-  /** For a column of strings: the state of their dictionary, and each worker's bump allocator for those outside it. */
-  readonly dictionary?: Address;
-  readonly strings?: readonly Address[];
-}
-
-/** The rows that one batch added to a column. */
-export interface Segment extends Slice {
-  readonly summary: Summary;
-  /** Unless it is coded. */
-  readonly sketch: Sketch | undefined;
-}
-
-/** A loaded column, as plain data. */
-export type PackedColumn = Pick<Column, "layout" | "summary" | "sketched"> & Pick<Block, "arrays" | "zones">;
-
-interface Append {
-  readonly step: "append";
+interface Rows {
   readonly draft: Draft;
   readonly slices: readonly Slice[];
-  /** The rows that the dictionary has, if these may join them. Only one such task of a column runs at a time. */
-  readonly codedRows: number | undefined;
 }
 
-export type ColumnTask = Task &
-  (Append | { readonly step: "pack"; readonly draft: Draft; readonly segments: readonly Segment[] });
-
-/** Strings are kept as a dictionary while it is this small, or has at most this many entries for each row. */
-const SMALL_DICTIONARY = 4096;
-const MAX_ENTRIES_PER_ROW = 0.6;
-
-export const CODES: Layout = { kind: "dictionary", stored: "u32", nullable: true };
-
-export function runColumnTask(place: Workplace, task: ColumnTask): Promise<Segment | PackedColumn> {
-  return task.step === "append" ? append(place, task) : pack(place, task.draft, task.segments);
+interface Steps {
+  /** Copies rows into a segment of their own. */
+  append: Rows;
+  /** Writes their codes instead. Only one task at a time adds to a dictionary, and the first may find it not worth having. */
+  encode: Rows & { readonly codes: Address; readonly how: Encoding };
+  /** Fills one zone of the finished column, from rows of its segments. */
+  pack: Rows & { readonly zone: Slice };
 }
 
-/** The most entries with which a column of so many rows is worth keeping as a dictionary. */
-export function mostEntries(type: SqlType, rows: number): number {
-  return isNested(type) ? 0 : Math.max(SMALL_DICTIONARY, rows * MAX_ENTRIES_PER_ROW);
+interface Results {
+  append: Segment;
+  encode: Segment;
+  pack: Summary;
 }
 
-function worthwhileDictionary(heap: Heap, { type, dictionary }: Draft, rows: number): DictionaryBuilder | undefined {
-  const builder = dictionary ? new DictionaryBuilder(heap, dictionary) : undefined;
-  return builder && builder.size <= mostEntries(type, rows) ? builder : undefined;
+export type ColumnTask<Step extends keyof Steps = keyof Steps> = Step extends unknown
+  ? Task & Steps[Step] & { readonly step: Step }
+  : never;
+
+export function runColumnTasks<Given extends ColumnTask>(
+  context: QueryContext,
+  tasks: readonly Given[],
+): Promise<Results[Given["step"]][]> {
+  const values = rowsIn(tasks.flatMap(({ slices }) => slices));
+  return context.runTasks({ kind: "load", tasks }, context.workersForValues(values, tasks.length));
 }
 
-async function append({ heap, pacer, worker }: Workplace, { draft, slices, codedRows }: Append): Promise<Segment> {
-  const { scratch, type } = draft;
-  const summary = summariseSlices(heap, scratch, type, slices);
-  let dictionary = codedRows === undefined ? undefined : worthwhileDictionary(heap, draft, codedRows);
-  const mayBeUnique = dictionary && codedRows === 0 && startsUnique(heap, scratch, slices);
-  const sketch = !dictionary || mayBeUnique ? sketchSlices(heap, scratch, slices) : undefined;
-  if (sketch && countDistinct(sketch) > mostEntries(type, rowsIn(slices))) dictionary = undefined;
-  const layout = dictionary ? CODES : segmentLayout(slices[0]!.layout, summary);
-  const chunk = allocateColumn(heap, scratch, layout, rowsIn(slices));
+export async function runColumnTask(place: Workplace, task: ColumnTask): Promise<Segment | Summary> {
+  switch (task.step) {
+    case "append":
+      return append(place, task);
+    case "encode":
+      return encode(place, task);
+    case "pack":
+      return pack(place.heap, task);
+  }
+}
+
+async function append({ heap, pacer, worker }: Workplace, { draft, slices }: Rows): Promise<Segment> {
+  const summary = summariseSlices(heap, draft.scratch, draft.type, slices);
+  const layout = segmentLayout(slices[0]!.layout, summary);
+  const chunk = allocateColumn(heap, draft.scratch, layout, rowsIn(slices));
   let at = 0;
   for (const slice of slices) {
-    if (dictionary) dictionary.encode(slice, chunk.data + 4 * at);
-    else convertSlice(heap, slice, layout, chunk, at, draft.strings?.[worker]);
+    addToSketch(heap, slice, draft.sketch);
+    convertSlice(heap, slice, layout, chunk, at, draft.strings?.bumps[worker]);
     at += slice.to - slice.from;
     await pacer.checkpoint();
   }
-  return { layout, chunk, from: 0, to: at, summary, sketch };
-}
-
-/** Counting such strings takes a fraction of the time of a dictionary that is then given up. */
-export function startsUnique(heap: Heap, arena: Arena, slices: readonly Slice[]): boolean {
-  const first = sliceParts(slices, 0, SMALL_DICTIONARY);
-  return rowsIn(slices) > SMALL_DICTIONARY && countDistinct(sketchSlices(heap, arena, first)) > 0.9 * SMALL_DICTIONARY;
+  return { layout, chunk, from: 0, to: at, summary };
 }
 
 /** Without a base, so that a few kernels serve all batches. */
@@ -106,65 +80,55 @@ function segmentLayout(given: Layout, { min = 0n, max = 0n, hasNulls = true }: S
   return { ...lastingLayout(decodedLayout(given)), nullable: hasNulls };
 }
 
-function packedLayout(heap: Heap, draft: Draft, segments: readonly Segment[]): Layout {
-  const nullable = segments.some(({ summary }) => summary.hasNulls);
-  const isCoded = segments.every(({ layout }) => layout.kind === "dictionary");
-  const dictionary = isCoded ? worthwhileDictionary(heap, draft, rowsIn(segments)) : undefined;
-  if (dictionary) {
-    const { size } = dictionary;
-    return {
-      kind: "dictionary",
-      stored: codeElement(size),
-      nullable,
-      shared: { entries: dictionary.copyEntries(draft.arena), size },
-    };
+async function encode(place: Workplace, { draft, slices, codes, how }: Steps["encode"]): Promise<Segment> {
+  const { heap, pacer } = place;
+  const { type, scratch, strings } = draft;
+  const dictionary = new DictionaryBuilder(heap, strings!.dictionary);
+  if (
+    how === "add" &&
+    dictionary.size === 1 &&
+    hasTooManyValues(heap, scratch, slices, mostEntries(type, rowsIn(slices)))
+  ) {
+    heap.free(codes);
+    return append(place, { draft, slices });
   }
-  const layout = lastingLayout(layoutOfType(draft.type, nullable));
-  if (layout.kind === "text") {
-    const bumps = [new DictionaryBuilder(heap, draft.dictionary!).strings, ...draft.strings!];
-    const bytes = bumps
-      .flatMap((bump) => bumpExtents(heap, bump))
-      .reduce((sum, { start, end }) => sum + end - start, 0);
-    return { ...layout, meanLongBytes: bytes / rowsIn(segments) };
+  let at = 0;
+  for (const slice of slices) {
+    dictionary.encode(slice, codes + 4 * at, how);
+    at += slice.to - slice.from;
+    await pacer.checkpoint();
   }
-  if (layout.kind !== "exact") return layout;
-  const ranges = segments.flatMap(({ summary: { min, max } }) =>
-    typeof min === "bigint" ? [{ min, max: max as bigint }] : [],
-  );
-  const range = ranges.length > 0 ? ranges.reduce(rangeUnion) : { min: 0n, max: 0n };
-  const ascends = ranges.length > 1 && ranges.slice(1).every(({ min }, i) => min >= ranges[i]!.max);
-  return { ...exactLayout(range, nullable), ascends };
+  const summary = summariseSlices(heap, scratch, type, slices);
+  return { layout: CODES, chunk: { data: codes, validity: 0 }, from: 0, to: at, summary };
 }
 
-async function pack({ heap, pacer }: Workplace, draft: Draft, segments: readonly Segment[]): Promise<PackedColumn> {
-  const layout = packedLayout(heap, draft, segments);
-  const chunk = allocateColumn(heap, draft.arena, layout, rowsIn(segments));
-  const entries = draft.dictionary ? new DictionaryBuilder(heap, draft.dictionary).entries : 0;
-  const sketches: Sketch[] = [];
-  let rows = 0;
-  for (const segment of segments) {
-    if (layout.kind === "dictionary")
-      convertSlice(heap, { ...segment, layout: asIntegers(CODES) }, asIntegers(layout), chunk, rows);
-    else convertSlice(heap, { ...segment, chunk: { ...segment.chunk, entries } }, layout, chunk, rows);
-    const packed = { layout, chunk, from: rows, to: rows + segment.to };
-    if (layout.kind !== "dictionary") sketches.push(segment.sketch ?? sketchSlices(heap, draft.scratch, [packed]));
-    freeColumn(heap, segment.chunk);
-    rows += segment.to;
-    await pacer.checkpoint();
-  }
+/** Strings that start out all different are counted, in a fraction of the time of a dictionary that is then given up. */
+export function hasTooManyValues(heap: Heap, arena: Arena, slices: readonly Slice[], most: number): boolean {
+  const count = (some: readonly Slice[]): number => countDistinct(sketchSlices(heap, arena, some));
+  if (rowsIn(slices) <= most) return false;
+  return count(sliceParts(slices, 0, SMALL_DICTIONARY)) > 0.9 * SMALL_DICTIONARY && count(slices) > most;
+}
 
-  const zones: Summary[] = [];
-  const sketch = sketches.length > 0 ? mergeSketches(sketches) : undefined;
-  for (let from = 0; from < rows; from += ZONE_ROWS) {
-    const zone = { layout, chunk, from, to: Math.min(rows, from + ZONE_ROWS) };
-    zones.push(summarise(heap, draft.scratch, draft.type, zone));
-    await pacer.checkpoint();
-  }
-  const summary = {
-    ...(layout.kind === "exact" && layout.range),
-    hasNulls: layout.nullable,
-    hasValues: zones.some(({ hasValues }) => hasValues),
-    distinct: layout.kind === "dictionary" ? layout.shared!.size - 1 : sketch && countDistinct(sketch),
+function pack(heap: Heap, { draft, slices, zone }: Steps["pack"]): Summary {
+  const { layout, chunk, from, to } = zone;
+  const write = (some: readonly Slice[], target: ColumnChunk, at: number): void => {
+    for (const slice of some) {
+      const source = layout.kind === "dictionary" ? { ...slice, layout: asIntegers(slice.layout) } : slice;
+      convertSlice(heap, source, asIntegers(layout), target, at);
+      at += slice.to - slice.from;
+    }
   };
-  return { layout, arrays: chunk, summary, zones, sketched: sketch && { sketch, rows } };
+  if (to - from < ZONE_ROWS) write(slices, chunk, from);
+  else {
+    // A conversion writes past its last row, where another worker may have begun the next zone.
+    const [end, width] = [allocateColumn(heap, draft.scratch, layout, 2 * MAX_LANES), widthOf(layout)];
+    write(sliceParts(slices, 0, ZONE_ROWS - MAX_LANES), chunk, from);
+    write(sliceParts(slices, ZONE_ROWS - MAX_LANES, ZONE_ROWS), end, 0);
+    copyBytes(heap, chunk.data + (to - MAX_LANES) * width, end.data, MAX_LANES * width);
+    if (end.validity) copyBytes(heap, chunk.validity + to - MAX_LANES, end.validity, MAX_LANES);
+    freeColumn(heap, end);
+  }
+  const wasCoded = layout.kind === "text" && slices.some((slice) => slice.layout.kind === "dictionary");
+  if (wasCoded) addToSketch(heap, zone, draft.sketch);
+  return summarise(heap, draft.scratch, draft.type, zone);
 }

@@ -20,6 +20,12 @@ const State = {
 
 const ROWS_PER_CALL = 4096;
 
+/**
+ * `add` copies new strings into the dictionary. `find` gives them zero and changes nothing, so all workers can do it at
+ * once, in a dictionary that has had rows. `complete` then adds those alone.
+ */
+export type Encoding = "add" | "find" | "complete";
+
 /** A dictionary that grows as a column is loaded. It is wholly in shared memory, so any one worker can add to it. */
 export class DictionaryBuilder {
   private readonly heap: Heap;
@@ -57,8 +63,8 @@ export class DictionaryBuilder {
     return this.heap.word(this.state + State.entryCapacity) - this.size;
   }
 
-  /** Writes each row's code as a `u32`, and copies the new strings. */
-  encode(slice: Slice, codes: Address): void {
+  /** Writes each row's code as a `u32`. */
+  encode(slice: Slice, codes: Address, how: Encoding = "add"): void {
     const { heap } = this;
     const layout = generalisedLayout(slice.layout);
     // Rows that have the codes of a smaller dictionary look each of its entries up once.
@@ -67,25 +73,28 @@ export class DictionaryBuilder {
       size < slice.to - slice.from ? allocateZeroed(heap, heap.word(this.state + Directory.arena), 4 * size) : 0;
     const encode = kernel(
       heap,
-      `encode_${layoutKey(layout)}${known ? "_once" : ""}`,
+      `encode_${layoutKey(layout)}_${how}${known ? "_once" : ""}`,
       [...SLICE_PARAMS, "ptr", "ptr", "ptr", "ptr"],
       (b, data, validity, entries, count, state, out, bump, translations) => {
-        reserveSlots(b, state, count);
-        b.for(0, count, (row) => {
+        const encodeRow = (row: Value): void => {
           const given = loadRow(layout, [data, validity, entries], row);
           const translation = known ? translations.at((given.value as Coded).code.to("i32"), 4) : undefined;
           const code = b.variable(translation?.load("i32") ?? b.i32(0));
           b.if(given.valid.and(code.get().eq(0)), () => {
-            code.set(findOrAdd(state, decode(given).value as Text, bump));
+            code.set(codeOf(state, decode(given).value as Text, how === "find" ? undefined : bump));
             translation?.store(code.get());
           });
           out.at(row, 4).store(code.get());
-        });
+        };
+        if (how !== "find") reserveSlots(b, state, count);
+        b.for(0, count, (row) =>
+          b.if(how === "complete" ? out.gather("i32", row).eq(0) : b.bool(true), () => encodeRow(row)),
+        );
       },
     );
     for (let from = slice.from; from < slice.to; from += ROWS_PER_CALL) {
       const to = Math.min(slice.to, from + ROWS_PER_CALL);
-      this.reserveEntries(this.size + to - from);
+      if (how !== "find") this.reserveEntries(this.size + to - from);
       encode(
         ...sliceArguments({ ...slice, from, to }),
         this.state,
@@ -113,8 +122,8 @@ export class DictionaryBuilder {
   }
 }
 
-/** Gives the code of a string. Room must be reserved. */
-function findOrAdd(state: Value, text: Text, strings: Value): Value {
+/** A new string is added if there is a bump allocator for it, and room is reserved. Otherwise its code is zero. */
+function codeOf(state: Value, text: Text, strings: Value | undefined): Value {
   const { b } = state;
   const entries = state.load("ptr", State.entries);
   const hash = hashOf([present(b, text)])
@@ -126,6 +135,7 @@ function findOrAdd(state: Value, text: Text, strings: Value): Value {
     const slot = slotAt(slots, index.get().and(mask));
     code.set(slot.load("i32", SlotField.item));
     b.if(code.get().eq(0), () => {
+      if (!strings) return exit();
       code.set(state.load("i32", Directory.count).add(1));
       text.copied(strings).store(entries.at(code.get(), VIEW_BYTES));
       slot.store(hash, SlotField.hash);

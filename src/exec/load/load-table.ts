@@ -1,73 +1,62 @@
 import type { Query } from "../../plan/plan.ts";
-import type { Arena } from "../../storage/memory/heap.ts";
+import type { Slice } from "../../storage/column-kernels.ts";
 import { intoMorsels, rowsIn } from "../../storage/scan/morsel.ts";
-import { type Column, Table } from "../../storage/table/table.ts";
-import { representationOf, type SqlType } from "../../types/sql-type.ts";
+import { Table } from "../../storage/table/table.ts";
 import type { QueryContext } from "../context.ts";
 import { execute } from "../execute.ts";
 import type { Batch } from "../operators/batches.ts";
-import { type ColumnTask, type Draft, mostEntries, type PackedColumn, type Segment } from "./column-task.ts";
-import { DictionaryBuilder } from "./dictionary-builder.ts";
+import { type ColumnTask, runColumnTasks } from "./column-task.ts";
+import { dictionaryOf, type Draft, newDraft, type Segment } from "./draft.ts";
+import { packColumns } from "./pack.ts";
 
 const BATCH_ROWS = 65536;
-
-function newDraft(context: QueryContext, type: SqlType, scratch: Arena): Draft {
-  const { heap } = context;
-  const arena = context.createArena();
-  if (representationOf(type) !== "bytes") return { type, arena, scratch };
-  const strings = context.workerBumps(arena);
-  return { type, arena, scratch, strings, dictionary: DictionaryBuilder.allocate(heap, scratch, arena) };
-}
-
-/** One worker adds to a column's dictionary. Any other column's rows are shared out among all. */
-function appendTasks(
-  draft: Draft,
-  before: readonly Segment[],
-  { layouts, parts }: Batch,
-  column: number,
-): ColumnTask[] {
-  const isCoded =
-    mostEntries(draft.type, 0) > 0 && draft.dictionary && before.every(({ layout }) => layout.kind === "dictionary");
-  const pieces = Math.max(1, Math.floor(rowsIn(parts) / BATCH_ROWS));
-  return (isCoded ? [parts] : intoMorsels(parts, Math.ceil(rowsIn(parts) / pieces))).map((piece) => ({
-    step: "append",
-    draft,
-    slices: piece.map(({ columns, from, to }) => ({ layout: layouts[column]!, chunk: columns[column]!, from, to })),
-    codedRows: isCoded ? rowsIn(before) : undefined,
-    isLong: "strings" in draft,
-  }));
-}
 
 /** Runs a query into a table of narrow and dictionary columns. The table goes with the context unless it is retained. */
 export async function loadTable(context: QueryContext, name: string, query: Query): Promise<Table> {
   const scratch = context.createArena();
-  const drafts = query.columns.map(({ type }) => newDraft(context, type, scratch));
-  const segments = new Map(drafts.map((draft): [Draft, Segment[]] => [draft, []]));
-
-  const runTasks = <Result>(tasks: readonly ColumnTask[], rows: number): Promise<Result[]> =>
-    context.runTasks({ kind: "load", tasks }, context.workersForValues(rows * drafts.length, tasks.length));
-
-  let rowCount = 0;
+  const drafts = new Map(query.columns.map(({ type }): [Draft, Segment[]] => [newDraft(context, type, scratch), []]));
+  let rows = 0;
   for await (const batch of execute(context, query, BATCH_ROWS)) {
-    const rows = rowsIn(batch.parts);
-    if (rows === 0) continue;
-    const tasks = drafts.flatMap((draft, i) => appendTasks(draft, segments.get(draft)!, batch, i));
-    (await runTasks<Segment>(tasks, rows)).forEach((segment, i) => segments.get(tasks[i]!.draft)!.push(segment));
-    rowCount += rows;
+    if (rowsIn(batch.parts) > 0) await addBatch(context, drafts, batch);
+    rows += rowsIn(batch.parts);
   }
   const fields = query.columns.map((column) => ({ name: column.name, type: column.type }));
-  if (rowCount === 0) return Table.empty(name, fields);
-  const packing = drafts.map((draft): ColumnTask => ({
-    step: "pack",
-    draft,
-    segments: segments.get(draft)!,
-    isLong: "strings" in draft,
-  }));
-  const packed = await runTasks<PackedColumn>(packing, rowCount);
-  const columns = packed.map(({ arrays, zones, ...column }, i): Column => {
-    const memory = context.share(drafts[i]!.arena);
-    const dictionary = column.layout.kind === "dictionary" ? { memory } : undefined;
-    return { ...column, blocks: [{ arrays, zones, memory }], dictionary };
+  return rows === 0
+    ? Table.empty(name, fields)
+    : Table.of(name, fields, await packColumns(context, drafts, rows), rows);
+}
+
+/**
+ * Rows are shared out among all workers, but only one adds to a dictionary. Where that would leave workers idle, they all
+ * first find the strings that it already has.
+ */
+async function addBatch(
+  context: QueryContext,
+  drafts: Map<Draft, Segment[]>,
+  { layouts, parts }: Batch,
+): Promise<void> {
+  const { heap, settings } = context;
+  const rows = rowsIn(parts);
+  const pieceRows = Math.ceil(rows / Math.max(1, Math.floor(rows / BATCH_ROWS)));
+  const isCoded = [...drafts].map(([draft, segments]) => dictionaryOf(heap, draft, segments) !== undefined);
+  const findsFirst = pieceRows < rows && isCoded.filter(Boolean).length < settings.threads;
+  const finding: ColumnTask<"encode">[] = [];
+  const adding = [...drafts].flatMap(([draft, segments], column): ColumnTask<"append" | "encode">[] => {
+    const all = parts.map(({ columns, from, to }): Slice => ({
+      layout: layouts[column]!,
+      chunk: columns[column]!,
+      from,
+      to,
+    }));
+    const [pieces, isLong] = [intoMorsels(all, pieceRows), draft.strings !== undefined];
+    if (!isCoded[column]) return pieces.map((slices) => ({ step: "append", draft, slices, isLong }));
+    const codes = heap.allocate(draft.scratch, 4 * rows);
+    const whole = { step: "encode", draft, slices: all, codes, isLong } as const;
+    if (!findsFirst || segments.length === 0) return [{ ...whole, how: "add" }];
+    for (const [i, slices] of pieces.entries())
+      finding.push({ ...whole, slices, codes: codes + 4 * i * pieceRows, how: "find" });
+    return [{ ...whole, how: "complete" }];
   });
-  return Table.of(name, fields, columns, rowCount);
+  if (finding.length > 0) await runColumnTasks(context, finding);
+  (await runColumnTasks(context, adding)).forEach((segment, i) => drafts.get(adding[i]!.draft)!.push(segment));
 }

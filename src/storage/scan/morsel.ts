@@ -115,19 +115,23 @@ export interface Taper {
 }
 
 /** Cuts and joins parts, in order, into morsels of `morselRows` rows. */
-export function intoMorsels(parts: readonly Part[], morselRows: number, taper?: Taper): Part[][] {
-  const morsels: Part[][] = [];
+export function intoMorsels<Rows extends Pick<Part, "from" | "to">>(
+  parts: readonly Rows[],
+  morselRows: number,
+  taper?: Taper,
+): Rows[][] {
+  const morsels: Rows[][] = [];
   let [room, left] = [0, rowsIn(parts)];
   const tapered = ({ workers, stepRows }: Taper): number => stepRows * Math.ceil(left / (2 * workers * stepRows));
-  for (const { columns, from: start, to: end } of parts) {
-    for (let from = start; from < end;) {
+  for (const part of parts) {
+    for (let { from } = part; from < part.to;) {
       if (room === 0) {
         morsels.push([]);
         room = taper ? Math.min(morselRows, tapered(taper)) : morselRows;
         left -= room;
       }
-      const to = Math.min(end, from + room);
-      morsels.at(-1)!.push({ columns, from, to });
+      const to = Math.min(part.to, from + room);
+      morsels.at(-1)!.push({ ...part, from, to });
       room -= to - from;
       from = to;
     }

@@ -18,10 +18,19 @@ const INDEX_BITS = 12;
 const REGISTERS = 2 ** INDEX_BITS;
 const MIXER = 0xbf58_476d_1ce4_e5b9n;
 
+/** A sketch in shared memory. Workers may add to it at once: the rare update that is lost only blurs an estimate. */
+export function allocateSketch(heap: Heap, arena: Arena): Address {
+  return allocateZeroed(heap, arena, REGISTERS);
+}
+
+export function readSketch(heap: Heap, registers: Address): Sketch {
+  return heap.read(registers, REGISTERS);
+}
+
 export function sketchSlices(heap: Heap, arena: Arena, slices: readonly Slice[]): Sketch {
-  const registers = allocateZeroed(heap, arena, REGISTERS);
-  for (const slice of slices) addSlice(heap, slice, registers);
-  const sketch = heap.read(registers, REGISTERS);
+  const registers = allocateSketch(heap, arena);
+  for (const slice of slices) addToSketch(heap, slice, registers);
+  const sketch = readSketch(heap, registers);
   heap.free(registers);
   return sketch;
 }
@@ -32,7 +41,7 @@ export function mergeSketches([first, ...others]: readonly Sketch[]): Sketch {
   return merged;
 }
 
-function addSlice(heap: Heap, slice: Slice, target: Address): void {
+export function addToSketch(heap: Heap, slice: Slice, target: Address): void {
   const base = slice.layout.kind === "exact" ? slice.layout.base : 0n;
   const layout = generalisedLayout(slice.layout.kind === "exact" ? { ...slice.layout, base: 0n } : slice.layout);
   const addValues = kernel(
@@ -56,10 +65,11 @@ function addSlice(heap: Heap, slice: Slice, target: Address): void {
 
 export function countDistinct(sketch: Sketch): number {
   const withRun = new Uint32Array(66);
-  for (let i = 0; i < REGISTERS; i++) withRun[sketch[i]!]!++;
+  for (let i = 0; i < REGISTERS; i++) if (sketch[i]! > 0) withRun[sketch[i]!]!++;
+  withRun[0] = withRun.reduce((empty, registers) => empty - registers, REGISTERS);
   const harmonic = withRun.reduce((sum, registers, run) => sum + registers / 2 ** run, 0);
   const estimate = REGISTERS ** 2 / (2 * Math.LN2 * harmonic);
   // While many registers are empty, their number says more.
-  const isSparse = estimate < 2.5 * REGISTERS && withRun[0]! > 0;
-  return Math.round(isSparse ? REGISTERS * Math.log(REGISTERS / withRun[0]!) : estimate);
+  const isSparse = estimate < 2.5 * REGISTERS && withRun[0] > 0;
+  return Math.round(isSparse ? REGISTERS * Math.log(REGISTERS / withRun[0]) : estimate);
 }

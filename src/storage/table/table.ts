@@ -22,14 +22,22 @@ export interface Chunk {
   readonly capacity: number;
 }
 
+/** The long strings that were written for so many rows. */
+export interface Strings {
+  readonly memory: Shared<Arena>;
+  readonly rows: number;
+}
+
 /** One column's part of a chunk. */
 export interface Block {
   readonly arrays: ColumnChunk;
   readonly zones: readonly Summary[];
-  /** Holds the arrays, and the long strings of a column of views. */
+  /** Holds the arrays. */
   readonly memory: Shared<Arena>;
-  /** The bump allocator for those strings, while the chunk has room. */
-  readonly strings?: Address | undefined;
+  /** What a column of views refers to. A block that was gathered from others may share theirs. */
+  readonly strings: readonly Strings[];
+  /** Allocates in the first of those, while the chunk has room. */
+  readonly bump?: Address | undefined;
 }
 
 /** All its blocks have one layout, and so one dictionary, which later versions only add to. */
@@ -170,7 +178,7 @@ export class Table implements Relation, RefCounted {
   private *references(): Generator<RefCounted> {
     yield this.contents.indexes;
     for (const { blocks, dictionary } of this.contents.columns) {
-      for (const { memory } of blocks) yield memory;
+      for (const block of blocks) for (const { memory } of [block, ...block.strings]) yield memory;
       if (dictionary) yield dictionary.memory;
     }
   }
