@@ -45,21 +45,26 @@ export function storedRows(chunks: readonly Chunk[]): number {
   return chunks.reduce((sum, { rows }) => sum + rows, 0);
 }
 
-/** The columns with the summary of every zone taken from its values. */
-export async function withExactZones(
+/** The summary of all a column's zones, if they have the same. Any choice of its rows is then summed up about as well. */
+export function commonZone({ blocks }: Column): Summary | undefined {
+  const [first, ...others] = blocks.flatMap(({ zones }) => zones);
+  const isAlike = (zone: Summary): boolean =>
+    (["min", "max", "hasNulls", "hasValues"] as const).every((key) => zone[key] === first![key]);
+  return others.length > 0 && others.every(isAlike) ? first : undefined;
+}
+
+/** The columns with the summary of every zone taken from its values, or else the one that is `known` of a column. */
+export async function withZones(
   context: QueryContext,
   types: readonly SqlType[],
   columns: readonly Column[],
-  chunks: readonly Chunk[],
-): Promise<Column[]> {
-  const lists = columns.map((column, i) =>
-    piecesOf(slicesOf(column, chunks)).map((zone) => ({ step: "summarise", type: types[i]!, slices: [zone] }) as const),
+  chunks: readonly Chunk[], known: readonly (Summary | undefined)[] = [], ): Promise<Column[]> { const lists = columns.map((column, i) => known[i] ? [] : piecesOf(slicesOf(column, chunks)).map((zone) => ({ step: "summarise", type: types[i]!, slices: [zone] }) as const),
   );
   return (await forColumns(context, storedRows(chunks), lists)).map((zones, i) => ({
     ...columns[i]!,
     blocks: columns[i]!.blocks.map((block, j) => ({
       ...block,
-      zones: zones.splice(0, Math.ceil(chunks[j]!.rows / ZONE_ROWS)),
+      zones: Array.from({ length: Math.ceil(chunks[j]!.rows / ZONE_ROWS) }, () => known[i] ?? zones.shift()!),
     })),
   }));
 }

@@ -12,7 +12,7 @@ import type { QueryContext } from "../context.ts";
 import { copying, gathering, newBlock, writing } from "./blocks.ts";
 import type { Copy } from "./copy-rows.ts";
 import { locate, locateAllBut, type Places } from "./places.ts";
-import { covering, recounted, storedRows, summariesOf, withExactZones } from "./summaries.ts";
+import { commonZone, covering, recounted, storedRows, summariesOf, withZones } from "./summaries.ts";
 import { forColumns } from "./tasks.ts";
 import { type Admitted, admit, copyBlocks } from "./widen.ts";
 
@@ -170,7 +170,7 @@ async function rewrite(context: QueryContext, table: Table, { rowIds, values, pi
       blocks.flatMap((block, i) => copying(context, column.layout, copies[i]!, block)),
     ]);
     const fresh = await recounted(context, [{ ...column, blocks, sketched: undefined }], chunks);
-    columns[position] = (await withExactZones(context, [table.fields[position]!.type], fresh, chunks))[0]!;
+    columns[position] = (await withZones(context, [table.fields[position]!.type], fresh, chunks))[0]!;
   }
   return table.with({ columns });
 }
@@ -195,7 +195,8 @@ async function gathered(context: QueryContext, table: Table, places: Places): Pr
     before.map((old, i) => gathering(context, old, places, columns[i]!.blocks[0]!)),
   );
   const types = fields.map(({ type }) => type);
-  return Table.of(name, fields, await withExactZones(context, types, columns, [{ rows, capacity: rows }]), rows);
+  const zoned = await withZones(context, types, columns, [{ rows, capacity: rows }], before.map(commonZone));
+return Table.of(name, fields, zoned, rows);
 }
 
 /** So many of a column's rows keep their strings where they are, unless that would hold on to more dead ones than living. */
