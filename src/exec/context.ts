@@ -74,7 +74,7 @@ export class QueryContext {
   onFirstRows: ((batch: Batch) => void) | undefined;
   /** Zero at first. A statement that runs out of memory runs again with one more, and takes less at a time. */
   frugality = 0;
-  /** It takes as few rows at a time as a frugal attempt would, since it will get no other. */
+  /** It takes as few rows at a time as the last attempt would, since it will get no other. */
   isCautious = false;
   /** Someone may ask for its pipelines, so it runs them even where it could do without. */
   isReported = true;
@@ -203,7 +203,8 @@ export class QueryContext {
   /** For one worker to make before they are handed on or written. */
   get mostRowsAtOnce(): number {
     if (this.frugality === 0 && !this.isCautious) return Infinity;
-    return Math.ceil(this.allowance(Share.reading) / (WIDE_ROW_BYTES * this.settings.threads));
+    const share = this.isCautious && this.frugality < 2 ? Share.reading / FRUGALITY_STEP : Share.reading;
+    return Math.ceil(this.allowance(share) / (WIDE_ROW_BYTES * this.settings.threads));
   }
 
   workersFor(morsels: number): number {

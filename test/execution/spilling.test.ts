@@ -34,6 +34,22 @@ async function expectSpilled(sql, settings) {
 
 const each = (queries) => test.each(queries)("%s", (sql) => expectSpilled(sql));
 
+test("a statement that starts again gives back the numbers that it took from a sequence", async () => {
+  await db.query("CREATE SEQUENCE numbers");
+  const sql =
+    "SELECT min(n), max(n) FROM (SELECT DISTINCT nextval('numbers') AS n, repeat('x', 99) || i FROM range(100000) r(i))";
+  for (const before of [0, 100000])
+    expect((await db.queryText(sql)).rows).toEqual([[`${before + 1}`, `${before + 100000}`]]);
+  await db.query("DROP SEQUENCE numbers");
+});
+
+test("a stream whose later rows are far wider than its first takes as few at a time as a query's last attempt", async () => {
+  let rows = 0;
+  const sql = "SELECT repeat('x', if(i < 3000, 5, 4000)) FROM range(8000) r(i)";
+  for await (const batch of db.stream(sql)) rows += batch.numRows;
+  expect(rows).toBe(8000);
+});
+
 describe("aggregates", () =>
   each([
     "SELECT text, count(*), sum(price), min(id), max(list), avg(few) FROM t GROUP BY text",

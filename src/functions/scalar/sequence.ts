@@ -11,8 +11,9 @@ export interface Sequence {
   readonly min: bigint;
   readonly max: bigint;
   readonly cycle: boolean;
-  /** How many values have been asked for. Every worker counts in it, and nothing takes a count back. */
-  readonly taken: BigInt64Array;
+  /** How many values have been asked for. Every worker counts in it. */ readonly taken: BigInt64Array;
+  /** How many of those one attempt at a statement has asked for. */
+  readonly own?: BigInt64Array | undefined;
 }
 
 export function newCounter(): BigInt64Array {
@@ -48,8 +49,12 @@ const HOSTS = {
     name: "nextval",
     prepare({ options }) {
       const sequence = options as Sequence;
-      return () =>
-        valueAt(sequence, Atomics.add(sequence.taken, 0, 1n)) ?? fail(`The sequence "${sequence.name}" has run out.`);
+      return () => {
+        if (sequence.own) Atomics.add(sequence.own, 0, 1n);
+        return (
+          valueAt(sequence, Atomics.add(sequence.taken, 0, 1n)) ?? fail(`The sequence "${sequence.name}" has run out.`)
+        );
+      };
     },
   }),
   currval: defineHost({

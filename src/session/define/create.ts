@@ -106,7 +106,7 @@ async function createView(run: Run, statement: CreateFromQuery): Promise<void> {
   refuseParameters(query);
   const { columns } = await bindQuery(query, {
     ...run.bindContext,
-    ...bindContextOf(session, catalog, settings, params, schema, run.visits),
+    ...bindContextOf(session, catalog, settings, params, schema, run),
   });
   const fields = columns.map(({ name, type }) => ({ name, type }));
   catalog.put({ kind: "view", ...claimName(catalog, "view", statement)!, query, fields, text });

@@ -8,17 +8,25 @@ import { type Catalog, displayName, type EntryOf } from "../catalog.ts";
 import type { Session } from "../session.ts";
 import { systemView } from "../system/views.ts";
 import { callTableFunction } from "../table-functions/library.ts";
+import type { Draws } from "./draws.ts";
 import { callSessionFunction } from "./session-functions.ts";
 
-/** `home` is the schema of the view that is being bound. `visits` are given only when the statement is being run. */
+/** What a statement has only when it is being run. */
+export interface Running {
+  readonly visits: Visits | undefined;
+  readonly draws: Draws;
+}
+
+/** `home` is the schema of the view that is being bound. */
 export function bindContextOf(
   session: Session,
   catalog: Catalog,
   settings: Settings,
   params: QueryParameters,
   home?: string,
-  visits?: Visits,
+  running?: Running,
 ): BindContext {
+  const visits = running?.visits;
   const { files, functions, machine } = session;
   const lookup = (text: string, path?: readonly string[]): CatalogObject | undefined => {
     const name = { text, path: path ?? [] };
@@ -32,7 +40,7 @@ export function bindContextOf(
     const entry = own ?? (path ? undefined : catalog.all("table", "view").find((each) => displayName(each) === text));
     if (entry?.kind === "table") return { ...entry, name: displayName(entry) };
     if (entry?.kind !== "view") return systemView(text, path ?? []);
-    const inside = bindContextOf(session, catalog, settings, params, entry.schema, visits);
+    const inside = bindContextOf(session, catalog, settings, params, entry.schema, running);
     return { kind: "view", query: entry.query, key: `${entry.schema}.${entry.name}`, lookup: inside.lookup };
   };
   return {
@@ -44,7 +52,7 @@ export function bindContextOf(
     hasMacros: catalog.all("macro").length > 0,
     macro: (kind, text, path) =>
       (catalog.find(kind, { text, path }, home) as EntryOf<typeof kind> | undefined)?.overloads,
-    call: (name, args, span) => callSessionFunction(name, args, span, catalog, visits),
+    call: (name, args, span) => callSessionFunction(name, args, span, catalog, running),
     openFile: (name, span, options) =>
       locating(span, () => files.open([name], settings.TimeZone, undefined, options, visits)),
     tableFunction: (name, args, options, span) =>

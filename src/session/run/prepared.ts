@@ -84,12 +84,12 @@ export class PlanCache {
   }
 }
 
-/** Tells when a plan comes to depend on the clock, a file, a listing or the rows of another query. */
+/** Tells when a plan comes to depend on the clock, a sequence, a file, a listing or the rows of another query. */
 function watched(context: BindContext, expire: () => void): BindContext {
   return {
     ...context,
     call(name, args, span) {
-      if (args.length <= 1 && isScalarName(name) && readsClock(name, args)) expire();
+      if (name === "nextval" || (args.length <= 1 && isScalarName(name) && readsClock(name, args))) expire();
       return context.call(name, args, span);
     },
     openFile: (...call) => (expire(), context.openFile(...call)),

@@ -10,6 +10,7 @@ import type { Settings } from "../../types/settings.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { withZone } from "../../types/time/time-zone.ts";
 import type { Catalog } from "../catalog.ts";
+import { Draws } from "./draws.ts";
 import { Executor } from "./executor.ts";
 import { Planner } from "./planner.ts";
 import { Writer } from "./writer.ts";
@@ -45,6 +46,7 @@ export class Run {
   private readonly kept: RefCounted[] = [];
   settings: Settings;
   guesses: Guesses;
+  draws = new Draws();
   /** They last through all attempts at a statement, so that what one learns of a remote file holds for the next. */
   visits: Visits | undefined;
   /** See `QueryContext.frugality`. */
@@ -67,6 +69,7 @@ export class Run {
 
   async beginAttempt(frugality: number): Promise<void> {
     this.endAttempt();
+    this.draws.giveBack();
     const { session, request } = this;
     this.record.forgetQuery();
     this.guesses = new Guesses(this.stop);
@@ -94,6 +97,7 @@ export class Run {
     this.visits?.close();
     this.visits = undefined;
     this.hasTakenEffect = false;
+    this.draws = new Draws();
     this.endAttempt();
   }
 
@@ -136,7 +140,7 @@ export class Run {
       for await (const row of this.executor.values(query)) rows.push(row);
       return rows;
     };
-    const context = bindContextOf(this.session, this.catalog, this.settings, this.params, home, this.visits);
+    const context = bindContextOf(this.session, this.catalog, this.settings, this.params, home, this);
     const lookup = requiringRows(context.lookup);
     return { ...this.guesses.watching({ ...context, lookup }), rowsOf };
   }

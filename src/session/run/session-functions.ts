@@ -1,12 +1,13 @@
 import { type Expr, literal } from "../../expr/expr.ts";
 import { sequenceFunction } from "../../functions/scalar/sequence.ts";
-import type { Visits } from "../../io/remote/visit.ts";
+
 import { apply, type Operand } from "../../lang/sql/bind/expressions/operand.ts";
 import { QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
 import { listType } from "../../types/nested-type.ts";
 import { BIGINT, NULL, VARCHAR } from "../../types/sql-type.ts";
 import { type Catalog, DATABASE, MAIN } from "../catalog.ts";
 import { splitName } from "../names.ts";
+import type { Running } from "./bind-context.ts";
 
 /** The functions that read the catalog. All but those of sequences are constants. */
 export function callSessionFunction(
@@ -14,7 +15,7 @@ export function callSessionFunction(
   args: readonly Operand[],
   span: Span,
   catalog: Catalog,
-  visits: Visits | undefined,
+  running: Running | undefined,
 ): Expr | undefined {
   const { searchPath, variables, used } = catalog.preferences;
   const constant = (type: "VARCHAR" | "BOOLEAN" | undefined): string | boolean | null => {
@@ -54,12 +55,9 @@ export function callSessionFunction(
     case "currval": {
       const text = constant("VARCHAR") as string | null;
       if (text === null) return literal(null, BIGINT, span);
-      if (name === "nextval") visits?.stopPresuming();
-      return apply(
-        sequenceFunction(name, catalog.require("sequence", { ...splitName(text), span }).sequence),
-        [],
-        span,
-      );
+      if (name === "nextval") running?.visits?.stopPresuming();
+      const { sequence } = catalog.require("sequence", { ...splitName(text), span });
+      return apply(sequenceFunction(name, running?.draws.from(sequence) ?? sequence), [], span);
     }
     default:
       return undefined;
