@@ -17,6 +17,7 @@ import { makeLeftJoinAnti, makeMarkJoinAnti, makeOuterJoinInner } from "./rules/
 import { streamRecursion } from "./rules/recursion.ts";
 import { pushFilterIntoOuterRows } from "./rules/outer-rows.ts";
 import { mergeConstantRows } from "./rules/constant-rows.ts";
+import { skipUnreadParts } from "./rules/parts.ts";
 import { pruneColumns } from "./rules/prune.ts";
 import {
   mergeFilters,
@@ -81,7 +82,7 @@ const allRules = inTurn(
   onWholePlan({ shareRepeatedSubplans, gatherRemoteJoins, orderJoins }),
   atEachNode({ extractJoinKeys, sortOnlyTheTop, dropDependentGroups, chooseListedItems, streamRecursion }),
   atEachNode({ pushAggregateBelowJoin }),
-  onWholePlan({ pruneColumns, runOnTrino }),
+  onWholePlan({ pruneColumns, skipUnreadParts, runOnTrino }),
 );
 
 /** A join needs its keys, and a scan must leave alone the columns that nothing reads, as they may be unreadable. */

@@ -130,3 +130,33 @@ test("read_parquet takes its options", async () => {
     code: "unsupported",
   });
 });
+
+describe("a list or map is read only in the leaves that a query looks at", async () => {
+  const item = "{a: nullif(x % 5, 0), b: 'some long text ' || x, c: {d: x * 2, e: [{f: x, g: i}]}}";
+  const path = await copy(
+    `SELECT i, if(i % 7 = 0, NULL, list_transform(range(i % 4), lambda x: if(x = 2, NULL, ${item}))) AS l,
+      if(i % 5 = 0, NULL, MAP {'k': {p: i, q: 'q' || i}, 'other': NULL}) AS m FROM range(5000) t(i)`,
+    "ROW_GROUP_SIZE 2048",
+  );
+  const scansOf = ({ scan, children }) => [...(scan ? [scan] : []), ...children.flatMap(scansOf)];
+
+  test.each([
+    ["SELECT l[1].b FROM t", 1],
+    ["SELECT len(l), l IS NULL, l[3] IS NULL FROM t", 1],
+    ["SELECT u.c.d FROM (SELECT unnest(l) AS u FROM t) WHERE u.a = 1", 2],
+    ["SELECT list_transform(l[2:], lambda x: x.c.e[1].g + i) FROM t", 2],
+    ["SELECT list_filter(l, lambda x: x.a = 1)[1].c FROM t", 4],
+    ["SELECT list_transform(l, lambda x: l[1]) FROM t", 5],
+    ["SELECT l[1].a, l FROM t", 5],
+    ["SELECT l[1].a FROM (SELECT DISTINCT l FROM t) ORDER BY 1", 5],
+    ["SELECT l[1].a FROM (FROM t ORDER BY l, i LIMIT 4000)", 6],
+    ["SELECT map_keys(m), cardinality(m), map_contains(m, 'k') FROM t", 1],
+    ["SELECT m['k'].q, map_values(m)[2] IS NULL, map_entries(m)[1].key FROM t", 2],
+    ["SELECT m['k'] FROM t", 3],
+  ])("%s", async (query, leaves) => {
+    const from = (files) => query.replace("FROM t", `FROM read_parquet(${files})`);
+    for (const files of [`'${path}'`, `['${path}', '${path}']`]) await same(from(files));
+    const { plan } = await db.explain(from(`'${path}'`), { analyze: true });
+    expect(scansOf(plan)[0].files[0].leaves).toHaveLength(leaves);
+  });
+});

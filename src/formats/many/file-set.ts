@@ -3,6 +3,7 @@ import type { Checkpoint } from "../../storage/scan/morsel.ts";
 import type { Relation, Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { fieldPosition, isNested, type StructType } from "../../types/nested-type.ts";
+import type { Parts } from "../../types/parts.ts";
 import { type Field, sameType, type SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { Members } from "./members.ts";
@@ -28,7 +29,7 @@ export class FileSet implements Relation {
   readonly fields: readonly Field[];
   readonly verifyGuesses?: NonNullable<Relation["verifyGuesses"]>;
   private readonly members: Members;
-  /** The fields of structs are added as they are asked for. */
+  /** The fields of structs, and narrowed columns, are added as they are asked for. */
   private readonly columns: SetColumn[];
   private readonly fieldPositions = new Map<string, number>();
   private readonly summaries: Summary[] = [];
@@ -69,6 +70,17 @@ export class FileSet implements Relation {
     const inputIn = (file: Relation): Input => storedIn(file) ?? { error: () => unlikeStruct(file.name, struct.name) };
     this.fieldPositions.set(key, this.columns.length);
     return this.columns.push({ name: `${struct.name}.${name}`, type, inputIn }) - 1;
+  }
+
+  narrowed(position: number, parts: Parts): number | undefined {
+    const whole = this.columns[position]!;
+    if ("values" in whole || !this.isColumnar) return undefined;
+    const inputIn = (file: Relation): Input => {
+      const input = whole.inputIn(file);
+      if (!("position" in input) || !sameType(input.type, whole.type)) return input;
+      return { ...input, position: file.narrowed?.(input.position, parts) ?? input.position };
+    };
+    return this.columns.push({ ...whole, inputIn }) - 1;
   }
 
   summary(position: number): Summary {

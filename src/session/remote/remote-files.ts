@@ -83,6 +83,7 @@ export class RemoteFiles {
       },
       summary: (column) => relation.summary(column),
       fieldOf: (column, field) => relation.fieldOf?.(column, field),
+      narrowed: (column, parts) => relation.narrowed?.(column, parts),
       ...(relation.prepare && { prepare: relation.prepare.bind(relation) }),
       ...(relation.verifyGuesses && { verifyGuesses: relation.verifyGuesses.bind(relation) }),
       async scan(request) {

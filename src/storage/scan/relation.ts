@@ -1,6 +1,7 @@
 import type { ExpectedRange } from "../../io/remote/protocol.ts";
 import type { ByteSource } from "../../io/source.ts";
 import type { IcebergReport } from "../../types/api/report.ts";
+import type { Parts } from "../../types/parts.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { Traffic } from "../../types/api/traffic.ts";
 import type { SqlValue } from "../../types/value.ts";
@@ -94,6 +95,8 @@ export interface Relation {
   summary(column: number): Summary;
   /** A position past `fields` at which a field of a struct column is a column too, if it is stored apart. */
   fieldOf?(column: number, field: number): number | undefined;
+  /** A position past `fields` at which a nested column is read sooner, as all but some of its parts may be NULL. */
+  narrowed?(column: number, parts: Parts): number | undefined;
   /** Opens the files that a scan with this test is about to read. */
   prepare?(ruledOutBy: ScanRequest["ruledOutBy"], checkpoint: Checkpoint): Promise<void>;
   scan(request: ScanRequest): Scan | Promise<Scan>;

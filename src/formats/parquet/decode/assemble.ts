@@ -1,5 +1,6 @@
 import { BUMP_BYTES, initialiseBump } from "../../../storage/memory/bump.ts";
 import { allocateColumn, convertSlice } from "../../../storage/column-kernels.ts";
+import { allocateZeroed } from "../../../storage/memory/runtime.ts";
 import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { VIEW_BYTES, widthOf } from "../../../storage/layout.ts";
 import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
@@ -65,7 +66,7 @@ class Assembler {
     const isList = shape.kind === "list";
     return withArena(heap, async (scratch) => {
       const children: Values[] = [];
-      for (const child of shape.children)
+      for (const child of shape.children.filter(({ isSkipped }) => !isSkipped))
         children.push(await this.values(child, isList ? shape.definition + 1 : exists, scratch));
       const [first] = children as [Values];
       const { entries } = first;
@@ -91,11 +92,13 @@ class Assembler {
         children.every((child) => child.count === count),
         DISAGREE,
       );
-      const fields = heap.allocate(scratch, 8 * children.length);
-      heap.words.set(
-        children.flatMap((child) => [child.data, child.validity]),
-        fields >>> 2,
-      );
+      const zeros = children.length < shape.children.length ? allocateZeroed(heap, scratch, count * VIEW_BYTES) : 0;
+      const arrays = shape.children.flatMap(({ isSkipped }) => {
+        const child = isSkipped ? { data: zeros, validity: zeros } : children.shift()!;
+        return [child.data, child.validity];
+      });
+      const fields = heap.allocate(scratch, 4 * arrays.length);
+      heap.words.set(arrays, fields >>> 2);
       packStructs(heap, shape.type as StructType, fields, target);
       return { ...target, entries, hasNullKeys: countValid(heap, first.validity, count) < count };
     });

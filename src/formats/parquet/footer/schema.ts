@@ -1,4 +1,5 @@
 import { listType, mapType, someType, structType } from "../../../types/nested-type.ts";
+import { type Parts, uniteParts } from "../../../types/parts.ts";
 import { type SqlType, typeName } from "../../../types/sql-type.ts";
 import { uniqueNames } from "../../../types/names/unique-names.ts";
 import { check } from "../../binary/errors.ts";
@@ -18,7 +19,7 @@ export interface Levels {
 }
 
 /** How a value is made of leaves, with the groups that only wrap a list's elements left out. A MAP is a list. `id` is a field id. */
-export type Shape = Levels & { readonly type: SqlType; readonly id?: number | undefined } & (
+export type Shape = Levels & { readonly type: SqlType; readonly id?: number | undefined; readonly isSkipped?: true } & (
     | { readonly kind: "leaf"; readonly leaf: Leaf; readonly leafIndex: number }
     | { readonly kind: "struct" | "list"; readonly children: readonly Shape[] }
   );
@@ -60,7 +61,20 @@ export function schemaTree(elements: readonly Struct[], binaryAsString = false):
   return read(0, { definition: 0, repetition: 0 });
 }
 
+/** The shape with the fields of structs skipped that have none of the parts. A map keeps its keys, which must not be NULL. */
+export function narrowedShape(shape: Shape, parts: Parts): Shape {
+  if (shape.kind === "leaf" || parts === "all") return shape;
+  const wanted = shape.type.id === "MAP" ? [uniteParts(parts[0], ["all"])] : parts;
+  // Where a node's values begin, and which are NULL, is known only from a leaf beneath it.
+  const read = wanted.some(Boolean) ? wanted : [[]];
+  const children = shape.children.map((child, i): Shape =>
+    read[i] ? narrowedShape(child, read[i]) : { ...child, isSkipped: true },
+  );
+  return { ...shape, children };
+}
+
 export function leavesOf(shape: Shape): LeafShape[] {
+  if (shape.isSkipped) return [];
   return shape.kind === "leaf" ? [shape] : shape.children.flatMap(leavesOf);
 }
 

@@ -6,12 +6,14 @@ import type { Address } from "../../../storage/memory/memory.ts";
 import { rowsIn } from "../../../storage/scan/morsel.ts";
 import type { Relation, Scan, ScanRequest, Summary } from "../../../storage/scan/relation.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
+import type { Parts } from "../../../types/parts.ts";
 import { BIGINT, type Field, typeName } from "../../../types/sql-type.ts";
 import { requireCodec } from "../codecs.ts";
 import { type Choice, chooseRows, type Summaries } from "./choose-rows.ts";
 import type { Chunk, Column, LeafColumn } from "../footer/columns.ts";
 import { costOf, fittingRows } from "./costs.ts";
 import { expectedRanges } from "./expected.ts";
+import { leavesOf, narrowedShape } from "../footer/schema.ts";
 import type { Footer } from "../footer/footer.ts";
 import { promisedLayout, safeLayout, typeLayout } from "./layouts.ts";
 import { pieceCountOf } from "../morsel/pieces.ts";
@@ -40,6 +42,8 @@ export interface ParquetOptions {
 }
 
 export const ROW_NUMBER = "file_row_number";
+/** Each has slots of its own in the cache. Further ones read their whole columns. */
+const MAX_NARROWINGS = 32;
 const ROOM_FOR_HUGE_PAGES = 2 ** 30;
 
 /** One version of one file. */
@@ -52,8 +56,10 @@ export class ParquetRelation implements Relation {
   readonly file: ByteSource;
   readonly footer: Footer;
   readonly options: ParquetOptions;
-  /** By position. The gap after the file's own columns is for the rows' numbers, and the fields of structs follow it. */
-  private readonly columns: readonly (Column | undefined)[];
+  /** By position. The gap after the file's own columns is for the rows' numbers. The fields of structs follow it, and then narrowed columns. */
+  private readonly columns: (Column | undefined)[];
+  /** Those columns' positions, by the whole one's and their leaves. */
+  private readonly narrowings = new Map<string, number>();
   private readonly firstRows: readonly number[];
   /** The number of each chunk's first slot, by column and row group. The first slots hold the columns' flags. */
   private readonly firstSlots: readonly (readonly number[])[];
@@ -84,7 +90,8 @@ export class ParquetRelation implements Relation {
     this.firstRows = groupRows.map((count) => (rows += count) - count);
     this.chunkSummaries = this.columns.map(() => []);
     let next = this.columns.length;
-    this.firstSlots = this.columns.map((_, position) =>
+    const spare = columns.some(({ leaves }) => leaves.length > 1) ? MAX_NARROWINGS : 0;
+    this.firstSlots = Array.from({ length: this.columns.length + spare }, (_, position) =>
       groupRows.map((_rows, group) => {
         const first = next;
         next += this.pieceCount(position, group) + 1;
@@ -97,6 +104,17 @@ export class ParquetRelation implements Relation {
   fieldOf(position: number, field: number): number | undefined {
     const first = this.columns[position]?.firstField;
     return first === undefined ? undefined : first + field + 1;
+  }
+
+  narrowed(position: number, parts: Parts): number | undefined {
+    const whole = this.columns[position]!;
+    const shape = narrowedShape(whole.shape, parts);
+    const indexes = leavesOf(shape).map(({ leafIndex }) => leafIndex);
+    const leaves = whole.leaves.filter(({ leafIndex }) => indexes.includes(leafIndex));
+    const key = [position, ...indexes].join();
+    if (!this.narrowings.has(key) && leaves.length < whole.leaves.length && this.narrowings.size < MAX_NARROWINGS)
+      this.narrowings.set(key, this.columns.push({ ...whole, shape, leaves }) - 1);
+    return this.narrowings.get(key);
   }
 
   summary(position: number): Summary {
