@@ -17,6 +17,7 @@ export const SWITCHES = [
   { vector_size: 1 },
   { vector_size: 77 },
   { vector_size: 4_194_304 },
+  { optimize_from_rows: 2 ** 31 },
 ];
 
 /** This and the next three are called at the top of a test file or suite, and clean up after it. */
@@ -34,10 +35,13 @@ export function builtLibrary() {
   return folder;
 }
 
+/** Its small tables get the code that large ones do. */
 export async function openX128(options = { threads: 2 }) {
   const opening = open(options);
   afterAll(async () => (await opening).close());
-  return opening;
+  const db = await opening;
+  await db.query("SET optimize_from_rows = 0");
+  return db;
 }
 
 /** DuckDB, with a `queryText` like ours. */

@@ -78,6 +78,8 @@ export class QueryContext {
   isCautious = false;
   /** Someone may ask for its pipelines, so it runs them even where it could do without. */
   isReported = true;
+  /** Its sources have fewer rows than `optimize_from_rows`. */
+  readsLittle = false;
   /** Whether operators write what does not fit to temporary files. */
   spills = false;
   /** The statement's use of the network's thread. */
@@ -104,7 +106,7 @@ export class QueryContext {
     const fork = new QueryContext(this.machine, this.settings, mode, this.stop, this.pacer);
     for (const [table, read] of this.sharedTables) fork.sharedTables.set(table, read);
     [fork.hasLimit, fork.frugality, fork.spills] = [this.hasLimit, this.frugality, this.spills];
-    fork.isCautious = this.isCautious;
+    [fork.isCautious, fork.isReported] = [this.isCautious, this.isReported];
     return fork;
   }
 

@@ -26,7 +26,7 @@ import { spillingJoin } from "./spill/join.ts";
 import { spillingSort } from "./spill/sort.ts";
 import { Spool } from "./spill/spool.ts";
 import { spillingWindow } from "./spill/window.ts";
-import { storedBatches, storedColumns } from "./stored-batches.ts";
+import { batchesWithoutCode } from "./stored-batches.ts";
 import { window } from "./window/window.ts";
 
 /**
@@ -111,7 +111,9 @@ async function openResult(
   { plan, columns }: Query,
   isKept: boolean,
 ): Promise<{ pipeline: Pipeline; layouts: Layout[] }> {
-  context.progress.expect(scannedRows(plan));
+  const rows = scannedRows(plan);
+  context.progress.expect(rows);
+  context.readsLittle = rows < context.settings.optimize_from_rows;
   await giveHeadStart(context, plan);
   const pipeline = await open(context, plan, 1);
   pipeline.handOver();
@@ -139,8 +141,8 @@ export async function executeIntoSpool(context: QueryContext, query: Query): Pro
  */
 export async function* execute(context: QueryContext, query: Query, batchRows: number): AsyncGenerator<Batch, void> {
   const isKept = batchRows === Infinity;
-  const stored = isKept || context.isReported ? undefined : storedColumns(query);
-  if (stored) return yield* storedBatches(context, stored, batchRows);
+  const asTheyAre = isKept || context.isReported ? undefined : batchesWithoutCode(context, query, batchRows);
+  if (asTheyAre) return yield* asTheyAre;
   const { pipeline, layouts } = await openResult(context, query, isKept);
   const run = new BatchedRun(pipeline, "result", query.columns, layouts, isKept);
   do {

@@ -1,9 +1,11 @@
 import type { ColumnRef } from "../expr/expr.ts";
 import type { Plan, Query } from "../plan/plan.ts";
+import { constantRow } from "../plan/rules/constant-rows.ts";
 import { intoMorsels, morselsOf } from "../storage/scan/morsel.ts";
 import { Table } from "../storage/table/table.ts";
 import type { QueryContext } from "./context.ts";
 import type { Batch } from "./operators/batches.ts";
+import { batchOfValues } from "./operators/scan.ts";
 
 /** Whoever reads the batches needs a kernel for each base, where a pipeline would take the bases off. */
 const MAX_BASES = 16;
@@ -34,8 +36,21 @@ export function storedColumns({ plan, columns }: Query): Stored | undefined {
     : undefined;
 }
 
-/** As `execute`, with no code and no copy: the batches are the table's own rows. */
-export async function* storedBatches(
+/** As `execute`, for a query that needs no pipeline: it gives constants, or some columns of a table. */
+export function batchesWithoutCode(
+  context: QueryContext,
+  query: Query,
+  batchRows: number,
+): AsyncIterable<Batch> | Iterable<Batch> | undefined {
+  const { plan, columns } = query;
+  const row = constantRow(plan);
+  if (row) return [batchOfValues(context, { kind: "values", columns, rows: [columns.map(({ id }) => row.get(id)!)] })];
+  const stored = storedColumns(query);
+  return stored && storedBatches(context, stored, batchRows);
+}
+
+/** The batches are the table's own rows. */
+async function* storedBatches(
   context: QueryContext,
   { table, positions }: Stored,
   batchRows: number,

@@ -109,7 +109,7 @@ export class Emitter {
 
   /** The arguments of a comparison with an integer, where its code can be made to serve any other. */
   private withBoundInFrame(call: Call): Datum[] | undefined {
-    const comparison = this.stage.frame.hidesBounds ? comparisonWithLiteral(call) : undefined;
+    const comparison = this.stage.frame.isShown ? undefined : comparisonWithLiteral(call);
     if (typeof comparison?.value.value !== "bigint") return undefined;
     const subject = this.datum(comparison.subject);
     const bound =

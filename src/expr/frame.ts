@@ -37,8 +37,8 @@ export class Frame implements Callbacks {
   readonly hostCalls: HostCall[] = [];
   /** The `TimeZone` setting, where it is known. */
   zone: string | undefined;
-  /** Nobody will read the code, so it takes the constants that it compares with from here, and need not change with them. */
-  hidesBounds = false;
+  /** Whether a report may show the code. If not, it takes the constants that it compares with from here, to serve other queries too. */
+  isShown = true;
   private size = 0;
   private readonly initialisers = new Map<Slot, Initialiser>();
   private readonly constants = new Map<string | Address, Slot>();

@@ -13,21 +13,24 @@ interface Traits {
   readonly sign: "_s" | "_u" | "";
   readonly scalar: IrType;
   readonly shape: string;
+  /** The instructions for one of it in memory. */
+  readonly load: string;
+  readonly store: string;
 }
 
 export const ELEMENTS: Readonly<Record<Element, Traits>> = {
-  i8: { bytes: 1, sign: "_s", scalar: "i32", shape: "i8x16" },
-  u8: { bytes: 1, sign: "_u", scalar: "i32", shape: "i8x16" },
-  i16: { bytes: 2, sign: "_s", scalar: "i32", shape: "i16x8" },
-  u16: { bytes: 2, sign: "_u", scalar: "i32", shape: "i16x8" },
-  i32: { bytes: 4, sign: "_s", scalar: "i32", shape: "i32x4" },
-  u32: { bytes: 4, sign: "_u", scalar: "i32", shape: "i32x4" },
-  i64: { bytes: 8, sign: "_s", scalar: "i64", shape: "i64x2" },
-  u64: { bytes: 8, sign: "_u", scalar: "i64", shape: "i64x2" },
-  f32: { bytes: 4, sign: "", scalar: "f32", shape: "f32x4" },
-  f64: { bytes: 8, sign: "", scalar: "f64", shape: "f64x2" },
-  ptr: { bytes: 4, sign: "_u", scalar: "ptr", shape: "i32x4" },
-  bool: { bytes: 1, sign: "_u", scalar: "i32", shape: "i8x16" },
+  i8: { bytes: 1, sign: "_s", scalar: "i32", shape: "i8x16", load: "i32.load8_s", store: "i32.store8" },
+  u8: { bytes: 1, sign: "_u", scalar: "i32", shape: "i8x16", load: "i32.load8_u", store: "i32.store8" },
+  i16: { bytes: 2, sign: "_s", scalar: "i32", shape: "i16x8", load: "i32.load16_s", store: "i32.store16" },
+  u16: { bytes: 2, sign: "_u", scalar: "i32", shape: "i16x8", load: "i32.load16_u", store: "i32.store16" },
+  i32: { bytes: 4, sign: "_s", scalar: "i32", shape: "i32x4", load: "i32.load", store: "i32.store" },
+  u32: { bytes: 4, sign: "_u", scalar: "i32", shape: "i32x4", load: "i32.load", store: "i32.store" },
+  i64: { bytes: 8, sign: "_s", scalar: "i64", shape: "i64x2", load: "i64.load", store: "i64.store" },
+  u64: { bytes: 8, sign: "_u", scalar: "i64", shape: "i64x2", load: "i64.load", store: "i64.store" },
+  f32: { bytes: 4, sign: "", scalar: "f32", shape: "f32x4", load: "f32.load", store: "f32.store" },
+  f64: { bytes: 8, sign: "", scalar: "f64", shape: "f64x2", load: "f64.load", store: "f64.store" },
+  ptr: { bytes: 4, sign: "_u", scalar: "ptr", shape: "i32x4", load: "ptr.load", store: "ptr.store" },
+  bool: { bytes: 1, sign: "_u", scalar: "i32", shape: "i8x16", load: "i32.load8_u", store: "i32.store8" },
 };
 
 export function bytesOf(element: Element): number {

@@ -88,6 +88,13 @@ function encodeBody(fn: IrFunction): Body {
   return { bytes: out.raw(code.written).byte(END).written.slice(), calls, hints };
 }
 
+/** A function that can be called and linked as `fn` can, but has no IR to list. */
+export function encodedOnly(fn: IrFunction): IrFunction {
+  const stub = { name: fn.name, params: fn.params, results: fn.results, body: [], idCount: fn.idCount };
+  bodies.set(stub, encodeBody(fn));
+  return stub;
+}
+
 /** A module that exports `exported` by name, holds all that they call, and imports from `env` its memory and the rest. */
 export function encodeModule(exported: readonly IrFunction[], sharedMemory: boolean): Uint8Array<ArrayBuffer> {
   const reached = new Set<Callee>(exported);

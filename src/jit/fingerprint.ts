@@ -1,3 +1,4 @@
+import type { Span } from "../types/diagnostic.ts";
 import { ByteWriter } from "./byte-writer.ts";
 import { type Callee, type Instruction, type IrFunction, operandsOf, type Statement } from "./ir.ts";
 
@@ -11,11 +12,11 @@ const calleeIds = new WeakMap<Callee, number>();
 let lastCalleeId = 0;
 
 /** Text that is equal for two functions just when they are. */
-export function fingerprint({ name, params, body }: IrFunction): string {
+export function fingerprint({ name, params, body }: IrFunction, { withSpans }: { withSpans: boolean }): string {
   out.length = 0;
   writeText(name);
   writeDefinitions(params);
-  writeBody(body);
+  writeBody(body, withSpans);
   return out.toKey();
 }
 
@@ -52,14 +53,14 @@ function writeDefinitions(values: readonly Instruction[]): void {
   }
 }
 
-function writeBody(body: readonly Statement[]): void {
+function writeBody(body: readonly Statement[], withSpans: boolean): void {
   write(body.length);
   for (const statement of body) {
     writeWord(statement.kind === "instruction" ? statement.op : statement.kind);
     writeOperands(operandsOf(statement));
-    if (statement.kind === "instruction") writeInstruction(statement);
+    if (statement.kind === "instruction") writeInstruction(statement, withSpans ? statement.span : undefined);
     else if (statement.kind === "branch") write(statement.target.id);
-    else if (statement.kind !== "return") writeBody(statement.body);
+    else if (statement.kind !== "return") writeBody(statement.body, withSpans);
     if (statement.kind !== "block" && statement.kind !== "loop") continue;
     write(statement.id);
     writeDefinitions(statement.phis);
@@ -76,7 +77,10 @@ function writeOperands(operands: readonly Instruction[]): void {
   }
 }
 
-function writeInstruction({ id, immediate, invariant, span, note, callee, outputs }: Instruction): void {
+function writeInstruction(
+  { id, immediate, invariant, note, callee, outputs }: Instruction,
+  span: Span | undefined,
+): void {
   write(id);
   writeImmediate(immediate);
   write((invariant ? 1 : 0) | (span ? 2 : 0) | (note ? 4 : 0));

@@ -32,10 +32,7 @@ export function buildFunction<const Params extends readonly Element[]>(
 }
 
 export function finishFunction(b: Builder, name: string, results: readonly Value[] = []): IrFunction {
-  return verifyAndOptimise(b.finish(name, results));
-}
-
-export function verifyAndOptimise(fn: IrFunction): IrFunction {
+  const fn = b.finish(name, results);
   verify(fn);
   return optimise(fn);
 }

@@ -38,7 +38,11 @@ const TABLES = {
 
 const catalog = Object.entries(TABLES).map(([name, [rowCount, columns]]) => {
   const fields = Object.entries(columns).map(([column, { type }]) => ({ name: column, type }));
-  return { kind: "table", name, relation: { name, fields, rowCount, summary: (i) => Object.values(columns)[i] } };
+  return {
+    kind: "table",
+    name,
+    relation: { name, fields, rowCount, isCounted: name === "sales", summary: (i) => Object.values(columns)[i] },
+  };
 });
 const lookup = (name) => catalog.find((table) => table.name === name);
 

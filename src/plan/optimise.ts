@@ -16,7 +16,7 @@ import {
 import { makeLeftJoinAnti, makeMarkJoinAnti, makeOuterJoinInner } from "./rules/outer-joins.ts";
 import { streamRecursion } from "./rules/recursion.ts";
 import { pushFilterIntoOuterRows } from "./rules/outer-rows.ts";
-import { mergeConstantRows } from "./rules/constant-rows.ts";
+import { countStoredRows, mergeConstantRows } from "./rules/constant-rows.ts";
 import { skipUnreadParts } from "./rules/parts.ts";
 import { pruneColumns } from "./rules/prune.ts";
 import {
@@ -81,7 +81,7 @@ const allRules = inTurn(
   fromTheLeaves({ pushFiltersIntoSharedTable: pushFiltersIntoSharedTable(pushDown) }),
   onWholePlan({ shareRepeatedSubplans, gatherRemoteJoins, orderJoins }),
   atEachNode({ extractJoinKeys, sortOnlyTheTop, dropDependentGroups, chooseListedItems, streamRecursion }),
-  atEachNode({ pushAggregateBelowJoin }),
+  atEachNode({ countStoredRows, pushAggregateBelowJoin }),
   onWholePlan({ pruneColumns, skipUnreadParts, runOnTrino }),
 );
 

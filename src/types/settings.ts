@@ -7,6 +7,8 @@ export interface Settings {
   readonly simd: boolean;
   /** How a filter records its rows; `auto` follows the selectivity that it observes. */
   readonly selection: "auto" | "branching" | "predicated";
+  /** A query of fewer rows gets scalar code, unoptimised, which is ready sooner. One with a report never does. */
+  readonly optimize_from_rows: number;
   /** Off, a query runs as it was written, but for the rules that execution needs. */
   readonly optimizer: boolean;
   readonly threads: number;

@@ -11,6 +11,7 @@ const answer = async (sql, options) => (await db.queryText(sql, options)).rows.j
 test.each([
   ["an insert", "CREATE TABLE a AS SELECT 1 AS x", "SELECT sum(x) FROM a", "1", "INSERT INTO a VALUES (300)", "301"],
   ["an update", "CREATE TABLE b AS SELECT 1 AS x", "FROM b WHERE x > 5", "", "UPDATE b SET x = 9", "9"],
+  ["a delete", "CREATE TABLE j AS FROM range(9)", "SELECT count(*) FROM j", "9", "DELETE FROM j WHERE range < 2", "7"],
   ["a new column", "CREATE TABLE c AS SELECT 1 AS x", "FROM c", "1", "ALTER TABLE c ADD y INT DEFAULT 2", "1,2"],
   ["a rollback", "CREATE TABLE d (x INT); BEGIN; INSERT INTO d VALUES (1)", "FROM d", "1", "ROLLBACK", ""],
   ["a view", "CREATE VIEW e AS SELECT 1", "FROM e", "1", "CREATE OR REPLACE VIEW e AS SELECT 2", "2"],

@@ -171,6 +171,7 @@ export class ColumnCollector extends Collector {
   /** `copyStrings` copies even those that last as long as the query, for rows that are to outlast it. */
   attach(pipeline: Pipeline, exprs: readonly Expr[], copyStrings: boolean): void {
     const stateSlot = this.reserve(pipeline);
+    const isBehindSelection = !pipeline.rows.holdsVectors;
     exprs.forEach((expr, i) => {
       const layout = this.layouts[i]!;
       const start = pipeline.frame.argument(this.starts[i]!.data);
@@ -178,7 +179,7 @@ export class ColumnCollector extends Collector {
       const shown = "expr" in definition ? definition.expr : expr;
       pipeline.addLoop(
         primitiveName("args" in shown ? "map" : "copy", [shown]),
-        { span: shown.span, lanes: lanesFor(layout) },
+        { span: shown.span, lanes: isBehindSelection ? 1 : lanesFor(layout) },
         (row) => {
           const state = row.stage.pointer(stateSlot);
           const place = placeIn(row.stage, layout, (array, bytes) => {

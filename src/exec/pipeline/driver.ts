@@ -1,6 +1,7 @@
 import type { Slot } from "../../expr/frame.ts";
 import type { IrFunction } from "../../jit/ir.ts";
 import { buildShared } from "../../jit/memo.ts";
+import type { Body } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { bumpReset } from "../../storage/memory/bump.ts";
 import type { Sampler } from "../profile/sampler.ts";
@@ -16,7 +17,7 @@ export function buildDriver(pipeline: Pipeline, sampler: Sampler | undefined): I
   const { segments, sourceRows } = pipeline;
   const vectorSize = pipeline.frame.argument(sourceRows.capacity);
 
-  return buildShared("run", ["ptr", "i32"], (b, frame, fuel) => {
+  const run: Body<["ptr", "i32"]> = (b, frame, fuel) => {
     const read = (slot: Slot): Value => frame.load("i32", slot);
 
     const runSegment = (index: number): void =>
@@ -65,5 +66,6 @@ export function buildDriver(pipeline: Pipeline, sampler: Sampler | undefined): I
       }),
     );
     return [b.i32(0)];
-  });
+  };
+  return buildShared("run", ["ptr", "i32"], run, pipeline.tier);
 }

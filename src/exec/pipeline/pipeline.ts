@@ -2,7 +2,7 @@ import type { ColumnId, ColumnRef, Expr } from "../../expr/expr.ts";
 import { Frame, type Slot } from "../../expr/frame.ts";
 import { Stage } from "../../expr/stage.ts";
 import { Builder, NotVectorisable } from "../../jit/builder.ts";
-import { finishShared } from "../../jit/memo.ts";
+import { finishShared, type Tier } from "../../jit/memo.ts";
 import type { Value } from "../../jit/value.ts";
 import type { JoinKey, Plan } from "../../plan/plan.ts";
 import type { Layout } from "../../storage/layout.ts";
@@ -114,7 +114,7 @@ export class Pipeline {
     this.sourceName = name;
     this.source = source;
     this.frame.zone = context.settings.TimeZone;
-    this.frame.hidesBounds = !context.isReported;
+    this.frame.isShown = context.isReported;
     this.frame.reserve(PartSlots.bytes);
     this.firstRow = this.frame.reserve(4);
     this.stopped = this.frame.reserve(4);
@@ -128,6 +128,17 @@ export class Pipeline {
   /** At least as many rows as can reach this point. It is a power of two, so that the code depends little on it. */
   get maxRows(): number {
     return Math.min(MAX_ROWS, 2 ** Math.ceil(Math.log2(Math.max(1, this.rowBound))));
+  }
+
+  /** Of the code for the current rows. */
+  get tier(): Tier {
+    const { isReported, readsLittle, settings } = this.context;
+    if (isReported) return "listed";
+    return readsLittle && this.rowBound < settings.optimize_from_rows ? "baseline" : "optimised";
+  }
+
+  get usesLanes(): boolean {
+    return this.context.settings.simd && this.tier !== "baseline";
   }
 
   /** Notes that the current rows are the last operator's output, and hands them on to `consumer` if there is one. */
@@ -221,7 +232,7 @@ export class Pipeline {
   /** Appends a primitive over the current rows. */
   add(name: string, { span, lanes = 1 }: PrimitiveOptions, body: (loop: Loop) => void): void {
     this.context.pacer.throwIfStopped();
-    const { rows, census } = this;
+    const { rows, census, tier } = this;
     const node = this.nodes.at(-1)!;
     const build = (lanes: number): true => {
       const stage = this.newStage();
@@ -236,7 +247,7 @@ export class Pipeline {
         name,
         node,
         span,
-        fn: finishShared(b, name),
+        fn: finishShared(b, name, [], tier),
         lanes,
         rows,
         strings,
@@ -246,7 +257,7 @@ export class Pipeline {
       });
       return true;
     };
-    if (lanes === 1 || !this.context.settings.simd || !ifVectorisable(() => build(lanes))) build(1);
+    if (lanes === 1 || !this.usesLanes || !ifVectorisable(() => build(lanes))) build(1);
   }
 
   /** Appends a primitive that does the same for each row. */

@@ -121,7 +121,7 @@ function selectContenders(
   { field, descending, nullsFirst }: FieldOrder,
   { format, stateSlot, topSlot }: { format: RowFormat; stateSlot: Slot; topSlot: Slot },
 ): void {
-  if (!pipeline.context.settings.simd || !pipeline.traitsOf(lead, MAX_LANES)) return;
+  if (!pipeline.usesLanes || !pipeline.traitsOf(lead, MAX_LANES)) return;
   select(pipeline, primitiveName("select_top", [lead]), lead.span, (row) => {
     const { stage } = row;
     const state = stage.pointer(stateSlot);

@@ -10,7 +10,8 @@ import { Writer } from "./writer.ts";
 
 /** The code points of up to two bytes, which hold the Latin, Greek, Cyrillic, Hebrew and Arabic letters. */
 const TABLE_POINTS = 0x800;
-const UNKNOWN = 0xffff;
+/** Marks a character that becomes more than two bytes. Nothing else has a zero before another byte. */
+const UNKNOWN = { entry: "\0\x01", bits: 0x0100 } as const;
 
 /** Punctuation, Chinese and emoji, none of which has a case or an accent. */
 const UNCHANGING = [
@@ -39,7 +40,7 @@ const mapCharacters = defineRoutine(
     const mapTwoBytes = (character: Value): void => {
       const [high, low] = [0, 1].map((at) => character.load("u8", at).to("u32").and(0x3f)) as [Value, Value];
       const entry = table.gather("u16", high.shl(6).or(low));
-      b.if(entry.eq(UNKNOWN), () => b.return(b.i32(-1)));
+      b.if(entry.eq(UNKNOWN.bits), () => b.return(b.i32(-1)));
       out.end.get().store(entry);
       out.skip(entry.ne(0).to("i32").add(entry.gt(0xff).to("i32")));
       from.set(from.get().add(2));
@@ -88,12 +89,12 @@ const mapCharacters = defineRoutine(
 
 /** The UTF-8 of what each character becomes, in two bytes with zeros to fill them. */
 function tableOf(change: (text: string) => string): Uint8Array {
-  const table = new Uint8Array(2 * TABLE_POINTS);
-  for (let point = 0; point < TABLE_POINTS; point++) {
-    const bytes = bytesOfValue(change(String.fromCharCode(point)));
-    table.set(bytes.length > 2 ? [0xff, 0xff] : bytes, 2 * point);
-  }
-  return table;
+  const entryOf = (changed: string): string => {
+    if (/^[\x80-\u07ff]$/.test(changed)) return changed;
+    return /^\p{ASCII}{0,2}$/u.test(changed) ? changed.padEnd(2, "\0") : UNKNOWN.entry;
+  };
+  const entries = Array.from({ length: TABLE_POINTS }, (_, point) => entryOf(change(String.fromCharCode(point))));
+  return bytesOfValue(entries.join(""));
 }
 
 /**

@@ -29,13 +29,17 @@ export class Visits {
   private readonly opened = new Map<string, Promise<Opened>>();
   private readonly waiting = new Set<() => void>();
   private isClosed = false;
-  private readonly closing = new AbortController();
-  /** Is aborted by `close`. */
-  readonly signal = this.closing.signal;
+  /** Few statements need one, and it is costly beside a short query. */
+  private closing: AbortController | undefined;
 
   constructor(limits: Limits, mayChange = false) {
     this.limits = limits;
     this.mayChange = mayChange;
+  }
+
+  /** Is aborted by `close`. */
+  get signal(): AbortSignal {
+    return this.isClosed ? AbortSignal.abort() : (this.closing ??= new AbortController()).signal;
   }
 
   begin(place: Outlook["place"] = "remote"): Visit {
@@ -106,8 +110,7 @@ export class Visits {
 
   close(): void {
     this.isClosed = true;
-    // Without a reason, each statement would pay for an exception and its stack.
-    this.closing.abort(null);
+    this.closing?.abort();
     for (const leave of this.waiting) leave();
     for (const { id } of this.visits.splice(0)) void network().end(id);
   }

@@ -86,6 +86,8 @@ export interface Relation {
   readonly fields: readonly Field[];
   /** An estimate, for a file that does not say. */
   readonly rowCount: number;
+  /** `rowCount` is exact, and was not merely read from a file. */
+  readonly isCounted?: boolean;
   /** Where the relation can say so itself: it differs whenever the rows may, in any session. */
   readonly version?: string;
   /** It lies in files of which one column is read far sooner than all, and a filter spares most of the others. */

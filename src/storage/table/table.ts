@@ -78,6 +78,7 @@ export class Table implements Relation, RefCounted {
   readonly name: string;
   readonly fields: readonly Field[];
   readonly rowCount: number;
+  readonly isCounted = true;
   private holders = 0;
 
   constructor(contents: TableContents) {

@@ -112,6 +112,7 @@ const pipeline = v.looseObject({
 });
 
 const settings = v.looseObject({
+  optimize_from_rows: v.optional(amount, 0),
   ...v.entriesFromList(["fusion", "simd", "optimizer", "column_cache", "skipping", "integer_division"], v.boolean()),
   ...v.entriesFromList(
     [
@@ -137,7 +138,7 @@ const settings = v.looseObject({
 });
 
 /** The compiler holds it to the type, so a field that becomes required must be added here too. */
-export const REPORT: v.GenericSchema<Report> = v.looseObject({
+export const REPORT: v.GenericSchema<unknown, Report> = v.looseObject({
   settings,
   plan,
   steps: optional(v.array(v.looseObject({ rule: text, explanation: text, plan: stepNode, removed: v.array(text) }))),
