@@ -56,30 +56,29 @@ export class Helper {
       .then(() => (this.loading = undefined), crashThread) as Promise<void>;
   }
 
-  /** Most jobs are over before a helper has loaded, so only a profile waits for one that has not begun. */
+  /** Most jobs are over before a helper has loaded, so none waits for one that has not begun. */
   call(job: Job, letter: Letter | undefined): Dismiss {
-    const isAwaited = job.kind === "pipeline" && job.isLogged;
-    if (this.isMailboxTaken) return this.send(job, isAwaited);
+    if (this.isMailboxTaken) return this.send(job);
     if (!letter || job.stop !== this.visitStop) this.mailbox.endVisit();
-    return letter ? this.offer(letter, job.stop, isAwaited) : this.send(job, isAwaited);
+    return letter ? this.offer(letter, job.stop) : this.send(job);
   }
 
-  private send(job: Job, isAwaited: boolean): Dismiss {
+  private send(job: Job): Dismiss {
     let outcome: Promise<Outcome<Results>> | undefined;
     const join = (): unknown => (outcome ??= this.thread.run(job));
-    if (this.loading && !isAwaited) void this.loading.then(join);
+    if (this.loading) void this.loading.then(join);
     else join();
     return () => (outcome ??= Promise.resolve(NO_RESULTS));
   }
 
-  private offer(letter: Letter, stop: StopFlag, isAwaited: boolean): Dismiss {
+  private offer(letter: Letter, stop: StopFlag): Dismiss {
     const { mailbox } = this;
     this.isMailboxTaken = true;
     this.visitStop = stop;
     const visit = mailbox.offer(letter);
     if (visit !== undefined) this.thread.visit(mailbox.buffer, visit, stop).catch(crashThread);
     return async () => {
-      const isWithdrawn = !isAwaited && mailbox.withdraw();
+      const isWithdrawn = mailbox.withdraw();
       if (!isWithdrawn) await mailbox.untilAnswered();
       this.isMailboxTaken = false;
       return isWithdrawn ? NO_RESULTS : mailbox.read<Outcome<Results>>();
