@@ -1,5 +1,5 @@
 import { noTraffic } from "../../types/api/traffic.ts";
-import { cancelled, QueryError, unwrap } from "../../types/diagnostic.ts";
+import { cancelled, unwrap } from "../../types/diagnostic.ts";
 import type { ByteSource } from "../source.ts";
 import { network } from "./link.ts";
 import {
@@ -12,6 +12,7 @@ import {
   type Step,
   type Version,
 } from "./protocol.ts";
+import { VersionChecks } from "./version-checks.ts";
 
 let lastVisit = 0;
 
@@ -19,10 +20,7 @@ let lastVisit = 0;
 export class Visits {
   /** False for a statement that must only read, or that has run before. */
   readonly mayChange: boolean;
-  /** Lets it read the versions that are cached while it asks about them. Then it must show nothing until `areCurrent`. */
-  mayPresume = false;
-  /** By `requestKey`, or a local file's identity. */
-  private readonly checks = new Map<string, Promise<boolean>>();
+  readonly versions = new VersionChecks();
   private readonly limits: Limits;
   private readonly visits: Visit[] = [];
   /** By `requestKey`. */
@@ -53,39 +51,13 @@ export class Visits {
   /** For a `Visit`. */
   open(visit: number, location: Location, listed: Version | undefined): Promise<Opened> {
     const open = async (): Promise<Opened> => {
-      const opened = unwrap(await network().open(visit, location, listed, this.mayPresume));
-      if (opened.presumed) this.checks.set(key, network().isCurrent(visit, location, opened.presumed));
+      const opened = unwrap(await network().open(visit, location, listed, this.versions.offerToPresume()));
+      if (opened.presumed) this.versions.add(key, network().isCurrent(visit, location, opened.presumed));
       return opened;
     };
     const key = requestKey(location);
     if (!this.opened.has(key)) this.opened.set(key, open());
     return this.opened.get(key)!;
-  }
-
-  /** Makes a check of a local file once, and waits for it unless the statement may presume that it will pass. */
-  confirm(identity: string, check: () => Promise<void>): Promise<void> | void {
-    if (!this.mayPresume) return check();
-    if (!this.checks.has(identity))
-      this.checks.set(
-        identity,
-        check().then(
-          () => true,
-          () => false,
-        ),
-      );
-  }
-
-  /** For a query that turns out to change something, which cannot be discarded. It starts again if it may have presumed. */
-  stopPresuming(): void {
-    if (this.mayPresume && this.opened.size + this.checks.size > 0)
-      throw new QueryError({ code: "stale-plan", message: "The versions of the files must be confirmed first." });
-    this.mayPresume = false;
-  }
-
-  /** Whether every version that was presumed has been confirmed. */
-  async areCurrent(): Promise<boolean> {
-    for (const check of this.checks.values()) if (!(await check)) return false;
-    return true;
   }
 
   /** Brings each visit's `traffic` up to date, and waits until the disk cache has what came. */

@@ -173,7 +173,7 @@ export class Files {
       return source;
     }
     if (!known) return remote.source(name) ?? this.locate(name);
-    return currentSource(known, (check) => remote.visits.confirm(known.identity, check));
+    return currentSource(known, (check) => remote.visits.versions.confirm(known.identity, check));
   }
 
   private forget(name: string): void {

@@ -20,7 +20,7 @@ export async function attempt<T>(
   run.endStatement();
   for (let frugality = 0, isFirst = true; ; isFirst = false) {
     await run.beginAttempt(frugality);
-    run.visits!.mayPresume = isUnseen && isFirst;
+    run.visits!.versions.mayPresume = isUnseen && isFirst;
     const loadMissed = watchMissedModules();
     try {
       const result = await work();

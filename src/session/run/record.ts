@@ -75,6 +75,6 @@ export class RunRecord {
 
   /** Those of a file's presumed version wait until it has been confirmed. */
   private async keepFirstRows(context: QueryContext, rows: Rows): Promise<void> {
-    if ((await context.visits?.areCurrent()) !== false && this.context === context) this.firstRows = rows;
+    if ((await context.visits?.versions.areCurrent()) !== false && this.context === context) this.firstRows = rows;
   }
 }

@@ -88,7 +88,7 @@ export class Run {
 
   /** False if the attempt presumed a version of a remote file that is not its server's. The next one then asks anew. */
   async hasReadCurrentFiles(): Promise<boolean> {
-    if (await this.visits!.areCurrent()) return true;
+    if (await this.visits!.versions.areCurrent()) return true;
     this.endStatement();
     return false;
   }

@@ -55,7 +55,7 @@ export function callSessionFunction(
     case "currval": {
       const text = constant("VARCHAR") as string | null;
       if (text === null) return literal(null, BIGINT, span);
-      if (name === "nextval") running?.visits?.stopPresuming();
+      if (name === "nextval") running?.visits?.versions.stopPresuming();
       const { sequence } = catalog.require("sequence", { ...splitName(text), span });
       return apply(sequenceFunction(name, running?.draws.from(sequence) ?? sequence), [], span);
     }

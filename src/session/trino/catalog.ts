@@ -114,7 +114,7 @@ export class TrinoCatalog implements Attachment {
     if (!visits) return new UnreadRelation(this.name, this.knownSchemas.get(sql));
     if (!visits.mayChange && !isQuery(sql))
       throw invalidQuery(`Only a query can be sent to "${this.name}" here, as it may run many times.`);
-    if (!isQuery(sql)) visits.stopPresuming();
+    if (!isQuery(sql)) visits.versions.stopPresuming();
     const { connection, texts } = this.stateOf(visits, zone);
     if (!texts.has(sql))
       texts.set(
