@@ -3,8 +3,17 @@ import { sumOf } from "./collections.ts";
 const UNITS = ["bytes", "KiB", "MiB", "GiB"];
 
 export function formatBytes(bytes: number): string {
+  return formatRounded(bytes, Math.round);
+}
+
+/** As DuckDB shows a limit, which it never overstates. */
+export function formatLimit(bytes: number): string {
+  return formatRounded(bytes, Math.floor);
+}
+
+function formatRounded(bytes: number, round: (tenths: number) => number): string {
   const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${(bytes / 1024 ** power).toFixed(power && 1)} ${UNITS[power]}`;
+  return `${(round((10 * bytes) / 1024 ** power) / 10).toFixed(power && 1)} ${UNITS[power]}`;
 }
 
 const SIZE = /^\s*((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(?:([kmgt])(?:(i)?b)?|(kilo|mega|giga|tera)?bytes?|b)?\s*$/i;

@@ -1,3 +1,5 @@
+import { formatLimit } from "./bytes.ts";
+
 /** Named as `SET` spells them. */
 export interface Settings {
   /** Compile a whole expression tree, and the aggregate it feeds, into one loop. */
@@ -35,3 +37,11 @@ export interface Settings {
 
 /** Settings as a caller writes them, such as `{ memory_limit: "1GB", simd: false }`. */
 export type SettingsInput = { readonly [Name in keyof Settings]?: Settings[Name] | string | undefined };
+
+const SIZES = new Set(["memory_limit", "max_temp_directory_size", "disk_cache_limit"]);
+
+/** A setting's value as SQL shows it. */
+export function shownSetting(name: string, value: Settings[keyof Settings]): string | number | boolean {
+  if (SIZES.has(name)) return formatLimit(value as number);
+  return name === "default_null_order" ? String(value).toUpperCase() : value;
+}

@@ -40,3 +40,13 @@ test.each([
 ])("%s fails", async (sql, code, message) => {
   await expect(db.query(sql)).rejects.toMatchObject({ code, message });
 });
+
+test.each(["memory_limit", "max_temp_directory_size"])("%s is shown as DuckDB shows it", async (name) => {
+  await db.query(`SET ${name} = '2GB'`);
+  await oracle.run(`SET ${name} = '2GB'`);
+  await expectSame(
+    db,
+    oracle,
+    `SELECT current_setting('${name}'), value FROM duckdb_settings() WHERE name = '${name}'`,
+  );
+});

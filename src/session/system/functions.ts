@@ -4,6 +4,7 @@ import { lastValue } from "../../functions/scalar/sequence.ts";
 import { expressionName } from "../../lang/sql/names/expression.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Settings } from "../../types/settings.ts";
+import { shownSetting } from "../../types/settings.ts";
 import { type Catalog, DATABASE, MAIN, TEMP } from "../catalog.ts";
 import { SECRET_FUNCTIONS, type Secrets } from "../remote/secrets.ts";
 import { indexSql, sequenceSql, tableSql } from "./definitions.ts";
@@ -164,7 +165,8 @@ export const SYSTEM_FUNCTIONS: Readonly<Record<string, SystemFunction>> = {
   },
   duckdb_settings: {
     columns: "name, value",
-    rows: ({ settings }) => Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
+    rows: ({ settings }) =>
+      Object.entries(settings).map(([name, value]) => ({ name, value: String(shownSetting(name, value)) })),
   },
   duckdb_variables: PRAGMAS.pragma_show_variables!,
 };

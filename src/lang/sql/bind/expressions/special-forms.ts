@@ -2,7 +2,7 @@
 import { attempt } from "../../../../expr/attempt.ts";
 import { type Expr, isVolatile, literal } from "../../../../expr/expr.ts";
 import { foldConstants } from "../../../../expr/fold.ts";
-import { formatBytes } from "../../../../types/bytes.ts";
+import { shownSetting } from "../../../../types/settings.ts";
 import { invalidQuery, typeMismatch, unsupported } from "../../../../types/diagnostic.ts";
 import { BIGINT, BOOLEAN, VARCHAR } from "../../../../types/sql-type.ts";
 import type { NestedValue } from "../../../../types/value.ts";
@@ -91,8 +91,7 @@ function bindSetting({ args, span }: CallNode, bind: Bind, { environment }: Clau
   if (typeof constant !== "string") throw invalidQuery("current_setting needs a constant name.", span);
   const [name, value] = Object.entries(environment.context.settings).find(([known]) => sameName(known, constant)) ?? [];
   if (name === undefined) throw unsupported(`The setting "${constant}"`, span);
-  if (name === "memory_limit") return literal(formatBytes(value), VARCHAR, span);
-  if (typeof value === "number") return literal(BigInt(value), BIGINT, span);
-  if (typeof value === "boolean") return literal(value, BOOLEAN, span);
-  return literal(name === "default_null_order" ? value.toUpperCase() : value, VARCHAR, span);
+  const shown = shownSetting(name, value);
+  if (typeof shown === "number") return literal(BigInt(shown), BIGINT, span);
+  return literal(shown, typeof shown === "boolean" ? BOOLEAN : VARCHAR, span);
 }
