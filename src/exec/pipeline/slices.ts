@@ -82,7 +82,9 @@ export class SlicePass<Param extends string = never> {
 }
 
 function sourceOf(slices: readonly Slice[]): MorselSource {
-  return memorySource(slices.map(({ from, to, note }) => [{ columns: [{ data: note, validity: 0 }], from, to }]));
+  // Slices that share their columns make a shorter letter to the helpers.
+  const byNote = new Map(slices.map(({ note }) => [note, [{ data: note, validity: 0 }]]));
+  return memorySource(slices.map(({ from, to, note }) => [{ columns: byNote.get(note)!, from, to }]));
 }
 
 export async function forEachSlice(owner: Owner, name: string, items: number, body: SliceBody<never>): Promise<void> {

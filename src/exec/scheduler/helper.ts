@@ -51,9 +51,9 @@ export class Helper {
     this.mailbox = new Mailbox(index);
     const port = createNetworkPort();
     void this.thread.connect(transfer(port, [port]));
-    this.loading = this.thread
-      .start(heap.wasm, index)
-      .then(() => (this.loading = undefined), crashThread) as Promise<void>;
+    this.loading = this.thread.start(heap.wasm, index).then(() => {
+      this.loading = undefined;
+    }, crashThread);
   }
 
   /** Most jobs are over before a helper has loaded, so none waits for one that has not begun. */

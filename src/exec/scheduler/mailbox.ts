@@ -19,9 +19,12 @@ const BLOCK_MS = 2;
 /** Waking a thread takes about half as long, and most waits are shorter. */
 const SPIN_MS = 0.25;
 
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
 /** Undefined if it is too long. */
 export function letterOf(value: unknown, code: Uint8Array = new Uint8Array()): Letter | undefined {
-  const text = new TextEncoder().encode(JSON.stringify(value));
+  const text = encoder.encode(JSON.stringify(value));
   return text.length + code.length <= MOST_LETTER_BYTES ? { text, code } : undefined;
 }
 
@@ -46,7 +49,7 @@ export class Mailbox {
   }
 
   read<T>(): T {
-    return JSON.parse(new TextDecoder().decode(this.bytes.slice(0, this.words[Word.textBytes]))) as T;
+    return JSON.parse(decoder.decode(this.bytes.slice(0, this.words[Word.textBytes]))) as T;
   }
 
   readCode(): Uint8Array<ArrayBuffer> {
