@@ -22,9 +22,12 @@ const QUERIES = {
   "groups of strings": "SELECT count(*), sum(length(url) * s) FROM (SELECT url, sum(i) AS s FROM t GROUP BY url)",
   "groups in a sparse array": "SELECT sum(k * s) FROM (SELECT i * 7 % 500009 AS k, sum(n) AS s FROM t GROUP BY k)",
   "runs that cross morsels": "SELECT count(*), max(c) FROM (SELECT count(*) AS c FROM t GROUP BY i // 777 * 1000003)",
-  "a join with a large directory": "SELECT count(*), sum(a.i * b.n) FROM t a JOIN t b USING (wide)",
+  "a join with a large directory":
+    "SELECT count(*), sum(a.i * b.n) FROM t a JOIN t b ON a.wide + sign(a.i % 4) = b.wide",
   "a join with a small side":
     "SELECT count(*), sum(a.i * b.n) FROM t a JOIN (FROM t WHERE i < 40000) b ON a.url = b.url",
+  "a join on many close integers, some NULL":
+    "SELECT count(*), sum(a.i * b.n) FROM t a JOIN (SELECT nullif(i * 7 % 300007, i % 9) AS k, n FROM t) b ON k = a.i * 2",
   "a semi join": "SELECT sum(i) FROM t WHERE i * 3 IN (SELECT i FROM t WHERE n < 10)",
   "a sort by strings with long prefixes": inOrder("url DESC NULLS FIRST"),
   "a sort of few strings": inOrder("url", 33000),
@@ -55,4 +58,21 @@ test.each([
 ])("an error in %s is the query's, and the next query runs", async (_, sql, message) => {
   await expect(db.query(sql)).rejects.toThrow(message);
   await expectSame(db, oracle, QUERIES["many groups"]);
+});
+
+test("a cancel reaches the helpers, and frees what they held", async () => {
+  const { memoryUsed } = await db.status();
+  const stopping = new AbortController();
+  const endless = db.query("SELECT sum(xor(a.i, b.i) % 7) FROM t a, t b, t c WHERE xor(a.n, c.n) <> b.n", {
+    signal: stopping.signal,
+    onProgress: () => stopping.abort(),
+  });
+  await expect(endless).rejects.toMatchObject({ code: "cancelled" });
+  await expectSame(db, oracle, QUERIES["a semi join"]);
+  expect(await db.status()).toMatchObject({ memoryUsed });
+});
+
+test("sixteen workers group within a low memory limit", async () => {
+  const memory_limit = `${Math.ceil((await db.status()).memoryUsed / 1e6) + 24}MB`;
+  await expectSame(db, oracle, QUERIES["groups of strings"], { settings: { memory_limit } });
 });

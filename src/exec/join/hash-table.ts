@@ -10,11 +10,9 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
 import { selectWhileUseful } from "../pipeline/select-while-useful.ts";
 import type { BuildSide } from "./build-side.ts";
-import { type Chaining, isChained, pushOnChain, setBits, type Visit, visitRows } from "./row-passes.ts";
+import { bitmapOfHashes, Entry } from "./hash-directory.ts";
+import { type Chaining, isChained, pushOnChain, type Visit, visitRows } from "./row-passes.ts";
 import type { HeadOf, JoinTable } from "./table.ts";
-
-/** An entry has the first row of a key's chain, and the key's hash. It is zeros while it is free. */
-const Entry = { head: 0, hash: 4, bytes: 8 } as const;
 
 /** Up to this many rows get a roomy directory, which stays in the cache. */
 const FEW_ROWS = 2 ** 13;
@@ -39,12 +37,12 @@ export class HashJoinTable implements JoinTable {
   private readonly entryBits: number;
   private readonly bitmapBits: number;
   private directory: Address = 0;
-  private bitmap: Address = 0;
+  /** Made when a probe first wants it. */
+  private bitmap: Address | undefined;
 
   static async over(side: BuildSide, keys: readonly JoinKey[], { link, withNullIn }: Chaining): Promise<HashJoinTable> {
     const table = new HashJoinTable(side, keys, link);
     table.directory = await side.allocateZeroed(table.bytes);
-    table.bitmap = await side.allocateZeroed(Math.floor(2 ** table.bitmapBits / 8));
     table.followers = await table.insert(withNullIn);
     return table;
   }
@@ -74,7 +72,7 @@ export class HashJoinTable implements JoinTable {
     const codes = (keys.length === 1 && layout.kind === "dictionary" && layout.shared?.size) || Infinity;
     const isByCode = ROWS_PER_CODE * codes <= pipeline.maxRows;
     let hashIn: HashOf = (row) => this.hashOf(valuesOf(row));
-    if (this.bitmapBits > 0 && !isByCode) hashIn = this.lookAhead(pipeline, keys, hashIn, dropsMisses);
+    if (this.bitmapBits > 0 && !isByCode) hashIn = await this.lookAhead(pipeline, keys, hashIn, dropsMisses);
 
     const headOf: HeadOf = (row) => {
       const { stage } = row;
@@ -96,13 +94,19 @@ export class HashJoinTable implements JoinTable {
    * Hashes a vector's keys, and brings their entries and rows into the cache. These are separate loops, as Wasm has no
    * prefetch, and short loops let the processor overlap their cache misses. Returns how a row's hash is read.
    */
-  private lookAhead(pipeline: Pipeline, keys: readonly Expr[], hashIn: HashOf, dropsMisses: boolean): HashOf {
+  private async lookAhead(
+    pipeline: Pipeline,
+    keys: readonly Expr[],
+    hashIn: HashOf,
+    dropsMisses: boolean,
+  ): Promise<HashOf> {
     const { frame, rows } = pipeline;
     const hashes = pipeline.vector(4);
     const stored: HashOf = (row) => row.item(hashes, 4, rows).loadInvariant("u32");
     pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) => row.item(hashes, 4).store(hashIn(row)));
     // Few misses are left once the scan has tested a key.
     if (dropsMisses && !this.keys.some((key) => pipeline.matchedKeys.has(key))) {
+      this.bitmap ??= await bitmapOfHashes(this.side, this.directory, this.entryBits, this.bitmapBits);
       const [bitmap, shift] = [frame.argument(this.bitmap), frame.argument(32 - this.bitmapBits)];
       selectWhileUseful(pipeline, primitiveName("select_bitmap", keys), undefined, (row) => {
         const bit = stored(row).shr(row.stage.i32(shift));
@@ -179,12 +183,12 @@ export class HashJoinTable implements JoinTable {
 
   /** Gives the number of followers. */
   private async insert(withNullIn: readonly Expr[]): Promise<number> {
-    const { keys, link, directory, bitmap, entryBits, bitmapBits } = this;
-    const args = { directory, bitmap, entryShift: 32 - entryBits, bitShift: 32 - bitmapBits };
+    const { keys, link, directory, entryBits } = this;
+    const args = { directory, entryShift: 32 - entryBits };
     type Argument = keyof typeof args;
     const { count } = await visitRows(this.side, {
       name: "insert_hash",
-      variant: [link, bitmapBits > 0, keys.map(({ nullsEqual }) => Number(nullsEqual === true)).join("")].join("_"),
+      variant: [link, keys.map(({ nullsEqual }) => Number(nullsEqual === true)).join("")].join("_"),
       fields: [...keys.map(({ right }) => right), ...withNullIn],
       args,
       target: { bytes: this.bytes, isIndexedByKey: false },
@@ -209,9 +213,6 @@ export class HashJoinTable implements JoinTable {
                 return b.bool(true);
               },
             });
-            if (bitmapBits === 0) return;
-            const bit = hash.shr(argument("bitShift", "i32"));
-            setBits(argument("bitmap", "ptr").at(bit.shr(5), 4), b.i32(1).shl(bit), isShared);
           },
         );
         return follows.get();

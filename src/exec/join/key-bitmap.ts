@@ -22,6 +22,8 @@ const DENSE_BITS_PER_ROW = 8;
 
 /** Setting a bit atomically takes this many times as long. */
 const ATOMIC_SLOWDOWN = 6;
+/** So each worker sets those of a copy, if there are this many rows for each word that has to be merged. */
+const ROWS_PER_COPIED_WORD = 4;
 
 /** What is known of an integer key of a build side. Keys that are too far apart have no bitmap. */
 export interface IntegerKeys {
@@ -85,30 +87,34 @@ export class KeyBitmap {
   static async of(side: BuildSide, key: Expr, range: Range): Promise<KeyBitmap> {
     const bitmap = new KeyBitmap(side, range, await side.allocateZeroed(8 * wordsFor(spanOf(range))));
     const { bits, ranks, span } = bitmap;
+    const { heap, settings, mode } = side.context;
+    const words = wordsFor(span);
+    const hasCopies =
+      mode !== "compile" &&
+      side.rowCount >= Math.max(MIN_PARALLEL_ROWS, ROWS_PER_COPIED_WORD * words * (settings.threads - 1));
+    const copies: Address[] = [];
+    while (hasCopies && copies.length + 1 < settings.threads) copies.push(await side.allocateZeroed(8 * words));
     const { count } = await visitRows(side, {
       name: "set_bits",
       fields: [key],
-      args: { bits, min: range.min },
-      isSerial: side.context.settings.threads < ATOMIC_SLOWDOWN,
+      args: { bits: hasCopies ? [bits, ...copies] : bits, min: range.min },
+      isSerial: !hasCopies && settings.threads < ATOMIC_SLOWDOWN,
       target: { bytes: span / 8, isIndexedByKey: true },
       visit({ b, fields, argument, isShared }) {
         const { value, valid } = fields[0] as Datum<Exact>;
         const offset = value.to("u32").sub(argument("min", "u32"));
         const word = argument("bits", "ptr").at(offset.shr(5), 4).note("target");
-        b.if(valid, () => setBits(word, b.i32(1).shl(offset), isShared));
+        b.if(valid, () => setBits(word, b.i32(1).shl(offset), isShared && !hasCopies));
         return valid;
       },
     });
-    if (side.context.mode === "compile") return bitmap;
-    const rank = kernel(side.context.heap, "rank_bits", ["ptr", "ptr", "i32"], (b, words, before, wordCount) => {
-      const total = b.variable(b.i32(0));
-      b.for(0, wordCount, (i) => {
-        before.at(i, 4).store(total.get());
-        total.set(total.get().add(words.gather("u64", i).unary("popcnt").to("i32")));
-      });
-      return [total.get()];
-    });
-    [bitmap.count, bitmap.rowCount] = [rank(bits, ranks, wordsFor(span)), count];
+    if (mode === "compile") return bitmap;
+    for (const copy of copies) {
+      mergeBits(heap, bits, copy, words);
+      heap.free(copy);
+    }
+    bitmap.count = rankBits(heap, bits, ranks, words);
+    bitmap.rowCount = count;
     return bitmap;
   }
 
@@ -167,6 +173,35 @@ export class KeyBitmap {
       return word.loadInvariant("u32").shr(offset).and(1).asBool();
     };
   }
+}
+
+function mergeBits(heap: Heap, into: Address, from: Address, words: number): void {
+  kernel(heap, "merge_bits", ["ptr", "ptr", "i32"], (b, target, source, bytes) =>
+    b.for(
+      0,
+      bytes,
+      (at) =>
+        target.add(at).store(
+          target
+            .add(at)
+            .load("u64", 0, 2)
+            .or(source.add(at).load("u64", 0, 2)),
+        ),
+      16,
+    ),
+  )(into, from, 8 * words);
+}
+
+/** Gives the number of bits that are set. */
+function rankBits(heap: Heap, bits: Address, ranks: Address, words: number): number {
+  return kernel(heap, "rank_bits", ["ptr", "ptr", "i32"], (b, first, before, count) => {
+    const total = b.variable(b.i32(0));
+    b.for(0, count, (i) => {
+      before.at(i, 4).store(total.get());
+      total.set(total.get().add(first.gather("u64", i).unary("popcnt").to("i32")));
+    });
+    return [total.get()];
+  })(bits, ranks, words);
 }
 
 function wordsFor(span: number): number {

@@ -42,7 +42,8 @@ export interface Pass<Name extends string> {
   readonly name: string;
   readonly variant?: string;
   readonly fields: readonly Expr[];
-  readonly args: Readonly<Record<Name, number | bigint>>;
+  /** A list has a value for each worker. */
+  readonly args: Readonly<Record<Name, number | bigint | readonly number[]>>;
   readonly isSerial?: boolean;
   /** For the cost model: the memory behind the addresses that are noted as `target`, and whether the key indexes it. */
   readonly target?: { readonly bytes: number; readonly isIndexedByKey: boolean };
@@ -69,8 +70,9 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
   // A worker's cells are its count, the arguments, and what a kernel must know of the rows.
   const cells = [0, ...names.map((name) => pass.args[name]), ...placesOf(side, pass.fields)];
   const state = side.context.workerState(cells.length * CELL_BYTES);
-  for (const address of state.addresses)
-    cells.forEach((value, i) => heap.view.setBigInt64(address + i * CELL_BYTES, BigInt(value), true));
+  for (const [worker, address] of state.addresses.entries())
+    for (const [i, value] of cells.entries())
+      heap.view.setBigInt64(address + i * CELL_BYTES, BigInt(typeof value === "object" ? value[worker]! : value), true);
   const offsetOf = (name: Name): number => (1 + names.indexOf(name)) * CELL_BYTES;
 
   const stageLoop: StageLoop = (own, isShared, fieldsOf, eachRow) => {

@@ -1,5 +1,5 @@
 import { transfer, type Remote, wrap } from "comlink";
-import { createNetworkPort, useNetworkPort } from "../../io/remote/link.ts";
+import { createNetworkPort, adoptNetworkPort } from "../../io/remote/link.ts";
 import type { StopFlag } from "../../io/stop-flag.ts";
 import { crashThread, startHelper } from "../../io/threads.ts";
 import { encodingOf } from "../../jit/module.ts";
@@ -91,7 +91,7 @@ export class HelperThread {
   private worker!: JobWorker;
 
   connect(network: MessagePort): void {
-    useNetworkPort(network);
+    adoptNetworkPort(network);
   }
 
   start(memory: WebAssembly.Memory, index: number): void {

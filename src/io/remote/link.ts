@@ -12,7 +12,7 @@ export function network(): Remote<Network> {
   return (line ??= givenPort ? wrap(givenPort) : start());
 }
 
-/** On the engine's thread: a port for a worker to pass to `useNetworkPort`. */
+/** On the engine's thread: a port for a worker to pass to `adoptNetworkPort`. */
 export function createNetworkPort(): MessagePort {
   const { port1, port2 } = new MessageChannel();
   unansweredPorts.push(port1);
@@ -20,7 +20,7 @@ export function createNetworkPort(): MessagePort {
   return port2;
 }
 
-export function useNetworkPort(port: MessagePort): void {
+export function adoptNetworkPort(port: MessagePort): void {
   givenPort = port;
 }
 
