@@ -140,3 +140,13 @@ test("bytes are decoded, refused and written as in DuckDB", async () => {
   const rows = `(SELECT unhex(unnest(string_split('${blobs}', ','))) AS bytes)`;
   await expectSame(db, oracle, `SELECT bytes, hex(try(decode(bytes))) AS decoded FROM ${rows}`);
 });
+
+test("text is cut into a list's elements as in DuckDB", async () => {
+  const pieces = [",", ",", ", ", " ", "a", "NULL", "'b'", "'NULL'", `"c, ']"`, "''", "' d '", "'e\\'f'", "[1]", "'"];
+  const lists = Array.from(
+    { length: 2000 },
+    () => `[${Array.from({ length: below(5) }, () => pick(pieces)).join("")}]`,
+  );
+  const rows = `(SELECT unnest(string_split('${lists.join("|").replaceAll("'", "''")}', '|')) AS s)`;
+  await expectSame(db, oracle, `SELECT s, TRY_CAST(s AS VARCHAR[]) AS list FROM ${rows}`);
+});

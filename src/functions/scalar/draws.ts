@@ -8,7 +8,7 @@ import type { BoundScalar } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 
 export const DRAWS = 2 ** 32;
-export const BLOCK_ROWS = 1024;
+export const BLOCK_ROWS = 2048;
 
 /** Thirty-two bits, so that four lanes fit a register. */
 function scramble(counter: Value, key: Value): Value {

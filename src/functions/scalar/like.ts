@@ -5,7 +5,7 @@ import { BOOLEAN, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { find, hasAt, startsCharacter } from "../text/strings.ts";
+import { find, findRare, hasAt, startsCharacter } from "../text/strings.ts";
 import { oneOf } from "../text/bytes.ts";
 import { emitLower, lowerCase } from "./text-case.ts";
 
@@ -111,7 +111,7 @@ function matchPieces(k: Kernel, text: Text, pieces: readonly string[]): Value {
     );
     let from = prefix.length;
     for (const piece of middle) {
-      const at = find(text, piece, from, end);
+      const at = findRare(text, piece, from, end);
       exit(at.lt(0));
       from = at.add(piece.length);
     }

@@ -5,7 +5,7 @@ import { BIGINT, BOOLEAN, INTEGER, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
-import { characterCount, find, hasAt } from "../text/strings.ts";
+import { characterCount, find, findRare, hasAt } from "../text/strings.ts";
 
 function hasAtEdge(offset: (text: Text, part: Text) => Value): ScalarDefinition["overloads"] {
   const emit = ({ b }: Kernel, text: Text, part: Text): Value => {
@@ -46,7 +46,7 @@ export const TEXT_SEARCHES: readonly ScalarDefinition[] = [
     overloads: (args) =>
       args.length === 2 && args.every(({ type }) => type.id === "NULL")
         ? []
-        : [strict([VARCHAR, VARCHAR], BOOLEAN, (_, text: Text, needle: Text) => find(text, needle).ge(0))],
+        : [strict([VARCHAR, VARCHAR], BOOLEAN, (_, text: Text, needle: Text) => findRare(text, needle).ge(0))],
   },
   {
     name: "starts_with",

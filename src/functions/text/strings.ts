@@ -58,7 +58,14 @@ const skipCharacters = defineRoutine("skip_characters", ["ptr", "i32", "i32"], [
 export function bytesOfCharacters({ data, length }: Bytes, count: Exact): Value {
   const held = clampedLength(count);
   if (held.constant === LENGTHS.min) return data.b.i32(0);
-  return held.constant === LENGTHS.max ? length : skipCharacters(data.b, data, length, held.to("i32"))[0];
+  if (held.constant === LENGTHS.max) return length;
+  const skipped = (): Value => skipCharacters(data.b, data, length, held.to("i32"))[0];
+  if (held.constant === undefined || held.constant > 8n) return skipped();
+  // So few characters are mostly ASCII, which one word shows.
+  const bytes = data.b.variable(length.min(held.constant));
+  const highBits = BigInt.asUintN(8 * Number(held.constant), 0x8080_8080_8080_8080n);
+  data.b.if(data.load("u64").and(highBits).ne(0).note("rare"), () => bytes.set(skipped()));
+  return bytes.get();
 }
 
 /** The characters from `from` up to but not including `to`, counted from zero. Either may lie outside the string. */
@@ -98,6 +105,41 @@ const findBytes = defineRoutine(
 /** The byte offset of the first `needle` that lies wholly between the offsets `from` and `to`, or -1. */
 export function find(text: Bytes, needle: Bytes, from: Value | number = 0, to = text.length): Value {
   return findBytes(text.data.b, text.data, from, to, needle.data, needle.length)[0];
+}
+
+/** Rules out 64 places at a time by three of the needle's bytes, so that most strings take no branch that is hard to predict. */
+const findRareBytes = defineRoutine(
+  "find_rare_bytes",
+  ["ptr", "i32", "i32", "ptr", "i32"],
+  ["i32"],
+  (b, data, from, to, needle, size) => {
+    const probes = [b.i32(0), size.shr(1), size.sub(1)].map((at) => ({
+      start: data.add(at),
+      byte: needle.add(at).load("u8").broadcast(16),
+    }));
+    const places = to.sub(size).add(1);
+    const lastBlock = places.sub(16).max(from);
+    const candidatesAt = (block: Value): Value =>
+      probes.map(({ start, byte }) => start.add(block).load("u8", 0, 16).eq(byte)).reduce((all, each) => all.and(each));
+    const searchFrom = (first: Value): void => {
+      const blocks = [0, 16, 32, 48].map((offset) => candidatesAt(first.add(offset).min(lastBlock)));
+      b.if(
+        blocks
+          .reduce((any, each) => any.or(each))
+          .any()
+          .note("seldom"),
+        () => b.return(findBytes(b, data, first, to, needle, size)[0]),
+      );
+    };
+    b.for(from, places, searchFrom, 64);
+    return [b.i32(-1)];
+  },
+);
+
+/** The same as `find`, for a needle that most strings lack, as a filter's is. */
+export function findRare(text: Bytes, needle: Bytes, from: Value | number = 0, to = text.length): Value {
+  const search = needle.length.constant ? findRareBytes : findBytes;
+  return search(text.data.b, text.data, from, to, needle.data, needle.length)[0];
 }
 
 function occurrencesOfByte(text: Bytes, block: Value, byte: Bytes): Value {
