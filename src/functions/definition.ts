@@ -119,6 +119,8 @@ export interface Ranks {
 export interface AggregateOverload extends Signature, Fold {
   /** The same result from each distinct row, with the number of times that it occurs as one more argument. */
   readonly ofTallies?: Fold | undefined;
+  /** The same result, sooner, where a state meets all its rows of a morsel one after another. */
+  readonly ofMorsels?: Fold | undefined;
   /** Its result for no rows, unless that is NULL. */
   readonly ofNoRows?: SqlValue | undefined;
   readonly modifiers?: Modifiers;

@@ -120,3 +120,13 @@ test.each([
   ["SELECT sum(c) WITHIN GROUP (ORDER BY c) FROM t", "WITHIN GROUP can only follow"],
   ["SELECT abs(c ORDER BY a) FROM t", "need an aggregate"],
 ])("%s fails", (sql, message) => expect(db.query(sql)).rejects.toThrow(message));
+
+test.each(["0", "i % 7", "i % 50000", "i // 9", "(i % 300) * 1e12"])(
+  "string_agg joins runs of any length by %s",
+  async (key) => {
+    const text = "CASE WHEN i % 11 > 0 THEN repeat(chr(97 + i::INT % 26), if(i % 9973 = 0, 9000, i % 5 * (i % 8))) END";
+    const sql = `SELECT sum(hash(k, x, y)) AS digest FROM (SELECT ${key} AS k, string_agg(${text}, '') AS x,
+    string_agg(${text}, ' and another, then ') AS y FROM range(140000) r(i) GROUP BY k)`;
+    for (const settings of [{}, { vector_size: 77 }]) await expectSame(db, oracle, sql, { settings });
+  },
+);

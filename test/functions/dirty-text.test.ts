@@ -150,3 +150,16 @@ test("text is cut into a list's elements as in DuckDB", async () => {
   const rows = `(SELECT unnest(string_split('${lists.join("|").replaceAll("'", "''")}', '|')) AS s)`;
   await expectSame(db, oracle, `SELECT s, TRY_CAST(s AS VARCHAR[]) AS list FROM ${rows}`);
 });
+
+test("hexadecimal integers, long doubles and the names of UTC are read as in DuckDB", async () => {
+  // The doubles past 2⁵³ are two apart, so these lie at a tie, or as near as their last digit.
+  const nearTie = `(9007199254740992 + i // 4) || '.' || repeat('0', i % 23) || i % 2`;
+  const casts = ["TINYINT", "BIGINT", "UBIGINT"].map(
+    (type) => `TRY_CAST('0x' || md5(i::VARCHAR)[:i % 19] AS ${type}) AS "${type}"`,
+  );
+  const doubles = [nearTie, "'0.' || hash(i) || hash(-i) || ['', 'e-7', 'E+12', 'x'][i % 4 + 1]"].map(
+    (text, n) => `TRY_CAST(${text} AS DOUBLE) AS d${n}`,
+  );
+  const zoned = "try_strptime('2024 ' || ['UTC', 'GMT', 'CET', 'GMT+1', 'UTCGMT'][i % 5 + 1], '%Y %Z') AS zoned";
+  await expectSame(db, oracle, `SELECT i, ${casts}, ${doubles}, ${zoned} FROM range(3000) r(i)`);
+});

@@ -103,3 +103,10 @@ test.each([
 ])("%s fails", async (expression, code) => {
   await expect(db.query(`SELECT ${expression}`)).rejects.toMatchObject({ code });
 });
+
+test("a needle is found at every place of a long string, and a short slice beside wide characters", async () => {
+  const text = "repeat('sial', 40)[:i % 150] || ['special', 'specia', 'é'][i % 7 % 3 + 1] || repeat('é-', i // 150)";
+  const calls =
+    "s LIKE '%special%', s LIKE 's%special%é%-', contains(s, 'a'), contains(s, 'lé'), s[:8], left(s, 3), s[2:4]";
+  await expectSame(db, oracle, `SELECT s, ${calls} FROM (SELECT ${text} AS s FROM range(4500) r(i))`);
+});

@@ -86,7 +86,7 @@ export class Calls {
   private place(input: Pipeline, call: AggregateCall): Placed {
     const { fn, distinct, span } = call;
     const isTallied = !distinct && fn.ofTallies !== undefined;
-    const fold = isTallied ? fn.ofTallies! : fn;
+    const fold = isTallied ? fn.ofTallies! : (!distinct && fn.ofMorsels) || fn;
     const shifted = distinct || isTallied ? undefined : asShifted(input, fold, call.args);
     const written = shifted ? [shifted.term] : call.args;
     const args = written.map((arg) => prepareInput(input, arg));

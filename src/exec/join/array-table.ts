@@ -80,7 +80,7 @@ export class ArrayJoinTable implements JoinTable {
       fields: [this.keys[0].right],
       args,
       target: { bytes, isIndexedByKey: true },
-      touches: followers > 0 ? entryOf : undefined,
+      touches: (isShared) => (isShared && followers > 0 ? [entryOf] : []),
       visit(visit) {
         const { b, row, fields, isShared } = visit;
         b.if(fields[0]!.valid, () => pushOnChain(entryOf(visit), row, 0, isShared && followers > 0));

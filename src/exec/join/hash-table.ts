@@ -5,6 +5,8 @@ import type { Address } from "../../storage/memory/memory.ts";
 import { compareStaged, notDistinct } from "../../storage/staged/compare.ts";
 import { type Coded, type Datum, present } from "../../storage/staged/datum.ts";
 import { hashOf } from "../../storage/staged/hash.ts";
+import type { Text } from "../../storage/staged/text.ts";
+import { representationOf } from "../../types/sql-type.ts";
 import { primitiveName } from "../pipeline/names.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { Row } from "../pipeline/row.ts";
@@ -192,17 +194,28 @@ export class HashJoinTable implements JoinTable {
       fields: [...keys.map(({ right }) => right), ...withNullIn],
       args,
       target: { bytes: this.bytes, isIndexedByKey: false },
-      touches: ({ fields, argument }: Visit<Argument>) =>
-        argument("directory", "ptr").at(this.hashOf(fields).shr(argument("entryShift", "i32")), Entry.bytes),
+      // Until a row is chained, its link holds its hash.
+      touches: () => [
+        ...keys.flatMap(({ right }, i) =>
+          representationOf(right.type) === "bytes"
+            ? [({ fields }: Visit<Argument>): Value => (fields[i]!.value as Text).data]
+            : [],
+        ),
+        ({ row, fields }): Value => {
+          row.store(this.hashOf(fields), link);
+          return row;
+        },
+        ({ row, argument }): Value =>
+          argument("directory", "ptr").at(row.load("u32", link).shr(argument("entryShift", "i32")), Entry.bytes),
+      ],
       visit: ({ b, row, fields, fieldsOf, argument, isShared }) => {
-        const follows = b.variable(b.bool(false));
+        const [follows, hash] = [b.variable(b.bool(false)), row.load("u32", link)];
+        row.store(b.constant("ptr", 0), link);
         b.if(
           this.canMatch(fields)
             .and(isChained(b, fields.slice(keys.length)))
             .note("usual"),
           () => {
-            const hash = this.hashOf(fields);
-            row.store(b.constant("ptr", 0), link);
             const keysOf = (other: Value): Datum[] => fieldsOf(other).slice(0, keys.length);
             this.search(argument("directory", "ptr"), argument("entryShift", "i32"), hash, fields, keysOf, {
               found: (entry) => follows.set(pushOnChain(entry, row, link, isShared)),

@@ -7,7 +7,7 @@ import { generalisedLayout } from "../../storage/column-kernels.ts";
 import { type ExactLayout, type Layout, layoutKey } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { kernel } from "../../storage/memory/runtime.ts";
-import { memorySource } from "../../storage/scan/morsel.ts";
+import { intoMorsels, memorySource } from "../../storage/scan/morsel.ts";
 import { type Datum, decode, loadDatum } from "../../storage/staged/datum.ts";
 import { rangeContains } from "../../types/sql-type.ts";
 import type { WorkerState } from "../context.ts";
@@ -21,6 +21,8 @@ import type { BuildSide } from "./build-side.ts";
 const MIN_REPORTED_ROWS = 2 ** 15;
 /** Fewer rows are visited by one worker in about the time that it takes to generate a pipeline for several. */
 export const MIN_PARALLEL_ROWS = 2 ** 18;
+/** What so many rows touch is still in the cache when they are visited. */
+const ROWS_PER_CALL = 2048;
 const CELL_BYTES = 8;
 
 /** What a pass stages its work on one row with. */
@@ -47,8 +49,8 @@ export interface Pass<Name extends string> {
   readonly isSerial?: boolean;
   /** For the cost model: the memory behind the addresses that are noted as `target`, and whether the key indexes it. */
   readonly target?: { readonly bytes: number; readonly isIndexedByKey: boolean };
-  /** An address that `visit` changes atomically. That waits for the cache alone, so a loop of plain loads goes first. */
-  readonly touches?: ((visit: Visit<Name>) => Value) | undefined;
+  /** Addresses that `visit` would wait for. Each is loaded first in a short loop, whose cache misses overlap. */
+  readonly touches?: (isShared: boolean) => readonly ((visit: Visit<Name>) => Value)[];
   /** Gives a `bool`, for the rows to be counted. */
   visit(visit: Visit<Name>): Value;
 }
@@ -88,7 +90,7 @@ export async function visitRows<Name extends string>(side: BuildSide, pass: Pass
       own.store(sum.get(), offset);
     };
     // Loads whose values go nowhere would be dropped.
-    if (isShared && pass.touches) sumAt(4, (visit) => pass.touches!(visit).load("i32"));
+    for (const touch of pass.touches?.(isShared) ?? []) sumAt(4, (visit) => touch(visit).load("i32"));
     sumAt(0, (visit) => pass.visit(visit));
   };
   if (side.rowCount < (mode === "run" ? MIN_PARALLEL_ROWS : MIN_REPORTED_ROWS))
@@ -144,7 +146,7 @@ function inKernel(side: BuildSide, pass: Pass<string>, cells: Address, firstPlac
   });
   const { bytes } = side.format;
   side.context.runDirectly(() => {
-    for (const { columns, from, to } of side.parts)
+    for (const { columns, from, to } of intoMorsels(side.parts, ROWS_PER_CALL).flat())
       run(cells, columns[0]!.data + from * bytes, columns[0]!.data + to * bytes, bytes);
   });
 }

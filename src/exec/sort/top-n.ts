@@ -114,14 +114,15 @@ export async function bestRows(
   return { format, order, parts };
 }
 
-/** Lanes turn most rows away by their first key, where it sorts after the worst row's. */
+/** Lanes, or after a filter a loop without a branch, turn most rows away by their first key, where it sorts after the worst row's. */
 function selectContenders(
   pipeline: Pipeline,
   lead: Expr,
   { field, descending, nullsFirst }: FieldOrder,
   { format, stateSlot, topSlot }: { format: RowFormat; stateSlot: Slot; topSlot: Slot },
 ): void {
-  if (!pipeline.usesLanes || !pipeline.traitsOf(lead, MAX_LANES)) return;
+  const isStoredNumber = lead.kind === "column" && /exact|float/.test(pipeline.stored(lead)?.layout.kind ?? "");
+  if (!pipeline.usesLanes || !(isStoredNumber || pipeline.traitsOf(lead, MAX_LANES))) return;
   select(pipeline, primitiveName("select_top", [lead]), lead.span, (row) => {
     const { stage } = row;
     const state = stage.pointer(stateSlot);

@@ -1,9 +1,9 @@
 import type { Exact } from "../../jit/exact.ts";
 import type { Datum } from "../../storage/staged/datum.ts";
 import type { ExactLayout } from "../../storage/layout.ts";
-import { copyOverrunning, Text } from "../../storage/staged/text.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { listType } from "../../types/nested-type.ts";
-import { BIT, HUGEINT, type Range, UNSIGNED_BIAS, VARCHAR } from "../../types/sql-type.ts";
+import { BIT, HUGEINT, type Range, UNSIGNED_BIAS } from "../../types/sql-type.ts";
 import { INTEGER_TYPES } from "../coercion.ts";
 import type { AggregateDefinition, AggregateOverload, Argument } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
@@ -14,42 +14,9 @@ import { collecting } from "./gather.ts";
 import { Intake } from "./intake.ts";
 import { listOfFirsts } from "./picks.ts";
 import type { Records } from "./records.ts";
+import { stringAgg } from "./string-agg.ts";
 
-const MAX_TEXT_BYTES = 2 ** 31 - 1;
 const MAX_BITS = 1_000_000_000n;
-
-function joined(k: Kernel, records: Records, separator: Text): Datum {
-  const { b } = k;
-  const length = b.variable(records.count.sub(1).max(0).to("i64").mul(separator.length.to("i64")));
-  // The strings lie far apart. This short loop keeps many cache misses in flight, and the copying then has none.
-  const touched = b.variable(b.i32(0));
-  records.forEach(([datum]) => {
-    const text = datum!.value as Text;
-    length.set(length.get().add(text.length.to("i64")));
-    touched.set(touched.get().xor(text.data.load("i32")).xor(text.data.add(text.length).load("i32")));
-  });
-  k.scratch(4).store(touched.get());
-  k.fail(length.get().gt(MAX_TEXT_BYTES), "limit-exceeded", "The result of string_agg would be longer than 2 GiB.");
-  const start = k.allocate(length.get());
-  const end = b.variable(start);
-  const append = (text: Text): void => {
-    copyOverrunning(end.get(), text.data, text.length);
-    end.set(end.get().add(text.length));
-  };
-  records.forEach(([text], index) => {
-    b.if(index.gt(0), () => append(separator));
-    append(text!.value as Text);
-  });
-  return { value: Text.of(start, length.get()), valid: records.count.gt(0) };
-}
-
-function stringAgg([, separator]: readonly Argument[]): AggregateOverload[] {
-  if (separator && separator.type.id !== "VARCHAR" && separator.type.id !== "NULL") return [];
-  const between = separator ? (constantOf(separator, "The separator of string_agg") as string | null) : ",";
-  const intake = new Intake({ kept: [0], required: separator ? [0, 1] : [0], ties: "earliest" });
-  const fold = collecting(intake, (k, records) => joined(k, records, k.text(between ?? "")));
-  return [{ params: separator ? [VARCHAR, VARCHAR] : [VARCHAR], returns: VARCHAR, castsAny: true, ...fold }];
-}
 
 /** Without `bounds`, they are what is known of the argument's values. */
 function bitsOf(k: Kernel, records: Records, bounds: Range = (records.format.layouts[0] as ExactLayout).range): Datum {

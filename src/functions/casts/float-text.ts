@@ -157,8 +157,19 @@ export function floatText(table: Value, room: Value, value: Value, isJson = fals
   return Text.of(from, to.sub(from));
 }
 
-/** The double nearest to `digits * 10 ** power`. `isSure` is false too near a tie, or beyond the normal numbers. */
-export function nearestDouble(table: Value, digits: Value, power: Value): { value: Value; isSure: Value } {
+/** What follows nineteen digits adds less than this to the leading 64 bits. */
+const CUT_ERROR = 20;
+
+/**
+ * The double nearest to `digits * 10 ** power`, where more digits follow if it `isCut`. `isSure` is false too near a tie,
+ * or beyond the normal numbers.
+ */
+export function nearestDouble(
+  table: Value,
+  digits: Value,
+  power: Value,
+  isCut: Value,
+): { value: Value; isSure: Value } {
   const { b } = table;
   const near = power.max(-MOST_POWER).min(MOST_POWER);
   const zeros = digits.or(1).unary("clz");
@@ -170,7 +181,8 @@ export function nearestDouble(table: Value, digits: Value, power: Value): { valu
   const isNearTie = rest
     .eq(half)
     .and(low.le(2))
-    .or(rest.eq(half.sub(1)).and(low.not().le(2)));
+    .or(rest.eq(half.sub(1)).and(low.not().le(2)))
+    .or(isCut.and(half.sub(rest).le(CUT_ERROR)));
   const biased = binaryExponent(near).add(dropped.sub(zeros).to("i32")).add(DOUBLE.bias);
   const bits = biased.to("u64").shl(DOUBLE.fractionBits).add(top.shr(dropped)).add(rest.ge(half).to("u64"));
   const isSure = near.eq(power).and(biased.ge(0)).and(biased.lt(2045)).and(isNearTie.not());

@@ -36,6 +36,10 @@ const READERS: Partial<Record<Code, (scanner: Scanner, k: Kernel | undefined) =>
   S: (scanner) => ({ second: scanner.number(0, 59) }),
   g: (scanner) => ({ nanos: scanner.fraction(3) }),
   f: (scanner) => ({ nanos: scanner.fraction(6) }),
+  Z(scanner) {
+    scanner.require(scanner.acceptWord("UTC").xor(scanner.acceptWord("GMT")).and(scanner.isAtEnd));
+    return {};
+  },
   z(scanner) {
     const { seconds, isThere } = scanner.offset();
     scanner.require(isThere);
@@ -106,7 +110,7 @@ export function readInFormats(
       if (!reading) return;
       value.set(reading.value.to("i64"));
       isRead.set(reading.isRead);
-      if (/%z|^ | $|  |[^ -~]/.test(format)) return;
+      if (/%[zZ]|^ | $|  |[^ -~]/.test(format)) return;
       done(reading.isRead);
       done(hasLooseForm(b, text.data, text.length)[0]);
     }

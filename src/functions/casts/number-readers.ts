@@ -8,7 +8,7 @@ import { nearestDouble } from "./float-text.ts";
 import type { Kernel } from "../kernel.ts";
 import { EACH_BYTE, MINUS, POINT, ZERO } from "./number-text.ts";
 import { floatElement, integerPower, scaleOf } from "../numeric/numbers.ts";
-import { code, hasWord } from "../text/bytes.ts";
+import { byteAt, code, firstByte, hasWord, hexValue, isDigit } from "../text/bytes.ts";
 import { Wide } from "../../jit/wide.ts";
 
 // Generated code reads the usual ways of writing a value. Whatever it leaves, valid or not, goes to the full parser.
@@ -130,10 +130,47 @@ export function readExact(k: Kernel, text: Text, type: SqlType, rounds: boolean)
   return { value: value.assume(range), isRead: isRead.and(value.within(range)) };
 }
 
+const readHexDigits = defineRoutine("read_hex", ["ptr", "i32"], ["u64", "bool"], (b, data, length) => {
+  const [value, seen] = [b.variable(b.constant("u64", 0)), b.variable(b.i32(0))];
+  b.for("0x".length, length, (at) => {
+    const digit = hexValue(byteAt({ data }, at));
+    value.set(value.get().shl(4).or(digit.to("u64")));
+    seen.set(seen.get().or(digit));
+  });
+  return [value.get(), seen.get().ge(0)];
+});
+
+/** What `decimal` read of an integer, or else `0x` and up to sixteen digits. */
+export function orHexadecimal(decimal: Reading<Exact>, text: Text, type: SqlType): Reading<Exact> {
+  const { b } = text.data;
+  const [bits, isHex] = [b.variable(b.constant("u64", 0)), b.variable(b.bool(false))];
+  b.if(
+    decimal.isRead
+      .not()
+      .and(hasWord(text, 0, "0x"))
+      .and(text.length.gt(2))
+      .and(text.length.le(18)),
+    () => {
+      const [value, isRead] = readHexDigits(b, text.data, text.length);
+      bits.set(value);
+      isHex.set(isRead);
+    },
+  );
+  const [value, range] = [Exact.of(bits.get()), rangeOfType(type)];
+  return {
+    value: Exact.select(decimal.isRead, decimal.value, value.assume(range)),
+    isRead: decimal.isRead.or(isHex.get().and(value.within(range))),
+  };
+}
+
 /** `powers` is the `powerTable`. */
 export function readFloat(powers: Value, text: Text, type: SqlType): Reading<Value> {
   const { b } = powers;
-  const { magnitude, places, isNegative, hasDigits, end } = signedDigits(text);
+  const { magnitude, places, isNegative, hasDigits, end: kept } = signedDigits(text);
+  // Past a point, the digits that do not fit only blur the last of those that do.
+  const last = b.variable(kept);
+  b.if(kept.lt(text.length).and(places.gt(0)), () => last.set(firstByte(text, (bytes) => isDigit(bytes).not(), kept)));
+  const end = last.get();
   const [power, isWhole] = [b.variable(places.neg()), b.variable(end.eq(text.length))];
   b.if(
     isWhole
@@ -161,7 +198,7 @@ export function readFloat(powers: Value, text: Text, type: SqlType): Reading<Val
       );
     },
   );
-  const { value, isSure } = nearestDouble(powers, magnitude.low, power.get());
+  const { value, isSure } = nearestDouble(powers, magnitude.low, power.get(), end.gt(kept));
   const signed = b.select(isNegative, value.neg(), value).to(floatElement(type));
   return { value: signed, isRead: hasDigits.and(isWhole.get()).and(isSure) };
 }

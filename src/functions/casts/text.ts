@@ -23,7 +23,7 @@ import { compactFloat, decimalText, wideText } from "./number-text.ts";
 import { isFiniteFloat, scaleOf } from "../numeric/numbers.ts";
 import { withSlowPath } from "../overload.ts";
 import { labelOf, positionAmong } from "./enums.ts";
-import { readBoolean, readExact, readFloat, type Reading } from "./number-readers.ts";
+import { orHexadecimal, readBoolean, readExact, readFloat, type Reading } from "./number-readers.ts";
 import { readUuid, uuidText } from "./uuid-text.ts";
 import { FLOAT_TEXT_BYTES, floatText, powerTable } from "./float-text.ts";
 import { readInterval, readMoment, readTime } from "./moment-readers.ts";
@@ -163,7 +163,7 @@ function numberText(k: Kernel, value: Exact, type: SqlType): Text {
 
 export function fromText(k: Kernel, text: Text, type: SqlType, tolerant: boolean): Staged {
   const [host, signature] = [tolerant ? tryParse : parse, { params: [VARCHAR], returns: type }];
-  const usual = readUsual(k, isNumeric(type) ? bareNumber(text) : text, type, true);
+  const usual = readPadded(k, text, type);
   if (!usual) return k.callHost(host, signature, [text]);
   const needsHost = k.b.variable(usual.isRead.not());
   if (tolerant) {
@@ -173,8 +173,20 @@ export function fromText(k: Kernel, text: Text, type: SqlType, tolerant: boolean
   return withSlowPath(k, usual.value, needsHost.get(), [host, signature, text]);
 }
 
-/** Without the spaces around it, and a plus before a digit. */
-function bareNumber(text: Text): Text {
+/** `readUsual`, and the forms that only a cast takes. */
+function readPadded(k: Kernel, text: Text, type: SqlType): Reading<Staged> | undefined {
+  if (!isNumeric(type) && !(type.id in TICKS_PER_DAY)) return readUsual(k, text, type);
+  const bare = trimmed(text, isNumeric(type));
+  const reading = readUsual(k, bare, type, true);
+  if (reading && isInteger(type)) return orHexadecimal(reading as Reading<Exact>, text, type);
+  if (!reading || !type.id.startsWith("TIMESTAMP")) return reading;
+  // A timestamp may have spaces after its time, but not after a date alone.
+  const mayBePadded = bare.length.gt("2024-12-30".length).or(bare.length.eq(text.length));
+  return { ...reading, isRead: reading.isRead.and(mayBePadded) };
+}
+
+/** Without the spaces around it, nor a number's plus before a digit. */
+function trimmed(text: Text, isNumber: boolean): Text {
   const { b } = text.data;
   const [from, to] = [b.variable(b.i32(0)), b.variable(text.length)];
   const isSpaceAt = (at: Value): Value =>
@@ -192,7 +204,8 @@ function bareNumber(text: Text): Text {
   );
   const hasPlus = byteAt(text, from.get())
     .eq(code("+"))
-    .and(isDigit(byteAt(text, from.get().add(1))));
+    .and(isDigit(byteAt(text, from.get().add(1))))
+    .and(b.bool(isNumber));
   const start = from.get().add(hasPlus.to("i32")).min(to.get());
   return text.slice(start, to.get().sub(start));
 }

@@ -1,13 +1,13 @@
 import type { Exact } from "../../jit/exact.ts";
 import type { Value } from "../../jit/value.ts";
 import { type Datum, present, type Staged } from "../../storage/staged/datum.ts";
-import { buildList, List, ListBuilder } from "../../storage/staged/nested.ts";
+import { buildList, fieldsOf, List, ListBuilder } from "../../storage/staged/nested.ts";
 import { compareBytes, Text } from "../../storage/staged/text.ts";
-import { listType } from "../../types/nested-type.ts";
+import { listType, structType } from "../../types/nested-type.ts";
 import { BIGINT, BOOLEAN, JSON_TYPE, type SqlType, UBIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, ScalarDefinition, ScalarOverload } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
-import { strict, withSlowPath } from "../overload.ts";
+import { strict } from "../overload.ts";
 import { TEXTS } from "../regexp/lists.ts";
 import { asLength } from "../text/strings.ts";
 import { leadingDigits } from "../casts/number-readers.ts";
@@ -42,9 +42,20 @@ interface Reading {
   read(this: void, k: Kernel, node: Node): Datum;
 }
 
-const findOne = defineHost({
-  name: "json_find",
-  prepare: () => (json: string, path: string) => printTree(follow(parseTree(json), parsePlainPath(path))[0] ?? ""),
+const STEPS = listType(
+  structType([
+    { name: "key", type: VARCHAR },
+    { name: "index", type: BIGINT },
+  ]),
+);
+
+function positionOf({ index }: Step): bigint | null {
+  return index === undefined ? null : BigInt(Math.max(-(2 ** 32), Math.min(index, 2 ** 32)));
+}
+
+const stepsOfPath = defineHost({
+  name: "json_path_steps",
+  prepare: () => (path: string) => parsePlainPath(path).map((step) => [step.key ?? null, positionOf(step)]),
 });
 
 const findAll = defineHost({
@@ -55,10 +66,11 @@ const findAll = defineHost({
       follow(parseTree(json), options as Path).map(printTree),
 });
 
-function takeStep(k: Kernel, node: Node, { key, index }: Step): Node {
+function takeStep(k: Kernel, node: Node, step: Step): Node {
+  const [key, position] = [step.key, positionOf(step)];
   const member = key === undefined ? undefined : memberOf(k, node, k.text(key));
-  const position = Math.max(-(2 ** 32), Math.min(index ?? 0, 2 ** 32));
-  const element = index === undefined ? undefined : elementOf(node, k.b.constant("i64", position));
+
+  const element = position === null ? undefined : elementOf(node, k.b.constant("i64", position));
   if (!member || !element) return member ?? element!;
   return between(node, node.length.sub(member.length.max(element.length)), node.length);
 }
@@ -83,8 +95,8 @@ function nodeAt(k: Kernel, json: Text, path: Path): Node {
   return found!;
 }
 
-/** A path that is not a constant is left to the host, unless it is a member's name or has only `.name` and `[1]`. */
-function nodeAtAny(k: Kernel, json: Text, path: Text): Node {
+/** The host parses a path that is not a constant, unless it is a member's name or has only `.name` and `[1]`. */
+export function nodeAtAny(k: Kernel, json: Text, path: Text): Node {
   const { b } = k;
   const root = rootOf(json);
   const isName = path.length.gt(0).and(isAt(path, 0, "$/*").not());
@@ -117,9 +129,16 @@ function nodeAtAny(k: Kernel, json: Text, path: Text): Node {
     .get()
     .ne(path.length)
     .or(isAt(path, 0, "/*"));
-  const whole = canonical(k, nodeIf(isSlow, root));
-  const signature = { params: [JSON_TYPE, VARCHAR], returns: JSON_TYPE };
-  return withSlowPath(k, Text.of(node().data, left.get()), isSlow, [findOne, signature, whole, path]);
+  b.if(isSlow.and(k.matters), () => {
+    const steps = k.callHost(stepsOfPath, { params: [VARCHAR], returns: STEPS }, [path]) as Text;
+    left.set(root.length);
+    new List(steps.as(STEPS)).forEach(({ value }) => {
+      const [key, index] = fieldsOf(value as Text) as [Datum<Text>, Datum<Exact>];
+      const member = memberOf(k, nodeIf(key.valid, node()), key.value);
+      left.set(member.length.max(elementOf(nodeIf(index.valid, node()), index.value.to("i64")).length));
+    });
+  });
+  return node();
 }
 
 function reading(
@@ -174,7 +193,7 @@ function fits(k: Kernel, digits: Node, most: bigint): Value {
   return digits.length.lt(limit.length).or(digits.length.eq(limit.length).and(isNoMore));
 }
 
-function kindOf(k: Kernel, node: Node): Datum {
+export function kindOf(k: Kernel, node: Node): Datum {
   const isNegative = isAt(node, 0, "-");
   const number = extentOf(nodeIf(isAt(node, 0, "0-9-"), node));
   const digits = between(number, isNegative.to("i32"), number.length);

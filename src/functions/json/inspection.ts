@@ -1,17 +1,13 @@
 import type { Value } from "../../jit/value.ts";
 import type { Text } from "../../storage/staged/text.ts";
-import { listType, structType } from "../../types/nested-type.ts";
-import { quoteExcerpt } from "../../types/text/parse.ts";
-import { BOOLEAN, JSON_TYPE, UBIGINT, VARCHAR } from "../../types/sql-type.ts";
+import { BOOLEAN, JSON_TYPE, VARCHAR } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";
-import { invalidInput } from "../../types/diagnostic.ts";
 import { between, byteAt, code, firstByte, oneOf } from "../text/bytes.ts";
 import { GrowingWriter } from "../text/writer.ts";
 import { extentOf, hasFlat } from "./nodes.ts";
-import { parsePlainPath } from "./path.ts";
 import { minified, onTrees } from "./support.ts";
 import { isCloser, isOpener, peek } from "./tokens.ts";
 import {
@@ -22,7 +18,6 @@ import {
   type Member,
   membersByKey,
   parseTree,
-  positionOf,
   printTree,
   type Tree,
 } from "./tree.ts";
@@ -108,79 +103,6 @@ function emitContains(k: Kernel, json: Text, needle: Text): Value {
     part,
   ]);
 }
-
-const ROWS = listType(
-  structType(
-    Object.entries({
-      key: VARCHAR,
-      value: JSON_TYPE,
-      type: VARCHAR,
-      atom: JSON_TYPE,
-      id: UBIGINT,
-      parent: UBIGINT,
-      fullkey: VARCHAR,
-      path: VARCHAR,
-    }).map(([name, type]) => ({ name, type })),
-  ),
-);
-
-/** A value in its document. Ids count the values and the keys before it. */
-interface Place {
-  readonly tree: Tree;
-  readonly id: number;
-  readonly key: string | null;
-  readonly path: string;
-  readonly parent?: Place;
-}
-
-function sizeOf(tree: Tree): number {
-  return childrenOf(tree).reduce((sum, child) => sum + sizeOf(child) + Number(isObject(tree)), 1);
-}
-
-function placesIn(parent: Place): Place[] {
-  const { tree: container } = parent;
-  let next = parent.id + 1;
-  return childrenOf(container).map((tree, i) => {
-    const name = isObject(container) ? (JSON.parse(container.members[i]![0]) as string) : undefined;
-    const step = name === undefined ? `[${i}]` : /^[a-z]\w*$/i.test(name) ? `.${name}` : `."${name}"`;
-    const id = next + Number(name !== undefined);
-    next = id + sizeOf(tree);
-    return { tree, id, key: name ?? String(i), path: parent.path + step, parent };
-  });
-}
-
-function walking(name: string, isDeep: boolean): ScalarDefinition["overloads"] {
-  const rowOf = ({ tree, id, key, path, parent }: Place): SqlValue => {
-    const atom = typeof tree === "string" && tree !== "null" ? tree : null;
-    return [
-      key,
-      printTree(tree),
-      kindOf(tree),
-      atom,
-      BigInt(id),
-      isDeep && parent ? BigInt(parent.id) : null,
-      path,
-      parent?.path ?? path,
-    ];
-  };
-  const allIn = (place: Place): Place[] => [place, ...placesIn(place).flatMap(allIn)];
-  const prepare =
-    () =>
-    (json: string, path = "$"): SqlValue => {
-      if (!path.startsWith("$"))
-        throw invalidInput(`The path of ${name} must start with $, which ${quoteExcerpt(path)} does not.`);
-      let found: Place | undefined = { tree: parseTree(json), id: 0, key: null, path };
-      for (const step of parsePlainPath(path)) found &&= placesIn(found)[positionOf(found.tree, step) ?? -1];
-      if (!found) return [];
-      const top = { tree: found.tree, id: found.id, key: null, path };
-      return (isDeep || typeof top.tree === "string" ? allIn(top) : placesIn(top)).map(rowOf);
-    };
-  const host = defineHost({ name, prepare });
-  return () => [onTrees(host, [JSON_TYPE], ROWS), onTrees(host, [JSON_TYPE, VARCHAR], ROWS)];
-}
-
-/** The rows of `json_each` and `json_tree`, as a list. */
-export const [EACH_ROWS, TREE_ROWS] = [walking("json_each", false), walking("json_tree", true)];
 
 export const JSON_INSPECTION: readonly ScalarDefinition[] = [
   {

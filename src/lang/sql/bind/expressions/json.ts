@@ -2,7 +2,7 @@ import type { Expr } from "../../../../expr/expr.ts";
 import { evaluate } from "../../../../expr/fold.ts";
 import { objectOfEntries } from "../../../../functions/json/building.ts";
 import { transforming } from "../../../../functions/json/casts.ts";
-import { EACH_ROWS, TREE_ROWS } from "../../../../functions/json/inspection.ts";
+import { EACH_ROWS, TREE_ROWS } from "../../../../functions/json/walk.ts";
 import { isObject, parseTree, type Tree } from "../../../../functions/json/tree.ts";
 import { LIBRARY, resolveAmong } from "../../../../functions/resolve.ts";
 import { invalidQuery, QueryError, toDiagnostic } from "../../../../types/diagnostic.ts";
