@@ -10,6 +10,8 @@ import { code } from "../text/bytes.ts";
 // Between binary and decimal floating point. Both ways multiply by the leading 128 bits of a power of ten.
 
 const MOST_POWER = 324;
+/** A double holds so many powers of ten. */
+const EXACT_POWERS = 23;
 const DOUBLE = { fractionBits: 52, bias: 1075 };
 const SINGLE = { fractionBits: 23, bias: 150 };
 /** In units of 2^-22. */
@@ -29,10 +31,12 @@ function binaryExponent(power: Value): Value {
 
 let powers: Uint8Array | undefined;
 
-/** The address of the entry for 10^0. Each entry is rounded up. */
+/** The address of the entry for 10^0. Each entry is rounded up. After the last come the exact powers, as doubles. */
 export function powerTable(k: Kernel): Value {
   if (!powers) {
-    const words = new BigUint64Array(2 * (2 * MOST_POWER + 1));
+    const words = new BigUint64Array(EXACT_POWERS + 2 * (2 * MOST_POWER + 1));
+    const exact = Array.from({ length: EXACT_POWERS }, (_, power) => Number(`1e${power}`));
+    new Float64Array(words.buffer).set(exact, words.length - EXACT_POWERS);
     for (let power = -MOST_POWER; power <= MOST_POWER; power++) {
       const shift = BigInt(127 - Math.floor(power * Math.log2(10)));
       const side = (sign: bigint): bigint =>
@@ -164,12 +168,7 @@ const CUT_ERROR = 20;
  * The double nearest to `digits * 10 ** power`, where more digits follow if it `isCut`. `isSure` is false too near a tie,
  * or beyond the normal numbers.
  */
-export function nearestDouble(
-  table: Value,
-  digits: Value,
-  power: Value,
-  isCut: Value,
-): { value: Value; isSure: Value } {
+function byLeadingBits(table: Value, digits: Value, power: Value, isCut: Value): { value: Value; isSure: Value } {
   const { b } = table;
   const near = power.max(-MOST_POWER).min(MOST_POWER);
   const zeros = digits.or(1).unary("clz");
@@ -187,4 +186,26 @@ export function nearestDouble(
   const bits = biased.to("u64").shl(DOUBLE.fractionBits).add(top.shr(dropped)).add(rest.ge(half).to("u64"));
   const isSure = near.eq(power).and(biased.ge(0)).and(biased.lt(2045)).and(isNearTie.not());
   return { value: b.select(digits.eq(0), 0, bits.reinterpret("f64")), isSure: isSure.or(digits.eq(0)) };
+}
+
+/** The same. Most numbers are short, and the quotient of two exact doubles. */
+export function nearestDouble(
+  table: Value,
+  digits: Value,
+  power: Value,
+  isCut: Value,
+): { value: Value; isSure: Value } {
+  const { b } = table;
+  const [value, isSure] = [b.variable(b.constant("f64", 0)), b.variable(b.bool(true))];
+  const divisors = table.add(16 * (MOST_POWER + 1));
+  b.if(
+    digits.lt(2 ** 53).and(power.neg().to("u32").lt(EXACT_POWERS)),
+    () => value.set(digits.to("i64").to("f64").div(divisors.gather("f64", power.neg()))),
+    () => {
+      const nearest = byLeadingBits(table, digits, power, isCut);
+      value.set(nearest.value);
+      isSure.set(nearest.isSure);
+    },
+  );
+  return { value: value.get(), isSure: isSure.get() };
 }

@@ -1,7 +1,6 @@
 import type { Value } from "../../jit/value.ts";
 import type { Text } from "../../storage/staged/text.ts";
 import { BOOLEAN, JSON_TYPE, VARCHAR } from "../../types/sql-type.ts";
-import type { SqlValue } from "../../types/value.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { strict, withSlowPath } from "../overload.ts";

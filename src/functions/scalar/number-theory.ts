@@ -75,10 +75,6 @@ const binom = defineHost({
   },
 });
 
-function withFactorials(compute: typeof gamma): ScalarDefinition["overloads"] {
-  return () => [strict([DOUBLE], DOUBLE, (k, x: Value) => compute(x, k.data(GAMMA_AT_INTEGERS)))];
-}
-
 export const NUMBER_THEORY: readonly ScalarDefinition[] = [
   {
     name: "gcd",
@@ -117,12 +113,12 @@ export const NUMBER_THEORY: readonly ScalarDefinition[] = [
     name: "gamma",
     doc: "The gamma function, which for an integer is the factorial of the one before.",
     example: { sql: "gamma(5)", result: "24.0" },
-    overloads: withFactorials(gamma),
+    overloads: () => [strict([DOUBLE], DOUBLE, (k, x: Value) => gamma(x, k.data(GAMMA_AT_INTEGERS)))],
   },
   {
     name: "lgamma",
     doc: "The natural logarithm of the gamma function's absolute value.",
     example: { sql: "round(lgamma(5), 4)", result: "3.1781" },
-    overloads: withFactorials(logGamma),
+    overloads: () => [strict([DOUBLE], DOUBLE, (_, x: Value) => logGamma(x))],
   },
 ];

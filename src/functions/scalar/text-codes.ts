@@ -4,7 +4,7 @@ import { Text } from "../../storage/staged/text.ts";
 import { BIGINT, BLOB, HUGEINT, INTEGER, type SqlType, UBIGINT, UHUGEINT, VARCHAR } from "../../types/sql-type.ts";
 import type { ScalarDefinition } from "../definition.ts";
 import type { Kernel } from "../kernel.ts";
-import { strict, withSlowPath } from "../overload.ts";
+import { strict } from "../overload.ts";
 import { asLength } from "../text/strings.ts";
 import { decodedText } from "../casts/text.ts";
 import {

@@ -9,12 +9,17 @@ import { sin } from "./trigonometry.ts";
 const STIRLING_FROM = 12;
 /** B(2n) / (2n (2n - 1)), from the Bernoulli numbers. */
 const STIRLING_TERMS = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156];
-/** Of the function's logarithm, just past `STIRLING_FROM`. */
-const SLOPE = 2.485;
+/** The Taylor series of 1 / Γ(1 + t), as far as it matters up to a half. */
+const RECIPROCAL_TERMS = [
+  1, 0.5772156649015329, -0.6558780715202539, -0.04200263503409524, 0.16653861138229148, -0.04219773455554433,
+  -0.009621971527876973, 0.0072189432466631, -0.0011651675918591, -0.000215241674115, 0.0001280502823881,
+  -2.01348547808e-5, -1.250493482e-6, 1.133027232e-6, -2.05633842e-7, 6.116095e-9, 5.00201e-9, -1.1813e-9, 1.043e-10,
+  7.78e-12, -3.7e-12,
+];
 const LARGEST_FINITE = 171.7;
 
 let product = 1n;
-/** The doubles of the function at 1 to 171, each rounded once. The functions below take their address as `table`. */
+/** The doubles of the function at 1 to 171, each rounded once.  */
 export const GAMMA_AT_INTEGERS = new Uint8Array(
   Float64Array.from({ length: 171 }, (_, n) => Number((product *= BigInt(n || 1)))).buffer,
 );
@@ -35,54 +40,60 @@ function reflection(x: Value): Value {
   return x.b.select(isWhole(whole.mul(0.5)), x.like(-Math.PI), Math.PI).div(sine.mul(x));
 }
 
-/** Steps up by Γ(x + 1) = x Γ(x) to where the series holds, from no lower than `-STIRLING_FROM`. */
-function byStirling(x: Value): Value {
+/**
+ * Up to `STIRLING_FROM` either way, steps by Γ(x + 1) = x Γ(x) from within a half of 1. Where that goes down it gives the
+ * reciprocal, which cannot overflow.
+ */
+function nearOne(x: Value): { value: Value; isReciprocal: Value } {
   const { b } = x;
-  const [steps, divisor] = [b.variable(x.like(0).shapedAs(x)), b.variable(x.like(1).shapedAs(x))];
-  b.loop(({ exit }) => {
-    // Adding no steps would turn -0 into 0.
-    const next = x.sub(x.like(0).sub(steps.get()));
-    const isLow = next.lt(STIRLING_FROM);
-    exit(isLow.any().not());
-    divisor.set(divisor.get().mul(b.select(isLow, next, 1)));
-    steps.set(b.select(isLow, steps.get().add(1), steps.get()));
-  });
-  const y = x.add(steps.get());
-  const lostInRounding = x.sub(y.sub(steps.get()));
-  const root = pow(y, y.mul(0.5).sub(0.25));
-  const factor = exp(stirlingSeries(y).add(lostInRounding.mul(SLOPE))).mul(Math.sqrt(2 * Math.PI));
-  const value = factor
-    .mul(root.mul(exp(y.neg())))
-    .mul(root)
-    .div(divisor.get());
-  return b.select(x.gt(LARGEST_FINITE), Infinity, value);
+  const whole = x.unary("nearest");
+  const [fraction, isReciprocal] = [x.sub(whole), whole.lt(1)];
+  const [first, steps] = [b.select(isReciprocal, x, fraction.add(1)), whole.sub(1).abs()];
+  let factors = b.select(steps.gt(0), first, 1);
+  for (let i = 1; i <= STIRLING_FROM; i++) factors = factors.mul(b.select(steps.gt(i), first.add(i), 1));
+  const series = polynomial(fraction, RECIPROCAL_TERMS);
+  return { value: b.select(isReciprocal, factors.mul(series), factors.div(series)), isReciprocal };
 }
 
+function byStirling(x: Value, table: Value): Value {
+  const { b } = x;
+  const root = pow(x, x.mul(0.5).sub(0.25));
+  const value = exp(stirlingSeries(x))
+    .mul(Math.sqrt(2 * Math.PI))
+    .mul(root.mul(exp(x.neg())))
+    .mul(root);
+  const isListed = isWhole(x).and(x.ge(1)).and(x.lt(LARGEST_FINITE));
+  const listed = table.gather("f64", b.select(isListed, x.sub(1), 0).to("i32"));
+  return b.select(isListed, listed, b.select(x.gt(LARGEST_FINITE), Infinity, value));
+}
+
+/** `table` is the address of `GAMMA_AT_INTEGERS`. */
 export function gamma(x: Value, table: Value): Value {
   const { b } = x;
-  const isReflected = x.lt(-STIRLING_FROM);
-  const direct = byStirling(b.select(isReflected, x.neg(), x));
-  const [value] = unlessRare(isReflected, [direct], () => [b.select(isReflected, reflection(x).div(direct), direct)]);
-  const isListed = isWhole(x).and(x.lt(LARGEST_FINITE)).and(x.ne(0));
-  const listed = (): Value => table.gather("f64", b.select(isListed, x.max(1).sub(1), 0).to("i32"));
-  return unlessRare(isListed, [value], () => [b.select(isListed, b.select(x.lt(0), NaN, listed()), value)])[0];
+  const { value, isReciprocal } = nearOne(x);
+  const near = b.select(isReciprocal, x.like(1).div(value), value);
+  const [isFar, isReflected] = [x.abs().gt(STIRLING_FROM), x.lt(-STIRLING_FROM)];
+  const [result] = unlessRare(isFar, [near], () => {
+    const far = byStirling(x.abs(), table);
+    const [signed] = unlessRare(isReflected, [far], () => [b.select(isReflected, reflection(x).div(far), far)]);
+    return [b.select(isFar, signed, near)];
+  });
+  return b.select(isWhole(x).and(x.lt(0)), NaN, result);
 }
 
-export function logGamma(x: Value, table: Value): Value {
+export function logGamma(x: Value): Value {
   const { b } = x;
   const size = x.abs();
+  const [isNear, isReflected] = [size.le(STIRLING_FROM), x.lt(-STIRLING_FROM)];
+  const [inside] = unlessRare(isNear, [size], () => [b.select(isNear, nearOne(x).value.abs(), size)]);
+  const own = log(inside);
   const far = size
     .sub(0.5)
-    .mul(log(size).sub(1))
+    .mul(own.sub(1))
     .add((Math.log(2 * Math.PI) - 1) / 2)
     .add(stirlingSeries(size));
-  const isOther = x.lt(STIRLING_FROM);
-  return unlessRare(isOther, [far], () => {
-    const [isReflected, isTiny] = [x.lt(-STIRLING_FROM), size.lt(Number.EPSILON)];
-    const near = b.select(isTiny, size, gamma(b.select(size.le(STIRLING_FROM), x, STIRLING_FROM + 0.5), table));
-    const [inside] = unlessRare(isReflected, [near], () => [b.select(isReflected, reflection(x), near)]);
-    const own = log(inside.abs());
-    const value = b.select(isReflected, own.sub(far), b.select(isTiny, own.neg(), own));
-    return [b.select(isWhole(x).and(x.le(0)), Infinity, b.select(isOther, value, far))];
-  })[0];
+  const value = b.select(isNear, b.select(x.le(0.5), own.neg(), own), far);
+  return unlessRare(isReflected, [value], () => [
+    b.select(isReflected, b.select(isWhole(x), Infinity, log(reflection(x).abs()).sub(far)), value),
+  ])[0];
 }
