@@ -53,3 +53,6 @@ SELECT l FROM (SELECT [o_custkey, o_orderkey] AS l FROM orders) ORDER BY l LIMIT
 
 -- map-lookup
 SELECT sum(MAP {'AIR': 1, 'RAIL': 2, 'SHIP': l_linenumber}[l_shipmode]) FROM lineitem WHERE l_suppkey < 2000
+
+-- list-sort-one-group
+SELECT list_sort(list(o_comment))[1000] FROM orders WHERE o_orderkey < 1000000

@@ -76,3 +76,12 @@ SELECT count(TRY_CAST(o_comment AS INTEGER)), count(TRY_CAST(o_comment AS DOUBLE
 
 -- strptime-formats
 SELECT max(strptime(strftime(o_orderdate, '%d/%m/%Y'), ['%Y-%m-%d', '%d/%m/%Y'])) FROM orders
+
+-- cast-built-text
+SELECT sum(('1' || o_custkey)::INTEGER), sum((o_custkey || '.5')::DOUBLE) FROM orders
+
+-- cast-built-date
+SELECT max(((1900 + o_custkey % 200) || '-' || (1 + o_orderkey % 12) || '-' || (1 + o_custkey % 28))::DATE) FROM orders
+
+-- lgamma
+SELECT round(avg(lgamma(o_totalprice / 5000)), 6) FROM orders
