@@ -2,8 +2,11 @@ import { allocateColumn, type Slice } from "../../storage/column-kernels.ts";
 import type { Layout } from "../../storage/layout.ts";
 import { BUMP_BYTES, initialiseBump } from "../../storage/memory/bump.ts";
 
+import type { Address } from "../../storage/memory/memory.ts";
 import { type Block, type Column, type Strings, ZONE_ROWS } from "../../storage/table/table.ts";
+import { batchByWeight } from "../../types/collections.ts";
 import type { QueryContext } from "../context.ts";
+import { writingsOf } from "../load/write-slices.ts";
 import type { Copy } from "./copy-rows.ts";
 import type { Places } from "./places.ts";
 import type { ChangeTask } from "./tasks.ts";
@@ -20,34 +23,34 @@ export function newBlock(context: QueryContext, layout: Layout, capacity: number
   return { ...block, strings: [{ memory: own, rows: capacity }], bump };
 }
 
-export function writing(
-  slices: readonly Slice[],
-  layout: Layout,
-  { arrays, bump }: Block,
-  at = 0,
-): ChangeTask<"write"> {
-  return { step: "write", slices, layout, arrays, at, bump, isLong: layout.kind === "text" };
+/** Where several tasks fill a block, each worker keeps its strings apart. */
+function bumpsFor(context: QueryContext, { bump, strings }: Block, tasks: number): readonly Address[] {
+  if (!bump) return [];
+  return tasks > 1 ? context.workerBumps(strings[0]!.memory.value) : [bump];
 }
 
-/** Tasks that copy rows into one block. Many rows are shared out, and each worker then keeps its strings apart. */
+/** Tasks that write slices into a block, from row `at` on. */
+export function writing(
+  context: QueryContext,
+  slices: readonly Slice[],
+  layout: Layout,
+  target: Block,
+  at = 0,
+): ChangeTask<"write">[] {
+  const pieces = writingsOf(slices, { layout, chunk: target.arrays }, at);
+  const bumps = bumpsFor(context, target, pieces.length);
+  return pieces.map((piece) => ({ ...piece, step: "write", bumps, isLong: layout.kind === "text" }));
+}
+
+/** Tasks that copy rows into a block. */
 export function copying(
   context: QueryContext,
   layout: Layout,
   copies: readonly Copy[],
   target: Block,
 ): ChangeTask<"copy">[] {
-  const lists: Copy[][] = [];
-  let rows = Infinity;
-  for (const copy of copies) {
-    if (rows + copy.count > ZONE_ROWS) {
-      lists.push([]);
-      rows = 0;
-    }
-    lists.at(-1)!.push(copy);
-    rows += copy.count;
-  }
-  const { bump, strings } = target;
-  const bumps = !bump ? [] : lists.length > 1 ? context.workerBumps(strings[0]!.memory.value) : [bump];
+  const lists = batchByWeight(copies, ({ count }) => count, ZONE_ROWS);
+  const bumps = bumpsFor(context, target, lists.length);
   return lists.map((list) => ({ step: "copy", layout, copies: list, bumps, isLong: layout.kind === "text" }));
 }
 

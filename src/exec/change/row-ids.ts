@@ -22,7 +22,7 @@ export async function readRowIds(
   const rows = rowsIn(parts);
   const block = newBlock(context, ROW_IDS, rows);
   const slices = parts.map(({ columns, from, to }) => ({ layout: layouts[0]!, chunk: columns[0]!, from, to }));
-  await forColumns(context, rows, [[writing(slices, ROW_IDS, block)]]);
+  await forColumns(context, rows, [writing(context, slices, ROW_IDS, block)]);
   const given = new Uint32Array(context.heap.read(block.arrays.data, 4 * rows).buffer);
   const rowIds = list ? given.map((place) => list[place]!) : given;
   const ids = list ? writeList(context, rowIds) : block.arrays.data;

@@ -1,5 +1,5 @@
 import type { Slice } from "../../storage/column-kernels.ts";
-import { rowsIn } from "../../storage/scan/morsel.ts";
+import { intoMorsels, rowsIn } from "../../storage/scan/morsel.ts";
 import type { Summary } from "../../storage/scan/relation.ts";
 import { countDistinct, mergeSketches } from "../../storage/table/sketch.ts";
 
@@ -20,8 +20,11 @@ export interface Typed {
 
 /** Each column has the same number of values. */
 export async function summariesOf(context: QueryContext, columns: readonly Typed[]): Promise<Summary[]> {
-  const lists = columns.map(({ type, slices }) => [{ step: "summarise", type, slices } as const]);
-  return (await forColumns(context, rowsIn(columns[0]?.slices ?? []), lists)).flat();
+  const lists = columns.map(({ type, slices }) =>
+    intoMorsels(slices, ZONE_ROWS).map((piece) => ({ step: "summarise", type, slices: piece }) as const),
+  );
+  const all = await forColumns(context, rowsIn(columns[0]?.slices ?? []), lists);
+  return all.map((pieces) => pieces.reduce(unite, NOTHING));
 }
 
 /** The block with rows `from` up to `to` added, which `summary` covers. */
@@ -58,7 +61,15 @@ export async function withZones(
   context: QueryContext,
   types: readonly SqlType[],
   columns: readonly Column[],
-  chunks: readonly Chunk[], known: readonly (Summary | undefined)[] = [], ): Promise<Column[]> { const lists = columns.map((column, i) => known[i] ? [] : piecesOf(slicesOf(column, chunks)).map((zone) => ({ step: "summarise", type: types[i]!, slices: [zone] }) as const),
+  chunks: readonly Chunk[],
+  known: readonly (Summary | undefined)[] = [],
+): Promise<Column[]> {
+  const lists = columns.map((column, i) =>
+    known[i]
+      ? []
+      : piecesOf(slicesOf(column, chunks)).map(
+          (zone) => ({ step: "summarise", type: types[i]!, slices: [zone] }) as const,
+        ),
   );
   return (await forColumns(context, storedRows(chunks), lists)).map((zones, i) => ({
     ...columns[i]!,

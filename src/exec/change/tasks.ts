@@ -1,9 +1,9 @@
 // The steps of a change that touch rows, as plain data that any worker can act on.
 
-import { asIntegers, convertSlice, type Slice } from "../../storage/column-kernels.ts";
+import type { Slice } from "../../storage/column-kernels.ts";
 import type { Layout } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
-import type { ColumnChunk } from "../../storage/scan/morsel.ts";
+
 import type { Summary } from "../../storage/scan/relation.ts";
 import { type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
 import { ZONE_ROWS } from "../../storage/table/table.ts";
@@ -12,8 +12,14 @@ import type { QueryContext } from "../context.ts";
 import { hasTooManyValues } from "../load/column-task.ts";
 import { DictionaryBuilder } from "../load/dictionary-builder.ts";
 import { summariseSlices } from "../load/summaries.ts";
+import { writeSlices, type Writing } from "../load/write-slices.ts";
 import type { Task, Workplace } from "../scheduler/tasks.ts";
 import { type Copy, copyRows } from "./copy-rows.ts";
+
+/** Long strings are shared, unless the task has a bump allocator of its own, or one for each worker. */
+interface Bumps {
+  readonly bumps: readonly Address[];
+}
 
 interface Steps {
   summarise: { readonly type: SqlType; readonly slices: readonly Slice[] };
@@ -25,16 +31,9 @@ interface Steps {
     readonly codes: Address;
     readonly most: number;
   };
-  /** One slice after another from row `at` on. For a dictionary's layout they hold its codes. */
-  write: {
-    readonly slices: readonly Slice[];
-    readonly layout: Layout;
-    readonly arrays: ColumnChunk;
-    readonly at: number;
-    readonly bump: Address | undefined;
-  };
-  /** Between arrays of one layout. Long strings are shared, unless it has a bump allocator of its own or for each worker. */
-  copy: { readonly layout: Layout; readonly copies: readonly Copy[]; readonly bumps: readonly Address[] };
+  write: Writing & Bumps;
+  /** Between arrays of one layout. */
+  copy: { readonly layout: Layout; readonly copies: readonly Copy[] } & Bumps;
 }
 
 interface Results {
@@ -81,7 +80,7 @@ export async function runChangeTask(place: Workplace, task: ChangeTask): Promise
     case "encode":
       return encode(place, task);
     case "write":
-      return write(place, task);
+      return writeSlices(place, task, bumpOf(place, task));
     case "copy":
       return copy(place, task);
   }
@@ -101,19 +100,14 @@ async function encode(
   return dictionary.size <= most;
 }
 
-async function write({ heap, pacer }: Workplace, { slices, layout, arrays, at, bump }: Steps["write"]): Promise<void> {
-  for (const piece of piecesOf(slices)) {
-    const source = layout.kind === "dictionary" ? { ...piece, layout: asIntegers(piece.layout) } : piece;
-    convertSlice(heap, source, asIntegers(layout), arrays, at, bump);
-    at += piece.to - piece.from;
-    await pacer.checkpoint();
-  }
+function bumpOf({ worker }: Workplace, { bumps }: Bumps): Address {
+  return bumps[worker] ?? bumps[0] ?? 0;
 }
 
-async function copy({ heap, pacer, worker }: Workplace, { layout, copies, bumps }: Steps["copy"]): Promise<void> {
-  for (const each of copies) {
-    copyRows(heap, layout, each, bumps[worker] ?? bumps[0] ?? 0);
-    const pause = pacer.checkpoint();
+async function copy(place: Workplace, task: Steps["copy"]): Promise<void> {
+  for (const each of task.copies) {
+    copyRows(place.heap, task.layout, each, bumpOf(place, task));
+    const pause = place.pacer.checkpoint();
     if (pause) await pause;
   }
 }

@@ -91,7 +91,7 @@ export async function append(context: QueryContext, table: Table, values: Values
   const admitted = await admitTo(context, table, values);
   const columns = admitted.map(({ column }) => column);
   return extend(context, table, columns, count, async (blocks, at) => {
-    const lists = admitted.map(({ column, slices }, i) => [writing(slices, column.layout, blocks[i]!, at)]);
+    const lists = admitted.map(({ column, slices }, i) => writing(context, slices, column.layout, blocks[i]!, at));
     await forColumns(context, count, lists);
     return admitted.map(({ summary }) => summary);
   });
@@ -107,7 +107,7 @@ async function stage(context: QueryContext, table: Table, values: Values): Promi
   const admitted = await admitTo(context, table, values);
   const rows = rowsIn(admitted[0]!.slices);
   const staged = admitted.map(({ column }) => ({ column, block: newBlock(context, column.layout, rows) }));
-  const lists = admitted.map(({ column, slices }, i) => [writing(slices, column.layout, staged[i]!.block)]);
+  const lists = admitted.map(({ column, slices }, i) => writing(context, slices, column.layout, staged[i]!.block));
   await forColumns(context, rows, lists);
   return new Map([...values.keys()].map((position, i) => [position, staged[i]!]));
 }
@@ -196,7 +196,7 @@ async function gathered(context: QueryContext, table: Table, places: Places): Pr
   );
   const types = fields.map(({ type }) => type);
   const zoned = await withZones(context, types, columns, [{ rows, capacity: rows }], before.map(commonZone));
-return Table.of(name, fields, zoned, rows);
+  return Table.of(name, fields, zoned, rows);
 }
 
 /** So many of a column's rows keep their strings where they are, unless that would hold on to more dead ones than living. */

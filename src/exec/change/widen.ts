@@ -74,7 +74,7 @@ export async function copyBlocks(
   layout: Layout,
 ): Promise<Block[]> {
   const blocks = column.blocks.map(({ zones }, i) => ({ ...newBlock(context, layout, chunks[i]!.capacity), zones }));
-  const tasks = slicesOf(column, chunks).map((slice, i) => writing([slice], layout, blocks[i]!));
+  const tasks = slicesOf(column, chunks).flatMap((slice, i) => writing(context, [slice], layout, blocks[i]!));
   await forColumns(context, storedRows(chunks), [tasks]);
   return blocks;
 }

@@ -1,21 +1,19 @@
 // The steps of a load that touch rows, as plain data that any worker can act on.
 
-import { MAX_LANES } from "../../jit/element.ts";
-import { allocateColumn, asIntegers, convertSlice, freeColumn, type Slice } from "../../storage/column-kernels.ts";
-import { decodedLayout, lastingLayout, type Layout, unbasedLayout, widthOf } from "../../storage/layout.ts";
+import { allocateColumn, convertSlice, type Slice } from "../../storage/column-kernels.ts";
+import { decodedLayout, lastingLayout, type Layout, unbasedLayout } from "../../storage/layout.ts";
 import type { Arena, Heap } from "../../storage/memory/heap.ts";
 import type { Address } from "../../storage/memory/memory.ts";
-import { copyBytes } from "../../storage/memory/runtime.ts";
-import { type ColumnChunk, rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
+import { rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
 import type { Summary } from "../../storage/scan/relation.ts";
 import { addToSketch, countDistinct, sketchSlices } from "../../storage/table/sketch.ts";
 import { summarise } from "../../storage/table/summarise.ts";
-import { ZONE_ROWS } from "../../storage/table/table.ts";
 import type { QueryContext } from "../context.ts";
 import type { Task, Workplace } from "../scheduler/tasks.ts";
 import { DictionaryBuilder, type Encoding } from "./dictionary-builder.ts";
 import { CODES, type Draft, mostEntries, type Segment, SMALL_DICTIONARY } from "./draft.ts";
 import { summariseSlices } from "./summaries.ts";
+import { writeSlices, type Writing } from "./write-slices.ts";
 
 interface Rows {
   readonly draft: Draft;
@@ -28,7 +26,7 @@ interface Steps {
   /** Writes their codes instead. Only one task at a time adds to a dictionary, and the first may find it not worth having. */
   encode: Rows & { readonly codes: Address; readonly how: Encoding };
   /** Fills one zone of the finished column, from rows of its segments. */
-  pack: Rows & { readonly zone: Slice };
+  pack: Rows & Writing;
 }
 
 interface Results {
@@ -56,7 +54,7 @@ export async function runColumnTask(place: Workplace, task: ColumnTask): Promise
     case "encode":
       return encode(place, task);
     case "pack":
-      return pack(place.heap, task);
+      return pack(place, task);
   }
 }
 
@@ -109,26 +107,10 @@ export function hasTooManyValues(heap: Heap, arena: Arena, slices: readonly Slic
   return count(sliceParts(slices, 0, SMALL_DICTIONARY)) > 0.9 * SMALL_DICTIONARY && count(slices) > most;
 }
 
-function pack(heap: Heap, { draft, slices, zone }: Steps["pack"]): Summary {
-  const { layout, chunk, from, to } = zone;
-  const write = (some: readonly Slice[], target: ColumnChunk, at: number): void => {
-    for (const slice of some) {
-      const source = layout.kind === "dictionary" ? { ...slice, layout: asIntegers(slice.layout) } : slice;
-      convertSlice(heap, source, asIntegers(layout), target, at);
-      at += slice.to - slice.from;
-    }
-  };
-  if (to - from < ZONE_ROWS) write(slices, chunk, from);
-  else {
-    // A conversion writes past its last row, where another worker may have begun the next zone.
-    const [end, width] = [allocateColumn(heap, draft.scratch, layout, 2 * MAX_LANES), widthOf(layout)];
-    write(sliceParts(slices, 0, ZONE_ROWS - MAX_LANES), chunk, from);
-    write(sliceParts(slices, ZONE_ROWS - MAX_LANES, ZONE_ROWS), end, 0);
-    copyBytes(heap, chunk.data + (to - MAX_LANES) * width, end.data, MAX_LANES * width);
-    if (end.validity) copyBytes(heap, chunk.validity + to - MAX_LANES, end.validity, MAX_LANES);
-    freeColumn(heap, end);
-  }
-  const wasCoded = layout.kind === "text" && slices.some((slice) => slice.layout.kind === "dictionary");
-  if (wasCoded) addToSketch(heap, zone, draft.sketch);
-  return summarise(heap, draft.scratch, draft.type, zone);
+function pack(place: Workplace, task: Steps["pack"]): Summary {
+  const { draft, slices, target } = task;
+  writeSlices(place, task);
+  const wasCoded = target.layout.kind === "text" && slices.some(({ layout }) => layout.kind === "dictionary");
+  if (wasCoded) addToSketch(place.heap, target, draft.sketch);
+  return summarise(place.heap, draft.scratch, draft.type, target);
 }

@@ -9,16 +9,17 @@ import {
 } from "../../storage/layout.ts";
 import { bumpExtents } from "../../storage/memory/bump.ts";
 import type { Heap } from "../../storage/memory/heap.ts";
-import { intoMorsels, rowsIn } from "../../storage/scan/morsel.ts";
+import { rowsIn } from "../../storage/scan/morsel.ts";
 import type { Summary } from "../../storage/scan/relation.ts";
 import { countDistinct, readSketch } from "../../storage/table/sketch.ts";
-import { type Column, ZONE_ROWS } from "../../storage/table/table.ts";
+import type { Column } from "../../storage/table/table.ts";
 import { sumOf } from "../../types/collections.ts";
 import { rangeUnion } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { type ColumnTask, runColumnTasks } from "./column-task.ts";
 import { DictionaryBuilder } from "./dictionary-builder.ts";
 import { dictionaryOf, type Draft, type Segment } from "./draft.ts";
+import { writingsOf } from "./write-slices.ts";
 
 /** Columns are held twice while they are packed, so only as many are packed together as give each worker these values. */
 const VALUES_AT_ONCE = 2 ** 21;
@@ -56,10 +57,12 @@ function beginPacking(context: QueryContext, draft: Draft, segments: readonly Se
   const arrays = allocateColumn(heap, memory.value, layout, rows);
   const entries = draft.strings ? new DictionaryBuilder(heap, draft.strings.dictionary).entries : 0;
   const all = segments.map(({ summary: _, ...slice }): Slice => ({ ...slice, chunk: { ...slice.chunk, entries } }));
-  const tasks = intoMorsels(all, ZONE_ROWS).map((slices, i): ColumnTask<"pack"> => {
-    const zone = { layout, chunk: arrays, from: i * ZONE_ROWS, to: i * ZONE_ROWS + rowsIn(slices) };
-    return { step: "pack", draft, slices, zone, isLong: layout.kind === "text" };
-  });
+  const tasks = writingsOf(all, { layout, chunk: arrays }).map((writing): ColumnTask<"pack"> => ({
+    ...writing,
+    step: "pack",
+    draft,
+    isLong: layout.kind === "text",
+  }));
   function finish(zones: readonly Summary[]): Column {
     for (const { chunk } of segments) freeColumn(heap, chunk);
     const strings = draft.strings ? [{ memory: context.share(draft.strings.arena), rows }] : [];

@@ -8,7 +8,7 @@ import type { Outcome } from "../../types/diagnostic.ts";
 import type { Job, PipelineJob } from "./job.ts";
 import { type Letter, letterOf, Mailbox } from "./mailbox.ts";
 import { Pacer } from "./pacer.ts";
-import { buffersIn } from "./tasks.ts";
+
 import { JobWorker, type Results } from "./worker.ts";
 
 /** Called once the job has no morsel left to claim. It settles when the helper has left the job, or will never join it. */
@@ -99,9 +99,8 @@ export class HelperThread {
   }
 
   async run(job: Job): Promise<Outcome<Results>> {
-    const outcome = await this.worker.run(job);
-    const results = "value" in outcome ? outcome.value.map(([, result]) => result) : [];
-    return transfer(outcome, buffersIn(job.kind, results));
+    const moving: ArrayBuffer[] = [];
+    return transfer(await this.worker.run(job, new Pacer(job.stop), moving), moving);
   }
 
   /** Runs one query's jobs as they come to the mailbox. An outcome is a short log, or one of the job's own failures, so it fits. */

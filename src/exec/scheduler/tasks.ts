@@ -1,6 +1,6 @@
-import { type ArrowBatch, buffersOf } from "../../formats/arrow/buffers.ts";
+import { buffersOf } from "../../formats/arrow/buffers.ts";
 import { type Rows, toArrow } from "../../formats/arrow/encode-rows.ts";
-import type { ChunkTask, EncodedChunk } from "../../formats/write/parquet/chunk.ts";
+import type { ChunkTask } from "../../formats/write/parquet/chunk.ts";
 import type { Arena, Heap } from "../../storage/memory/heap.ts";
 import { packPages, type PackTask } from "../../storage/spill/pages.ts";
 import type { ChangeTask } from "../change/tasks.ts";
@@ -27,6 +27,8 @@ export interface Workplace {
   /** The query's. */
   readonly arena: Arena;
   readonly worker: number;
+  /** The buffers of results that are to move to the engine's thread, instead of being copied. */
+  readonly moving: ArrayBuffer[];
 }
 
 /** The tasks' positions. A long one that started last would keep all other workers waiting. */
@@ -40,25 +42,24 @@ let changes: Promise<typeof import("../change/tasks.ts")> | undefined;
 let chunks: Promise<typeof import("../../formats/write/parquet/chunk.ts")> | undefined;
 
 export async function runTask(place: Workplace, { kind, tasks }: TaskList, index: number): Promise<unknown> {
-  const { heap, pacer } = place;
+  const { heap, pacer, moving } = place;
   switch (kind) {
     case "load":
       return runColumnTask(place, tasks[index]!);
     case "change":
       return (await (changes ??= import("../change/tasks.ts"))).runChangeTask(place, tasks[index]!);
-    case "export":
-      return toArrow(heap, tasks[index]!);
+    case "export": {
+      const batch = toArrow(heap, tasks[index]!);
+      for (const buffer of buffersOf([batch])) moving.push(buffer);
+      return batch;
+    }
     case "encode": {
       const { encodeChunk } = await (chunks ??= import("../../formats/write/parquet/chunk.ts"));
-      return encodeChunk(heap, tasks[index]!, () => pacer.checkpoint());
+      const chunk = await encodeChunk(heap, tasks[index]!, () => pacer.checkpoint());
+      moving.push(chunk.bytes.buffer);
+      return chunk;
     }
     case "pack":
       return packPages(heap, tasks[index]!);
   }
-}
-
-/** What moves to the engine's thread with some results, instead of being copied. */
-export function buffersIn(kind: string, results: readonly unknown[]): ArrayBuffer[] {
-  if (kind === "export") return buffersOf(results as ArrowBatch[]);
-  return kind === "encode" ? results.map((chunk) => (chunk as EncodedChunk).bytes.buffer) : [];
 }

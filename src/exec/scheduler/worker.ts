@@ -67,7 +67,7 @@ export class JobWorker {
   }
 
   /** Claims morsels until there are none left. A failure stops the query's other workers too. */
-  async run(job: Job, pacer = new Pacer(job.stop)): Promise<Outcome<Results>> {
+  async run(job: Job, pacer = new Pacer(job.stop), moving: ArrayBuffer[] = []): Promise<Outcome<Results>> {
     const { heap } = this;
     const outcome = await outcomeOf(async () => {
       if (job.kind === "pipeline") await loadHosts(job.callbacks);
@@ -86,7 +86,7 @@ export class JobWorker {
           await this.runMorsel(job, job.runsBackwards ? morselCountOf(job) - 1 - morsel : morsel, pacer, log);
         else {
           const task = job.order[morsel]!;
-          results.push([task, await runTask({ heap, pacer, arena: job.arena, worker: this.index }, job, task)]);
+          results.push([task, await runTask({ heap, pacer, arena: job.arena, worker: this.index, moving }, job, task)]);
         }
         if (job.kind === "pipeline" && job.ceiling && heap.usedBytes > job.ceiling) break;
       }

@@ -1,4 +1,4 @@
-import { inflated } from "../../io/gzip.ts";
+import { inflated } from "../../io/compression.ts";
 import type { Heap } from "../../storage/memory/heap.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { crc32 } from "../binary/compression/checksum.ts";

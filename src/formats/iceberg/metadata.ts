@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { gunzipped } from "../../io/gzip.ts";
+import { gunzipped } from "../../io/compression.ts";
 import type { ByteSource } from "../../io/source.ts";
 import { unsupported } from "../../types/diagnostic.ts";
 import { check } from "../binary/errors.ts";

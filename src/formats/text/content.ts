@@ -1,4 +1,4 @@
-import { gunzipped } from "../../io/gzip.ts";
+import { gunzipped } from "../../io/compression.ts";
 import { readRange } from "../../io/ranges.ts";
 import type { Chunks } from "../../io/sink.ts";
 import type { ByteSource } from "../../io/source.ts";

@@ -1,6 +1,6 @@
 import { type Expr, literal, newColumn } from "../../expr/expr.ts";
 import { resolveScalar } from "../../functions/resolve.ts";
-import { gzipped } from "../../io/gzip.ts";
+import { gzipped } from "../../io/compression.ts";
 import type { Chunks } from "../../io/sink.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import { unsupported } from "../../types/diagnostic.ts";

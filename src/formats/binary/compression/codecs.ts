@@ -1,5 +1,4 @@
-import type * as Zstd from "@bokuweb/zstd-wasm";
-import { gunzipped } from "../../../io/gzip.ts";
+import { gunzipped } from "../../../io/compression.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import { check, Damage, UNDECODABLE } from "../errors.ts";
 import { MAX_LZ4_RATIO, unlz4 } from "./lz4.ts";
@@ -59,13 +58,6 @@ function hadoopBlocks(view: DataView, input: Extent, size: number): (Extent & { 
     [at, left] = [block.to, left - block.size];
   }
   return at === input.to && left === 0 ? blocks : undefined;
-}
-
-let zstdLibrary: Promise<typeof Zstd> | undefined;
-
-/** It only compresses. An app's bundler would not see this import in the writer's chunk. */
-export function loadZstd(): Promise<typeof Zstd> {
-  return (zstdLibrary ??= import("@bokuweb/zstd-wasm").then(async (library) => (await library.init(), library)));
 }
 
 let zstdFrames: Promise<typeof import("./zstd/frames.ts")> | undefined;

@@ -1,5 +1,5 @@
 import { CompressionCodecs, Encodings, PageTypes, ParquetTypes } from "hyparquet/src/constants.js";
-import { gzipped } from "../../../io/gzip.ts";
+import { compressZstd, gzipped } from "../../../io/compression.ts";
 import type { Slice } from "../../../storage/column-kernels.ts";
 import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
@@ -7,7 +7,6 @@ import type { Checkpoint } from "../../../storage/scan/morsel.ts";
 import { concatBytes, totalLength } from "../../../types/bytes.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { isFloat, type SqlType } from "../../../types/sql-type.ts";
-import { loadZstd } from "../../binary/compression/codecs.ts";
 import type { Extent } from "../../binary/workspace.ts";
 import { inArena } from "../../text/split.ts";
 import { bitWidthOf, runsBytes, writeRuns } from "./runs.ts";
@@ -136,7 +135,7 @@ async function finishPage(heap: Heap, arena: Arena, task: ChunkTask, fields: Fie
 
 /** For the codecs that do not run in the heap. */
 async function compressOutside({ codec, level }: ChunkTask, bytes: Uint8Array): Promise<Uint8Array[]> {
-  if (codec === "ZSTD") return [(await loadZstd()).compress(bytes, level)];
+  if (codec === "ZSTD") return [await compressZstd(bytes, level)];
   if (codec !== "GZIP") return [bytes];
   const pieces = [];
   for await (const piece of gzipped([bytes])) pieces.push(piece);

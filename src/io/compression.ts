@@ -1,3 +1,6 @@
+// The codecs that run outside the engine's memory: the platform's DEFLATE, and a library that writes Zstd.
+
+import type * as Zstd from "@bokuweb/zstd-wasm";
 import { concatBytes } from "../types/bytes.ts";
 import { nodeModule } from "./node.ts";
 import type { Chunks } from "./sink.ts";
@@ -9,6 +12,14 @@ const MAGIC = [0x1f, 0x8b, 0x08];
 const SIZE_BYTES = 4;
 
 type Input = Chunks | readonly Uint8Array[];
+
+let zstd: Promise<typeof Zstd> | undefined;
+
+/** Its import must stay in a module that loads first, as an app's bundler does not look into the other chunks. */
+export async function compressZstd(bytes: Uint8Array, level: number): Promise<Uint8Array> {
+  zstd ??= import("@bokuweb/zstd-wasm").then(async (library) => (await library.init(), library));
+  return (await zstd).compress(bytes, level);
+}
 
 export function gzipped(chunks: Input): Chunks {
   return zlib ? throughZlib(chunks, zlib.createGzip(ZLIB_OPTIONS)) : transformed(chunks, new CompressionStream("gzip"));
