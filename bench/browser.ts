@@ -8,11 +8,11 @@ import { ensureBrowser } from "../scripts/browser.ts";
 import { ISOLATION_HEADERS } from "../src/cli/headers.ts";
 import { CACHE } from "./dataset.ts";
 import type { PageEngines } from "./page/page.ts";
-import type { Contestant, Setup } from "./timing.ts";
+import type { LoadedEngine, Setup } from "./timing.ts";
 
 declare const engines: PageEngines;
 
-export interface Running extends Contestant {
+export interface Running extends LoadedEngine {
   close(): Promise<void>;
 }
 

@@ -1,19 +1,19 @@
 import { Argument, InvalidArgumentError, program } from "commander";
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
-import { raceAthena } from "./athena.ts";
 import { openSite, type Site } from "./browser.ts";
+import { raceAthena } from "./checks/athena.ts";
+import { raceInterfaces, THREADS } from "./checks/interfaces.ts";
+import { checkProfile } from "./checks/profile.ts";
+import { DELAY_MS, raceRemote } from "./checks/remote.ts";
+import { checkScaling } from "./checks/scaling.ts";
+import { raceStartup } from "./checks/startup.ts";
+import { checkThreads, LONG_MS } from "./checks/threads.ts";
 import { corpus, inCorpus } from "./corpus.ts";
-import { raceInterfaces, THREADS } from "./interfaces.ts";
 import { SHAPES } from "./interfaces/trials.ts";
-import { checkProfile } from "./profile.ts";
 import { isAsked, race, type RaceOptions, X128 } from "./race.ts";
-import { DELAY_MS, raceRemote } from "./remote.ts";
 import { hardware, report } from "./report.ts";
-import { checkScaling } from "./scaling.ts";
-import { raceStartup } from "./startup.ts";
 import type { Suite } from "./suite.ts";
-import { checkThreads, LONG_MS } from "./threads.ts";
 
 type Options = RaceOptions & { queries?: string[]; threads?: number };
 
@@ -103,8 +103,8 @@ for (const name of program.processedArgs[0] as string[]) {
     console.log(`Skipped, as its queries are ${all.map(([query]) => query).join(", ")}.`);
     continue;
   }
-  const results = await race(site, suite, Object.fromEntries(chosen), options);
-  console.log(report(results, chosen.length === all.length ? suite.required : undefined, suite.bound));
-  if (results.heats.some(({ faults }) => faults.some(({ engine }) => engine === X128))) process.exitCode = 1;
+  const raced = await race(site, suite, Object.fromEntries(chosen), options);
+  console.log(report(raced, chosen.length === all.length ? suite.required : undefined, suite.bound));
+  if (raced.results.some(({ faults }) => faults.some(({ engine }) => engine === X128))) process.exitCode = 1;
 }
 await site.close();

@@ -15,7 +15,7 @@ export interface RaceOptions {
 }
 
 /** One query's results. An engine that failed or answered wrongly has a fault in place of times. */
-export interface Heat {
+export interface QueryResult {
   readonly query: string;
   /** Milliseconds by engine. */
   readonly times: Map<string, number[]>;
@@ -25,7 +25,7 @@ export interface Heat {
 }
 
 export interface Race {
-  readonly heats: readonly Heat[];
+  readonly results: readonly QueryResult[];
   readonly peers: readonly string[];
   readonly versions: readonly string[];
 }
@@ -37,7 +37,7 @@ export const PEER_TOLERANCE = 1e-12;
 
 /** After any other failure, an engine may be stuck or out of memory, and is started anew. */
 const HARMLESS_FAILURE = /wrong answer|(Parser|Binder|Catalog|Not implemented) Error/;
-const MOST_SECONDS_A_RUN = 15;
+const MAX_SECONDS_A_RUN = 15;
 
 /** A query is asked for by any part of its name, between slashes. Without `only`, all are. */
 export function isAsked(query: string, only: readonly string[] | undefined): boolean {
@@ -45,8 +45,8 @@ export function isAsked(query: string, only: readonly string[] | undefined): boo
 }
 
 async function overdue(runs: number): Promise<never> {
-  await setTimeout(1000 * MOST_SECONDS_A_RUN * runs, undefined, { ref: false });
-  throw new Error(`over ${MOST_SECONDS_A_RUN} s a run`);
+  await setTimeout(1000 * MAX_SECONDS_A_RUN * runs, undefined, { ref: false });
+  throw new Error(`over ${MAX_SECONDS_A_RUN} s a run`);
 }
 
 /** Runs the engines one after another, X128 first. What it does not support, the peers are spared. */
@@ -65,14 +65,14 @@ export async function race(
   const files = Object.keys(dataset.files ?? {}).filter((file) => texts.some((sql) => sql.includes(`'${file}'`)));
   const setup: Setup = { folder: dataset.name, tables, files, threads, storage: "file" };
 
-  const heats = Object.keys(queries).map((query): Heat => ({ query, times: new Map(), faults: [] }));
+  const results = Object.keys(queries).map((query): QueryResult => ({ query, times: new Map(), faults: [] }));
   const oracle = await openNative(setup);
   const answers = new Map<string, Answer>();
 
-  const runHeat = async (engine: string, running: Running, heat: Heat): Promise<void> => {
-    const sql = queries[heat.query]!;
+  const runQuery = async (engine: string, running: Running, result: QueryResult): Promise<void> => {
+    const sql = queries[result.query]!;
     const outcome = await Promise.race([running.time(sql, runs), overdue(runs)]);
-    if ("unsupported" in outcome) return void (heat.unsupported = outcome.unsupported);
+    if ("unsupported" in outcome) return void (result.unsupported = outcome.unsupported);
     if (!answers.has(sql)) {
       const { work, check } = partsOf(onDisk(sql, setup));
       if (check) await oracle.duckdb.run(`USE memory; SET search_path = 'memory.main,stored.main'; ${work}`);
@@ -80,8 +80,8 @@ export async function race(
     }
     const fault = await answers.get(sql)!.faultIn(outcome.rows, engine === X128 ? suite.tolerance : PEER_TOLERANCE);
     if (fault) throw new Error(`wrong answer: ${fault}`);
-    heat.times.set(engine, [...(heat.times.get(engine) ?? []), ...outcome.times]);
-    if (options.primitives && engine === X128) heat.pipelines = await running.analyze!(sql);
+    result.times.set(engine, [...(result.times.get(engine) ?? []), ...outcome.times]);
+    if (options.primitives && engine === X128) result.pipelines = await running.analyze!(sql);
   };
 
   const x128: Peer = { name: X128, storages: [storage], start: (_, given) => site.start("x128", given) };
@@ -93,12 +93,12 @@ export async function race(
       let running = await start(site, { ...setup, storage });
       versions.add(running.version);
       for (const sql of warmUp) await running.time(sql, 1);
-      for (const heat of heats.filter(({ unsupported }) => !unsupported)) {
-        const failure = await runHeat(name, running, heat).catch((error: Error) => error.message.split("\n")[0]!);
+      for (const result of results.filter(({ unsupported }) => !unsupported)) {
+        const failure = await runQuery(name, running, result).catch((error: Error) => error.message.split("\n")[0]!);
         if (!failure) continue;
-        heat.faults.push({ engine: name, message: `on ${storage}: ${failure}` });
+        result.faults.push({ engine: name, message: `on ${storage}: ${failure}` });
         if (HARMLESS_FAILURE.test(failure)) continue;
-        console.error(`Starting ${name} anew, as ${heat.query} failed: ${failure}`);
+        console.error(`Starting ${name} anew, as ${result.query} failed: ${failure}`);
         await running.close();
         running = await start(site, { ...setup, storage });
       }
@@ -106,5 +106,5 @@ export async function race(
     }
   }
   oracle.close();
-  return { heats, peers: peers.map(({ name }) => name), versions: [...versions] };
+  return { results, peers: peers.map(({ name }) => name), versions: [...versions] };
 }

@@ -17,7 +17,7 @@ export type Outcome =
   { readonly times: number[]; readonly rows: TextResult["rows"] } | { readonly unsupported: string };
 
 /** An engine with its data loaded. */
-export interface Contestant {
+export interface LoadedEngine {
   readonly version: string;
   /** Gives the milliseconds of each run, and the last run's rows. */
   time(sql: string, runs: number): Promise<Outcome>;

@@ -6,7 +6,7 @@ import { format, resolveConfig } from "prettier";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { open } from "../src/client/index.ts";
 import { CONSTRUCTORS, FORMS, OPERATORS } from "../src/lang/algebra/definitions.ts";
-import { tokenizeAlgebra } from "../src/lang/algebra/lexer.ts";
+import { tokeniseAlgebra } from "../src/lang/algebra/lexer.ts";
 import { randomTable } from "./random/random-expressions.ts";
 import { CREATE_TABLES, randomJoin } from "./random/random-joins.ts";
 import { openOracle, openX128, roundDoubles, scratchFolder, sorted, SWITCHES } from "./support.ts";
@@ -375,7 +375,7 @@ describe("the definitions", () => {
 
 test("the lexer covers text that is half typed", () => {
   const text = `<=("a b", -1.5) /* c */ # x=’y’ 'z`;
-  expect(tokenizeAlgebra(text).map(({ kind, from, to }) => `${kind} ${text.slice(from, to)}`)).toEqual([
+  expect(tokeniseAlgebra(text).map(({ kind, from, to }) => `${kind} ${text.slice(from, to)}`)).toEqual([
     "symbol <=",
     "symbol (",
     'quoted "a b"',

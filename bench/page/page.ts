@@ -9,7 +9,7 @@ import parquetModule from "duckdb-wasm-parquet/dist/duckdb-eh.wasm?url";
 import { QueryError } from "x128";
 import { arrowText, isReadable } from "../arrow-text.ts";
 import { timeTrial } from "../interfaces/trial.ts";
-import { attachStatements, type Contestant, type Outcome, partsOf, type Setup, timeRuns } from "../timing.ts";
+import { attachStatements, type LoadedEngine, type Outcome, partsOf, type Setup, timeRuns } from "../timing.ts";
 import { athena } from "./athena.ts";
 import { wasmClient, x128Client } from "./clients.ts";
 import { download, downloadFiles, loadX128 } from "./load.ts";
@@ -33,7 +33,7 @@ async function time(
   }
 }
 
-async function x128(setup: Setup): Promise<Contestant> {
+async function x128(setup: Setup): Promise<LoadedEngine> {
   const db = await loadX128(setup);
   const files = await downloadFiles(setup);
   // A file that is registered anew is sampled and unpacked anew.
@@ -57,7 +57,7 @@ async function x128(setup: Setup): Promise<Contestant> {
 /** Its workers resolve addresses against their own. */
 const absolute = (url: string): string => new URL(url, location.href).href;
 
-async function threadedWasm(setup: Setup): Promise<Contestant> {
+async function threadedWasm(setup: Setup): Promise<LoadedEngine> {
   const db = new threaded.AsyncDuckDB(new threaded.VoidLogger(), new Worker(threadedWorker));
   await db.instantiate(absolute(threadedModule), absolute(pthreadWorker));
   await db.open({ maximumThreads: setup.threads });
@@ -81,7 +81,7 @@ async function threadedWasm(setup: Setup): Promise<Contestant> {
   };
 }
 
-async function parquetWasm(setup: Setup): Promise<Contestant> {
+async function parquetWasm(setup: Setup): Promise<LoadedEngine> {
   const db = new withParquet.AsyncDuckDB(new withParquet.VoidLogger(), new Worker(parquetWorker));
   await db.instantiate(absolute(parquetModule));
   const connection = await db.connect();

@@ -1,6 +1,6 @@
+import { TPCH, tpchQueries } from "../data/tpch.ts";
 import { NATIVE, PARQUET_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { TPCH, tpchQueries } from "../tpch.ts";
 
 export default {
   title: "Snappy Parquet bytes, decoded in every run",

@@ -1,6 +1,6 @@
+import { TPCH, tpchQueries } from "../data/tpch.ts";
 import { NATIVE, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { TPCH, tpchQueries } from "../tpch.ts";
 
 export default {
   title: "A scan, a join and two aggregations",

@@ -1,6 +1,6 @@
+import { ITEMS_CHECK, load, TEXT } from "../data/text-data.ts";
 import { NATIVE, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { ITEMS_CHECK, load, TEXT } from "../text-data.ts";
 
 export default {
   title: "CSV bytes loaded into a table, with their dialect and types detected",

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { corpus, quoted, readCases } from "../corpus.ts";
+import { tpcdsFile } from "../data/tpcds.ts";
 import { NATIVE, onTables, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { tpcdsFile } from "../tpcds.ts";
 
 const FOLDER = new URL("../everyday/", import.meta.url);
 const OWN_TABLES = ["trips", "zones", "airports", "weather", "visits", "events", "logs"];

@@ -1,6 +1,6 @@
+import { ITEMS_CHECK, load, TEXT } from "../data/text-data.ts";
 import { NATIVE } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { ITEMS_CHECK, load, TEXT } from "../text-data.ts";
 
 const NESTED_CHECK = "sum(shipment.quantity) AS units, sum(len(words)) AS words, sum(keys[2]) AS keys";
 

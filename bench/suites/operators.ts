@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { readCases } from "../corpus.ts";
+import { TPCH } from "../data/tpch.ts";
 import { NATIVE, onTables, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { TPCH } from "../tpch.ts";
 
 const CASES = new URL("../cases/", import.meta.url);
 

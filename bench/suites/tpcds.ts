@@ -1,6 +1,6 @@
+import { DOUBLE_TOLERANCE, readTpcdsQueries, TPCDS } from "../data/tpcds.ts";
 import { NATIVE } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { DOUBLE_TOLERANCE, readTpcdsQueries, TPCDS } from "../tpcds.ts";
 
 export default {
   title: "All of TPC-DS, so that no plan runs away",

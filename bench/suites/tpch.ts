@@ -1,7 +1,7 @@
 import { readTpchQueries } from "../corpus.ts";
+import { TPCH } from "../data/tpch.ts";
 import { NATIVE, THREADED_WASM } from "../engines.ts";
 import type { Suite } from "../suite.ts";
-import { TPCH } from "../tpch.ts";
 
 export default {
   title: "All of TPC-H",

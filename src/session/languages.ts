@@ -5,7 +5,7 @@ import { parseScript, type ScriptStatement } from "../lang/sql/parse/parser.ts";
 import type { QueryStatement, Statement } from "../lang/sql/statements/ast.ts";
 import type { Query } from "../plan/plan.ts";
 import { invalidInput, unsupported } from "../types/diagnostic.ts";
-import type { Request } from "../types/api/request.ts";
+import { LANGUAGES, type Request } from "../types/api/request.ts";
 import { getOrCreateLru } from "../types/collections.ts";
 import type { Catalog, EntryOf } from "./catalog.ts";
 import { PlanCache } from "./run/prepared.ts";
@@ -57,7 +57,7 @@ function scriptOf(statements: readonly ScriptStatement[], keepsPlans: boolean): 
 }
 
 export function parseRequest({ text, language = "sql", table }: Request, isPrepared = false): Script {
-  if (!["sql", "algebra", "dsl"].includes(language)) throw unsupported(`The language "${language}"`);
+  if (!LANGUAGES.includes(language)) throw unsupported(`The language "${language}"`);
   if (table !== undefined && (language !== "dsl" || typeof table !== "string"))
     throw invalidInput('The option table takes a name, and needs the language "dsl".');
   if (language === "sql") return scriptOf(parseScript(text), isPrepared);

@@ -5,7 +5,7 @@ import { open, type Database } from "../client/index.ts";
 import { App } from "./App.tsx";
 import { followLinks } from "./share/links.ts";
 import { WorkbenchContext } from "./store/context.ts";
-import { servedFiles } from "./store/served.ts";
+import { servedFiles } from "./store/files/served.ts";
 import { workspaceCommands } from "./workspace/commands.ts";
 import { WorkspaceContext } from "./workspace/context.ts";
 import { keepPreferences } from "./workspace/preferences.ts";

@@ -1,4 +1,4 @@
-import { DOUBLE_TOLERANCE, readTpcdsQueries, tpcdsFile, TPCDS_TABLES } from "../../bench/tpcds.ts";
+import { DOUBLE_TOLERANCE, readTpcdsQueries, tpcdsFile, TPCDS_TABLES } from "../../bench/data/tpcds.ts";
 import { SWITCHES } from "../support.ts";
 import { testAnswers } from "./answers.ts";
 

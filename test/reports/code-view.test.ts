@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { hotLoop, linksOfLine, linksOfText } from "../../src/ui/code/lines.ts";
 import { counterpart, primitiveFor } from "../../src/ui/code/place.ts";
-import { highlightsOf } from "../../src/ui/store/selection.ts";
+import { highlightsOf } from "../../src/ui/store/reports/selection.ts";
 import { openX128 } from "../support.ts";
 
 const db = await openX128();

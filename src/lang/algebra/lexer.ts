@@ -41,7 +41,7 @@ const RESERVED = new Set(["null", "true", "false", "distinct"]);
 export const KEYWORDS: readonly string[] = [...RESERVED, ..."asc desc nulls first last left only all".split(" ")];
 
 /** Covers all but the blanks and never throws, so it also serves to highlight text that is being typed. */
-export function tokenizeAlgebra(source: string): AlgebraToken[] {
+export function tokeniseAlgebra(source: string): AlgebraToken[] {
   const tokens: AlgebraToken[] = [];
   for (let position = 0; ; position = tokens.at(-1)!.to) {
     BLANK.lastIndex = position;
@@ -68,6 +68,6 @@ export function isPlainName(name: string): boolean {
 }
 
 /** Quotes a name where the algebra needs it. */
-export function writeName(name: string): string {
+export function spellName(name: string): string {
   return isPlainName(name) ? name : doubleQuoted(name);
 }

@@ -7,7 +7,7 @@ import { Cursor } from "../sql/parse/cursor.ts";
 import { syntaxError, type Token } from "../sql/parse/lexer.ts";
 import type { Definition, Flow, Item, Operation, OrderKey } from "./ast.ts";
 import { type OperatorName, OPERATORS } from "./definitions.ts";
-import { tokenizeAlgebra } from "./lexer.ts";
+import { tokeniseAlgebra } from "./lexer.ts";
 import { parseAlias, parseItem, parseSeries } from "./parse-expression.ts";
 import { expandViews } from "./views.ts";
 
@@ -25,7 +25,7 @@ export function parseAlgebra(text: string): Flow {
 }
 
 function grammarTokens(source: string): Token[] {
-  const tokens = tokenizeAlgebra(source).flatMap((token): Token | [] => {
+  const tokens = tokeniseAlgebra(source).flatMap((token): Token | [] => {
     const { kind, text, from, to } = token;
     if (kind === "comment") return [];
     if (kind === "invalid") throw syntaxError(`The character ${JSON.stringify(text)} is not allowed here.`, token);

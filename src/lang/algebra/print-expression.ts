@@ -14,7 +14,7 @@ import { asInput } from "../dsl/tables/types.ts";
 import { type Operand, operandOf } from "../sql/bind/expressions/operand.ts";
 import { sameName } from "../sql/bind/scope.ts";
 import { CONSTRUCTORS } from "./definitions.ts";
-import { writeName } from "./lexer.ts";
+import { spellName } from "./lexer.ts";
 
 export type NameOf = (column: ColumnRef) => string;
 
@@ -26,7 +26,7 @@ export function inexpressible(message: string): QueryError {
 
 /** Text that binds to the same type and values. Every literal is typed, so none takes on the type of what it meets. */
 export function writeExpr(expr: Expr, nameOf: NameOf): string {
-  if (expr.kind === "column") return writeName(nameOf(expr));
+  if (expr.kind === "column") return spellName(nameOf(expr));
   if ([expr, ...argsOf(expr)].some(({ type }) => isNested(type)))
     throw inexpressible("The X100 algebra has no expressions on lists, structs or maps.");
   if (expr.kind === "literal") return writeLiteral(expr);

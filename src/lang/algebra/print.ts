@@ -22,7 +22,7 @@ import { uniqueNames } from "../../types/names/unique-names.ts";
 import { urlsWithoutSecrets } from "../../types/secrets.ts";
 import type { Settings } from "../../types/settings.ts";
 import { nullsComeFirst } from "../sql/bind/order.ts";
-import { isPlainName, writeName } from "./lexer.ts";
+import { isPlainName, spellName } from "./lexer.ts";
 import { parseAlgebra } from "./parser.ts";
 import { inexpressible, type NameOf, writeAggregate, writeExpr, writeLiteral } from "./print-expression.ts";
 
@@ -139,7 +139,7 @@ class Writer {
       throw inexpressible("The X100 algebra cannot scan a field of a struct by itself.");
     const fields = uniqueNames(relation.fields.map(({ name }) => name));
     const items = columns.map(({ column, position }) =>
-      item(this.name(column, fields[position]!), writeName(fields[position]!)),
+      item(this.name(column, fields[position]!), spellName(fields[position]!)),
     );
     const names = columns.map(({ column }) => this.nameOf(column));
     return operator("Scan", [], [`Table(${writeOrigin(origin)})`, items], names);
@@ -249,13 +249,13 @@ class Writer {
 }
 
 function writeOrigin({ kind, name, args = [], named = new Map() }: Origin): string {
-  if (kind !== "function") return kind === "file" ? quoteText(urlsWithoutSecrets(name)) : writeName(name);
+  if (kind !== "function") return kind === "file" ? quoteText(urlsWithoutSecrets(name)) : spellName(name);
   const options = [...named].map(([option, value]) => item(option, writeLiteral(value)));
   return urlsWithoutSecrets(`${name}(${[...args.map(writeLiteral), ...options].join(", ")})`);
 }
 
 function item(name: string, value: string): string {
-  return writeName(name) === value ? value : `${writeName(name)} = ${value}`;
+  return spellName(name) === value ? value : `${spellName(name)} = ${value}`;
 }
 
 /** An array is a list in square brackets. */

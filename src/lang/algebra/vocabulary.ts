@@ -2,7 +2,7 @@ import type { Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import { SQL_VOCABULARY } from "../sql/vocabulary.ts";
 import { isName, keyOf, type Lexeme, unclosed, type WordVocabulary } from "../vocabulary.ts";
 import { type AlgebraDefinition, CONSTRUCTORS, FORMS, OPERATORS } from "./definitions.ts";
-import { KEYWORDS, tokenizeAlgebra, writeName } from "./lexer.ts";
+import { KEYWORDS, tokeniseAlgebra, spellName } from "./lexer.ts";
 
 /** The table that the operators' examples read. */
 const EXAMPLE_TABLE = "t = Project(Table(range(5)), [k = %(range, 2), x = range], ONLY);";
@@ -40,7 +40,7 @@ function reference(): Reference {
 }
 
 function lex(text: string): Lexeme[] {
-  return tokenizeAlgebra(text).map(({ kind, ...token }) => {
+  return tokeniseAlgebra(text).map(({ kind, ...token }) => {
     if (kind === "unclosed") return unclosed(text, token.from);
     return { ...token, kind: kind === "number" || kind === "parameter" || kind === "invalid" ? "other" : kind };
   });
@@ -57,5 +57,5 @@ export const ALGEBRA_VOCABULARY: WordVocabulary = {
   reference,
   lex,
   tables: { areExpected: (before) => keyOf(before.at(-1)) === "(" && keyOf(before.at(-2)) === "table", aliasOf },
-  spellName: writeName,
+  spellName,
 };

@@ -16,7 +16,7 @@ export interface Environment {
   readonly registry: FunctionRegistry;
   readonly isPipeline: boolean;
   lookUp(name: Name): Node;
-  takeOver(name: string, args: readonly Node[], span: Span): Node | undefined;
+  intercept(name: string, args: readonly Node[], span: Span): Node | undefined;
 }
 
 /** Types expressions, and writes out their conversions and their laziness. */
@@ -131,8 +131,8 @@ export class ExpressionChecker {
   private call({ name, args: written, span }: Call): Node {
     const { registry, isPipeline } = this.environment;
     const args = written.map((arg) => this.check(arg));
-    const taken = this.environment.takeOver(name, args, span);
-    if (taken) return taken;
+    const intercepted = this.environment.intercept(name, args, span);
+    if (intercepted) return intercepted;
     const fn = registry.find(name, typesOf(args));
     if (!fn) {
       const problem = `function ${signatureOf(name, typesOf(args))} not found`;

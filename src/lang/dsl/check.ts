@@ -96,7 +96,7 @@ class StatementChecker {
       registry,
       isPipeline,
       lookUp: (name) => this.lookUp(name),
-      takeOver: (...call) => freeNames.call?.(graph, ...call),
+      intercept: (...call) => freeNames.call?.(graph, ...call),
     });
   }
 

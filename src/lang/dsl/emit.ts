@@ -1,10 +1,10 @@
 // Gives `emitProgram`, which stages a typed program into any builder. It needs only a `Runtime`.
 import type { Builder } from "../../jit/builder.ts";
 import { Value } from "../../jit/value.ts";
-import { Cells } from "./cells.ts";
 import type { TypedProgram } from "./check.ts";
 import { emitConstant } from "./constants.ts";
 import { type Node, typesOf } from "./graph.ts";
+import { LazyValues } from "./lazy-values.ts";
 import { MAX_INSTRUCTIONS, MAX_NESTING } from "./limits.ts";
 import type { Bytes, Runtime, Site } from "./runtime.ts";
 import type { Schedule, Scope } from "./schedule.ts";
@@ -17,13 +17,13 @@ import { itemOf, type Type } from "./types.ts";
  * The result is of the same kind, and a pipeline has none.
  *
  * A program with `isScalar` is straight-line code on any mix of scalars and lanes, and is safe on arbitrary numbers.
- * Any other throws `NotVectorisable` on lanes, and runs only where `matters` holds.
+ * Any other throws `NotVectorisable` on lanes, and runs only where `isActive` holds.
  */
 export function emitProgram(
   program: TypedProgram,
   runtime: Runtime,
   inputs: readonly (Value | Bytes)[],
-  matters = runtime.b.bool(true),
+  isActive = runtime.b.bool(true),
 ): Stored | undefined {
   const { b } = runtime;
   const named = new Map<string, Stored>();
@@ -33,9 +33,9 @@ export function emitProgram(
     if (input instanceof Value && !program.isScalar) input.scalar("a string, a list or a host function");
   });
   const run = (): Stored[] => new Emitter(program.schedule, runtime, named).run();
-  if (program.isScalar || matters.constant) return run()[0];
+  if (program.isScalar || isActive.constant) return run()[0];
   const result = variables(b, typesOf(program.schedule.main.results));
-  b.if(matters, () => result.set(run()));
+  b.if(isActive, () => result.set(run()));
   return result.get()[0];
 }
 
@@ -57,7 +57,7 @@ class Emitter {
   private readonly inputs: ReadonlyMap<string, Stored>;
   /** By node: one value, or none for `void`, or a branch's results. */
   private readonly values: Staged[][] = [];
-  private cells: Cells | undefined;
+  private lazy: LazyValues | undefined;
   private depth = 0;
 
   constructor(schedule: Schedule, runtime: Runtime, inputs: ReadonlyMap<string, Stored>) {
@@ -77,12 +77,12 @@ class Emitter {
       node.kind === "call" && !node.fn.isCheap && schedule.of(node).loop === node;
     const remembered = live.filter((node) => schedule.isOnDemand(node) || isCostly(node));
     const result = variables(this.b, typesOf(main.results));
-    this.cells = new Cells(this.runtime, new Map(remembered.map((node) => [node, this.typesGiven(node)])));
-    this.cells.restartable(() => result.set(body()));
+    this.lazy = new LazyValues(this.runtime, new Map(remembered.map((node) => [node, this.resultTypes(node)])));
+    this.lazy.restartable(() => result.set(body()));
     return result.get();
   }
 
-  private typesGiven(node: Node): Type[] {
+  private resultTypes(node: Node): Type[] {
     if (node.kind === "branch") return typesOf(this.usedResults(node, 0));
     return node.type === "void" ? [] : [node.type];
   }
@@ -95,13 +95,13 @@ class Emitter {
     for (const node of scope.nodes) {
       const compute = (): Stored[] => this.compute(node).map(asNumber) as Stored[];
       if (this.schedule.isOnDemand(node)) {
-        this.cells!.whenWanted(node, () =>
+        this.lazy!.whenWanted(node, () =>
           this.nested(node, () => {
             this.scope(this.schedule.of(node).inner);
             return compute();
           }),
         );
-      } else this.values[node.id] = this.cells?.has(node) ? this.cells.once(node, compute) : this.compute(node);
+      } else this.values[node.id] = this.lazy?.has(node) ? this.lazy.once(node, compute) : this.compute(node);
     }
     return results.map((node) => asNumber(this.value(node)) as Stored);
   }
@@ -117,7 +117,7 @@ class Emitter {
   }
 
   private value(node: Node, index = 0): Staged {
-    return (this.schedule.isOnDemand(node) ? this.cells!.demand(node) : this.values[node.id]!)[index]!;
+    return (this.schedule.isOnDemand(node) ? this.lazy!.demand(node) : this.values[node.id]!)[index]!;
   }
 
   private compute(node: Node): Staged[] {
@@ -181,7 +181,7 @@ class Emitter {
       const scope = arms![side];
       // Asked for only at its use, a shared load would see the stores that this arm has made by then.
       if (node.arms[side].effects.length > 0)
-        for (const shared of scope.shared) if (this.schedule.isOnDemand(shared)) this.cells!.demand(shared);
+        for (const shared of scope.shared) if (this.schedule.isOnDemand(shared)) this.lazy!.demand(shared);
       results.set(this.nested(node, () => this.scope(scope, sides[side])));
     };
     this.b.if(condition, arm(0), arm(1));

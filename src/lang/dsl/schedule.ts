@@ -59,7 +59,7 @@ export class Schedule {
     this.live = nodes.filter(({ id }) => this.placements[id]);
     for (const node of this.live) {
       const placement = this.of(node);
-      if (this.isHarmless(node)) placement.home = placement.inner = this.root;
+      if (this.canSpeculate(node)) placement.home = placement.inner = this.root;
       placement.home.nodes.push(node);
     }
   }
@@ -83,7 +83,7 @@ export class Schedule {
   }
 
   /** Computing it in vain costs less than a branch would, and cannot be observed. */
-  private isHarmless(node: Node): boolean {
+  private canSpeculate(node: Node): boolean {
     const isReady = (arg: Node): boolean => this.of(arg).inner === this.root;
     if (!node.args.every(isReady)) return false;
     if (node.kind !== "branch") return node.kind !== "call" || node.fn.isCheap;

@@ -42,8 +42,8 @@ export function rolledUp(
   /** It does not matter to these how many rows have a value. */
   const overKeys = (call: AggregateCall): Expr | undefined => {
     const args = call.args.flatMap((arg) => ofKeys(arg) ?? []);
-    const isBlind = call.distinct ? /^(count|sum|avg)$/.test(call.fn.name) : /^(min|max)$/.test(call.fn.name);
-    if (isSameGrouping || !isBlind || call.args.length !== 1 || args.length !== 1) return undefined;
+    const ignoresDuplicates = call.distinct ? /^(count|sum|avg)$/.test(call.fn.name) : /^(min|max)$/.test(call.fn.name);
+    if (isSameGrouping || !ignoresDuplicates || call.args.length !== 1 || args.length !== 1) return undefined;
     calls.push({ ...call, args });
     return call.column;
   };

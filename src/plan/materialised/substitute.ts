@@ -56,7 +56,7 @@ function bodyOf(plan: Plan): Plan {
 /** How the rows of a view's block relate to those of a query's. */
 interface Cover {
   /** The query's terms that the view's rows may yet fail. */
-  readonly residue: readonly Expr[];
+  readonly residual: readonly Expr[];
   /** These write an expression of either block's output so that equal ones look alike. */
   readonly ofQuery: (expr: Expr) => Expr;
   readonly ofView: (expr: Expr) => Expr;
@@ -70,7 +70,7 @@ function coverOf(query: Block, view: Block, { fingerprints }: Substitutes): Cove
   if (!viewTerms.every((wanted) => query.terms.some((term) => implies(term, wanted)))) return undefined;
   const unify = unifier(viewTerms);
   return {
-    residue: query.terms.filter((term) => !viewTerms.some((held) => implies(held, term))).map(unify),
+    residual: query.terms.filter((term) => !viewTerms.some((held) => implies(held, term))).map(unify),
     ofQuery: (expr) => unify(query.expand(expr)),
     ofView: (expr) => unify(substitute(view.expand(expr), counterparts)),
   };
@@ -102,10 +102,10 @@ function fromRows(
   if (!cover) return undefined;
   const rows = read();
   const rewrite = rewriter(rows.columns.map((column, i) => ({ column, expr: cover.ofView(definition.columns[i]!) })));
-  const residue = cover.residue.map(rewrite);
+  const residual = cover.residual.map(rewrite);
   const exprs = new Map(exprsOf(plan).map((expr) => [expr, rewrite(cover.ofQuery(expr))]));
-  if (!residue.every(isDefined) || ![...exprs.values()].every(isDefined)) return undefined;
-  return mapExprs({ ...plan, input: filtered(rows.plan, residue) }, (expr) => exprs.get(expr)!);
+  if (!residual.every(isDefined) || ![...exprs.values()].every(isDefined)) return undefined;
+  return mapExprs({ ...plan, input: filtered(rows.plan, residual) }, (expr) => exprs.get(expr)!);
 }
 
 /** The view has grouped the node's input, by the same keys or finer ones. */
@@ -143,13 +143,13 @@ function fromGroups(
     column,
     expr: (storedKeys.some((key) => exprKey(key.expr) === exprKey(expr)) ? whole : rewrite)(expr),
   }));
-  const residue = cover.residue.map(rewrite);
-  if (!groups.every((group): group is Binding => group.expr !== undefined) || !residue.every(isDefined))
+  const residual = cover.residual.map(rewrite);
+  if (!groups.every((group): group is Binding => group.expr !== undefined) || !residual.every(isDefined))
     return undefined;
   // Without keys, the view has a row even if its input had none.
-  if (keys.length === 0 && groups.length + residue.length > 0) return undefined;
+  if (keys.length === 0 && groups.length + residual.length > 0) return undefined;
   const isSameGrouping = keys.every(({ expr }) => wantedKeys.has(exprKey(expr)));
-  return rolledUp({ ...wanted, groups, input: filtered(rows.plan, residue) }, calls, rewrite, isSameGrouping);
+  return rolledUp({ ...wanted, groups, input: filtered(rows.plan, residual) }, calls, rewrite, isSameGrouping);
 }
 
 /** Groups come in no order, so that of a view's makes no difference. */

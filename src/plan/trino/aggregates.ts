@@ -3,32 +3,32 @@ import { decimal, isFloat, isInteger, MAX_DECIMAL_PRECISION } from "../../types/
 import type { AggregateCall } from "../plan.ts";
 import { isCallOf } from "../predicates.ts";
 import { type FrameBound, isAggregateCall, type WindowCall, type WindowPlan } from "../window.ts";
-import { type Cells, printExpr, printKey, printOrder } from "./expressions.ts";
+import { type SqlColumns, printExpr, printKey, printOrder } from "./expressions.ts";
 import { exactToDouble } from "./functions.ts";
-import { portableIf, printCast, printType } from "./text.ts";
+import { requirePortable, printCast, printType } from "./text.ts";
 
-const SPREADS = ["stddev_samp", "stddev_pop", "var_samp", "var_pop"];
+const VARIANCES = ["stddev_samp", "stddev_pop", "var_samp", "var_pop"];
 const RANKS = ["row_number", "rank", "dense_rank"];
 
 type Aggregation = Pick<AggregateCall, "fn" | "args"> & { readonly distinct?: boolean | undefined };
 
 /** Whether the result can depend on the order of the rows, if only in its last digits. */
 export function dependsOnOrder({ fn: { name }, args }: Aggregation): boolean {
-  return name === "any_value" || SPREADS.includes(name) || (["sum", "avg"].includes(name) && isFloat(args[0]!.type));
+  return name === "any_value" || VARIANCES.includes(name) || (["sum", "avg"].includes(name) && isFloat(args[0]!.type));
 }
 
-export function printAggregate({ fn, args, distinct }: Aggregation, cells: Cells, over = ""): string {
+export function printAggregate({ fn, args, distinct }: Aggregation, sqlColumns: SqlColumns, over = ""): string {
   const { name, modifiers, returns, ofNoRows } = fn;
   printType(returns);
-  portableIf(!modifiers?.keys.length && !(over && (distinct || modifiers)));
-  const filter = modifiers?.isFiltered ? ` FILTER (WHERE ${printExpr(args.at(-1)!, cells)})` : "";
+  requirePortable(!modifiers?.keys.length && !(over && (distinct || modifiers)));
+  const filter = modifiers?.isFiltered ? ` FILTER (WHERE ${printExpr(args.at(-1)!, sqlColumns)})` : "";
   const of = (remote: string, sql: string): string => `${remote}(${distinct ? "DISTINCT " : ""}${sql})${filter}${over}`;
   if (name === "count_star") return of("count", "*");
-  portableIf((modifiers?.arity ?? args.length) === 1);
-  const [{ type }, x] = [args[0]!, printExpr(args[0]!, cells)];
+  requirePortable((modifiers?.arity ?? args.length) === 1);
+  const [{ type }, x] = [args[0]!, printExpr(args[0]!, sqlColumns)];
   // Trino's sum of integers overflows at 64 bits.
   const sum = (): string => {
-    portableIf(isInteger(type) || ["DECIMAL", "DOUBLE", "BOOLEAN"].includes(type.id));
+    requirePortable(isInteger(type) || ["DECIMAL", "DOUBLE", "BOOLEAN"].includes(type.id));
     const isWide = type.id === "DECIMAL" || type.id === "DOUBLE" || type.id === "HUGEINT";
     return of("sum", isWide ? x : printCast(x, decimal(type.id === "BIGINT" ? 19 : 10, 0)));
   };
@@ -47,7 +47,7 @@ export function printAggregate({ fn, args, distinct }: Aggregation, cells: Cells
         : of(name, x);
     case "count_if":
     case "sum":
-      portableIf(returns.id !== "BIGINT");
+      requirePortable(returns.id !== "BIGINT");
       return ofNoRows === undefined ? sum() : `coalesce(${sum()}, 0)`;
     case "avg": {
       // Trino's mean of decimals is rounded to their scale, and that of integers adds them as doubles.
@@ -57,30 +57,30 @@ export function printAggregate({ fn, args, distinct }: Aggregation, cells: Cells
     }
     default:
       // Of a NaN or an infinity they are an error here, and an exact number is neither.
-      portableIf(SPREADS.includes(name) && isCallOf(args[0]!, "cast") && !isFloat(argsOf(args[0]!)[0]!.type));
+      requirePortable(VARIANCES.includes(name) && isCallOf(args[0]!, "cast") && !isFloat(argsOf(args[0]!)[0]!.type));
       return of(name, x);
   }
 }
 
-export function printWindowCall({ partition, order }: WindowPlan, call: WindowCall, cells: Cells): string {
+export function printWindowCall({ partition, order }: WindowPlan, call: WindowCall, sqlColumns: SqlColumns): string {
   const clauses = [
-    ...(partition.length > 0 ? [`PARTITION BY ${partition.map((key) => printKey(key, cells)).join(", ")}`] : []),
-    ...(order.length > 0 ? [`ORDER BY ${printOrder(order, cells)}`] : []),
+    ...(partition.length > 0 ? [`PARTITION BY ${partition.map((key) => printKey(key, sqlColumns)).join(", ")}`] : []),
+    ...(order.length > 0 ? [`ORDER BY ${printOrder(order, sqlColumns)}`] : []),
   ];
   const { unit, start, end, exclude } = call.frame;
-  portableIf(call.order.length === 0 && !call.ignoresNulls && !exclude);
+  requirePortable(call.order.length === 0 && !call.ignoresNulls && !exclude);
   if (!isAggregateCall(call)) {
-    portableIf(RANKS.includes(call.fn.name) && order.length > 0);
+    requirePortable(RANKS.includes(call.fn.name) && order.length > 0);
     return `${call.fn.name}() OVER (${clauses.join(" ")})`;
   }
   const printBound = (bound: FrameBound, side: string): string => {
     if (!("offset" in bound)) return bound.kind === "current" ? "CURRENT ROW" : `UNBOUNDED ${side}`;
     const rows = bound.offset.kind === "literal" ? bound.offset.value : undefined;
-    portableIf(unit === "rows" && bound.kind.toUpperCase() === side && typeof rows === "bigint");
-    portableIf(rows >= 0n && rows < 2n ** 31n);
+    requirePortable(unit === "rows" && bound.kind.toUpperCase() === side && typeof rows === "bigint");
+    requirePortable(rows >= 0n && rows < 2n ** 31n);
     return `${rows} ${side}`;
   };
-  portableIf(unit !== "groups" && call.fn.name !== "any_value");
+  requirePortable(unit !== "groups" && call.fn.name !== "any_value");
   const frame = `${unit.toUpperCase()} BETWEEN ${printBound(start, "PRECEDING")} AND ${printBound(end, "FOLLOWING")}`;
-  return printAggregate(call, cells, ` OVER (${[...clauses, frame].join(" ")})`);
+  return printAggregate(call, sqlColumns, ` OVER (${[...clauses, frame].join(" ")})`);
 }

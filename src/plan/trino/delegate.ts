@@ -48,8 +48,10 @@ export class TrinoCluster implements Cluster {
     if (!isInnerJoin(plan)) return mapInputs(plan, (input) => this.gatherJoins(input));
     const { inputs, terms } = flattened(plan);
     const selects = new Map(inputs.map((input) => [input, this.printer.selectOf(input)]));
-    const cells = new Map([...selects.values()].flatMap((select) => (select?.isRemote ? [...select.cells] : [])));
-    const portable = terms.filter((term) => isHarmless(term) && ifPortable(() => printExpr(term, cells)));
+    const sqlColumns = new Map(
+      [...selects.values()].flatMap((select) => (select?.isRemote ? [...select.sqlColumns] : [])),
+    );
+    const portable = terms.filter((term) => isHarmless(term) && ifPortable(() => printExpr(term, sqlColumns)));
     let groups = inputs.map((input) => [input]);
     const groupsOf = (term: Expr): Plan[][] =>
       groups.filter((group) => group.some((input) => [...columnsOf(term)].some((id) => outputIds(input).has(id))));
@@ -88,11 +90,11 @@ export class TrinoCluster implements Cluster {
   /** A node with only those of its terms that Trino can test, and the others. */
   private split(plan: Plan): { remote: Plan; local: Expr[] } | undefined {
     const [terms, withTerms] = termsIn(plan) ?? [];
-    const cells = withTerms && this.printer.selectOf(withTerms([]))?.cells;
-    if (!cells) return undefined;
+    const sqlColumns = withTerms && this.printer.selectOf(withTerms([]))?.sqlColumns;
+    if (!sqlColumns) return undefined;
     const [remote, local]: [Expr[], Expr[]] = [[], []];
     for (const term of terms!) {
-      const isPortable = (local.length === 0 || !canFail(term)) && ifPortable(() => printExpr(term, cells));
+      const isPortable = (local.length === 0 || !canFail(term)) && ifPortable(() => printExpr(term, sqlColumns));
       (isPortable ? remote : local).push(term);
     }
     // Every pair of rows would be sent, where each side's rows are enough.
@@ -104,8 +106,8 @@ export class TrinoCluster implements Cluster {
   private scanOf(plan: Plan, select: Select): ScanPlan {
     if (plan.kind === "scan" && !plan.filter) return plan;
     const output = outputOf(plan);
-    const cells = new Map(output.map(({ id }, position) => [position, select.cells.get(id)!]));
-    const remote = new TrinoRows(this, output, { ...select, cells });
+    const sqlColumns = new Map(output.map(({ id }, position) => [position, select.sqlColumns.get(id)!]));
+    const remote = new TrinoRows(this, output, { ...select, sqlColumns });
     const relation: Relation = {
       name: this.name,
       fields: output,

@@ -5,20 +5,20 @@ import { type Call, type ColumnId, type Expr, literal } from "../../expr/expr.ts
 import { isFloat, type SqlType } from "../../types/sql-type.ts";
 import type { SortKey } from "../plan.ts";
 import { FUNCTIONS } from "./functions.ts";
-import { bounded, portableIf, printCast, printLiteral, printType } from "./text.ts";
+import { bounded, requirePortable, printCast, printLiteral, printType } from "./text.ts";
 
 /** A column of a SELECT. */
-export interface Cell {
+export interface SqlColumn {
   readonly name: string;
   readonly sql: string;
   /** Trino's type is not the one that it has here, so it can only be handed on. */
   readonly isOpaque?: boolean | undefined;
 }
 
-export type Cells = ReadonlyMap<ColumnId, Cell>;
+export type SqlColumns = ReadonlyMap<ColumnId, SqlColumn>;
 
 /** A value of each type that stands in for NULL in a join's key. */
-const FILLERS: Partial<Record<SqlType["id"], string | boolean | number | Uint8Array>> = {
+const NULL_SUBSTITUTES: Partial<Record<SqlType["id"], string | boolean | number | Uint8Array>> = {
   VARCHAR: "",
   BOOLEAN: false,
   FLOAT: 0,
@@ -27,16 +27,16 @@ const FILLERS: Partial<Record<SqlType["id"], string | boolean | number | Uint8Ar
 };
 
 /** The text can be an operand as it is. */
-export function printExpr(expr: Expr, cells: Cells): string {
+export function printExpr(expr: Expr, sqlColumns: SqlColumns): string {
   printType(expr.type);
   if (expr.kind === "literal") return printLiteral(expr.value, expr.type);
   if (expr.kind === "column") {
-    const cell = cells.get(expr.id);
-    portableIf(cell && !cell.isOpaque);
-    return cell.sql;
+    const sqlColumn = sqlColumns.get(expr.id);
+    requirePortable(sqlColumn && !sqlColumn.isOpaque);
+    return sqlColumn.sql;
   }
-  if (expr.kind === "call") return bounded(printCall(expr, cells));
-  const args = expr.args.map((arg) => printExpr(arg, cells));
+  if (expr.kind === "call") return bounded(printCall(expr, sqlColumns));
+  const args = expr.args.map((arg) => printExpr(arg, sqlColumns));
   switch (expr.kind) {
     case "and":
       return bounded(`(${inOrder(expr.args, args, (term) => `NOT ${term}`, false).join(" AND ")})`);
@@ -51,21 +51,21 @@ export function printExpr(expr: Expr, cells: Cells): string {
   }
 }
 
-function printCall(call: Call, cells: Cells): string {
+function printCall(call: Call, sqlColumns: SqlColumns): string {
   const { name, identity, parameter, program, attempted, lambda } = call.fn;
-  portableIf([identity, parameter, program, attempted, lambda].every((trait) => trait === undefined));
+  requirePortable([identity, parameter, program, attempted, lambda].every((trait) => trait === undefined));
   const [first] = call.args;
   const isNullTest = name === "is_null" || name === "is_not_null";
   // Any column can be tested for NULL.
-  const subject = isNullTest && first!.kind === "column" ? cells.get(first!.id)?.sql : undefined;
+  const subject = isNullTest && first!.kind === "column" ? sqlColumns.get(first!.id)?.sql : undefined;
   const print = FUNCTIONS.get(name);
-  portableIf(print);
-  return print(call, ...(subject ? [subject] : call.args.map((arg) => printArgument(arg, cells))));
+  requirePortable(print);
+  return print(call, ...(subject ? [subject] : call.args.map((arg) => printArgument(arg, sqlColumns))));
 }
 
 /** Trino has no interval of both months and days. The functions that take a constant one read it themselves. */
-function printArgument(arg: Expr, cells: Cells): string {
-  return arg.kind === "literal" && arg.type.id === "INTERVAL" ? "" : printExpr(arg, cells);
+function printArgument(arg: Expr, sqlColumns: SqlColumns): string {
+  return arg.kind === "literal" && arg.type.id === "INTERVAL" ? "" : printExpr(arg, sqlColumns);
 }
 
 /** Trino tries terms in any order, so one that can fail is kept from the rows that those before it decide. */
@@ -83,22 +83,22 @@ function inOrder(
 }
 
 /** The terms of WHERE or ON, where NULL is as good as FALSE. */
-export function printTerms(terms: readonly Expr[], cells: Cells): string[] {
+export function printTerms(terms: readonly Expr[], sqlColumns: SqlColumns): string[] {
   const printed = terms.map((term) => {
     const isMatch = term.kind === "call" && ["=", "is_not_distinct_from"].includes(term.fn.name);
     return isMatch && term.args.every(({ kind }) => kind !== "literal")
-      ? printMatch(term.args[0]!, term.args[1]!, term.fn.name !== "=", cells)
-      : printExpr(term, cells);
+      ? printMatch(term.args[0]!, term.args[1]!, term.fn.name !== "=", sqlColumns)
+      : printExpr(term, sqlColumns);
   });
   return inOrder(terms, printed, (term) => `${term} IS DISTINCT FROM true`, false);
 }
 
 /** Trino builds a hash table only for `=`, by which neither NULL nor NaN equals itself. */
-export function printMatch(left: Expr, right: Expr, nullsEqual: boolean, cells: Cells): string {
+export function printMatch(left: Expr, right: Expr, nullsEqual: boolean, sqlColumns: SqlColumns): string {
   const { type } = left;
   const [x, y] = [left, right].map((side) => {
-    const filler = (): string => printExpr(literal(FILLERS[type.id] ?? 0n, type), cells);
-    const sql = printExpr(side, cells);
+    const filler = (): string => printExpr(literal(NULL_SUBSTITUTES[type.id] ?? 0n, type), sqlColumns);
+    const sql = printExpr(side, sqlColumns);
     const value = nullsEqual ? `coalesce(${sql}, ${filler()})` : sql;
     const parts = isFloat(type) ? [`if(is_nan(${value}), ${filler()}, ${value})`, `is_nan(${value})`] : [value];
     return nullsEqual ? [...parts, `(${sql} IS NULL)`] : parts;
@@ -107,15 +107,15 @@ export function printMatch(left: Expr, right: Expr, nullsEqual: boolean, cells: 
 }
 
 /** For GROUP BY and its like, where a bare integer would be a position. */
-export function printKey(expr: Expr, cells: Cells): string {
-  return expr.kind === "literal" ? printCast(printExpr(expr, cells), expr.type) : printExpr(expr, cells);
+export function printKey(expr: Expr, sqlColumns: SqlColumns): string {
+  return expr.kind === "literal" ? printCast(printExpr(expr, sqlColumns), expr.type) : printExpr(expr, sqlColumns);
 }
 
 /** Here NaN is the greatest number, and the two zeros are equal. */
-export function printOrder(keys: readonly SortKey[], cells: Cells): string {
+export function printOrder(keys: readonly SortKey[], sqlColumns: SqlColumns): string {
   return keys
     .flatMap(({ expr, descending, nullsFirst }) => {
-      const sql = printKey(expr, cells);
+      const sql = printKey(expr, sqlColumns);
       const parts = isFloat(expr.type) ? [`is_nan(${sql})`, `if(is_nan(${sql}) OR ${sql} = 0, 0, ${sql})`] : [sql];
       return parts.map((part) => `${part}${descending ? " DESC" : ""} NULLS ${nullsFirst ? "FIRST" : "LAST"}`);
     })

@@ -13,9 +13,9 @@ import {
 } from "../../types/sql-type.ts";
 import { datePartNamed } from "../../types/time/date-parts.ts";
 import type { IntervalValue, SqlValue } from "../../types/value.ts";
-import { portableIf, printCast } from "./text.ts";
+import { requirePortable, printCast } from "./text.ts";
 
-type Printer = (call: Call, ...args: string[]) => string;
+type CallPrinter = (call: Call, ...args: string[]) => string;
 
 /** Trino divides a decimal of up to 18 digits as doubles, which rounds twice unless it has no more than these. */
 const DOUBLE_DIGITS = 15;
@@ -29,29 +29,29 @@ function isExact(type: SqlType): boolean {
   return isInteger(type) || type.id === "DECIMAL";
 }
 
-function isMoment({ id }: SqlType): boolean {
+function isDateOrTimestamp({ id }: SqlType): boolean {
   return id === "DATE" || id === "TIMESTAMP";
 }
 
-function named(name: string): Printer {
+function named(name: string): CallPrinter {
   return (_, ...args) => `${name}(${args.join(", ")})`;
 }
 
-function onlyIf(test: (call: Call) => unknown, print: Printer): Printer {
+function onlyIf(test: (call: Call) => unknown, print: CallPrinter): CallPrinter {
   return (call, ...args) => {
-    portableIf(test(call));
+    requirePortable(test(call));
     return print(call, ...args);
   };
 }
 
-function onText(print: Printer, arity = Infinity): Printer {
+function onText(print: CallPrinter, arity = Infinity): CallPrinter {
   return onlyIf(({ args }) => args.slice(0, arity).every(({ type }) => type.id === "VARCHAR"), print);
 }
 
 /** Here NaN equals itself and is above every number. There, every comparison with it is false. */
-function comparison(symbol: string): Printer {
+function comparison(symbol: string): CallPrinter {
   return ({ args }, x, y) => {
-    portableIf(x && y);
+    requirePortable(x && y);
     const plain = `(${x} ${symbol} ${y})`;
     if (!isFloat(args[0]!.type)) return plain;
     const isNumber = (arg: Expr): boolean => Number.isFinite(constantOf(arg));
@@ -76,17 +76,17 @@ function cast({ args, type: to }: Call, sql: string): string {
   if (from.id === "DECIMAL" && to.id === "DECIMAL" && from.scale === to.scale && from.precision <= to.precision)
     return sql;
   if (isExact(from) && to.id === "DOUBLE") return exactToDouble(sql, from);
-  portableIf(
+  requirePortable(
     (isExact(from) && isExact(to)) ||
       (from.id === "BOOLEAN" && isInteger(to)) ||
       (isInteger(from) && ["BOOLEAN", "VARCHAR"].includes(to.id)) ||
       (from.id === "FLOAT" && to.id === "DOUBLE") ||
-      (isMoment(from) && isMoment(to)),
+      (isDateOrTimestamp(from) && isDateOrTimestamp(to)),
   );
   return printCast(sql, to);
 }
 
-function arithmetic(symbol: "+" | "-" | "*"): Printer {
+function arithmetic(symbol: "+" | "-" | "*"): CallPrinter {
   return (call, x, y) => {
     const { args, type } = call;
     if (!args.every((arg) => isNumeric(arg.type))) return dateArithmetic(symbol, call, x, y!);
@@ -100,12 +100,12 @@ function arithmetic(symbol: "+" | "-" | "*"): Printer {
 }
 
 function dateArithmetic(symbol: string, { args: [left, right] }: Call, x: string, y: string): string {
-  portableIf(symbol !== "*" && right && isMoment(left!.type));
+  requirePortable(symbol !== "*" && right && isDateOrTimestamp(left!.type));
   const sign = symbol === "-" ? "-" : "";
   if (left!.type.id === "DATE" && right.type.id === "DATE") return `date_diff('day', ${y}, ${x})`;
   if (left!.type.id === "DATE" && right.type.id === "INTEGER") return `date_add('day', ${sign}${y}, ${x})`;
   const interval = right.type.id === "INTERVAL" && (constantOf(right) as IntervalValue | undefined);
-  portableIf(interval && interval.micros % 1000n === 0n);
+  requirePortable(interval && interval.micros % 1000n === 0n);
   const steps = { month: interval.months, day: interval.days, millisecond: interval.micros / 1000n };
   return Object.entries(steps).reduce(
     (sql, [unit, count]) => (count ? `date_add('${unit}', ${sign ? -count : count}, ${sql})` : sql),
@@ -114,7 +114,7 @@ function dateArithmetic(symbol: string, { args: [left, right] }: Call, x: string
 }
 
 /** Of the integers that Trino has too. It rounds toward zero, and fails for a zero divisor. */
-function division(symbol: string): Printer {
+function division(symbol: string): CallPrinter {
   return onlyIf(
     ({ type }) => isInteger(type) && type.id !== "HUGEINT",
     (_, x, y) => `(${x} ${symbol} ${y})`,
@@ -122,7 +122,7 @@ function division(symbol: string): Printer {
 }
 
 function datePart(part: string | undefined, moment: Expr, sql: string): string {
-  portableIf(part && DATE_PARTS.includes(part) && isMoment(moment.type));
+  requirePortable(part && DATE_PARTS.includes(part) && isDateOrTimestamp(moment.type));
   return `${part}(${DATE_PARTS.indexOf(part) > 3 ? printCast(sql, TIMESTAMP) : sql})`;
 }
 
@@ -148,7 +148,7 @@ const areAllPrinted = ({ args }: Call): boolean => args.every(({ type }) => type
 const areNotFloats = (call: Call): boolean => areAllPrinted(call) && !isFloat(call.args[0]!.type);
 const isDouble = ({ args }: Call): boolean => args.every(({ type }) => type.id === "DOUBLE");
 
-export const FUNCTIONS = new Map<string, Printer>([
+export const FUNCTIONS = new Map<string, CallPrinter>([
   ...["=", "<", "<=", ">", ">="].map((symbol) => [symbol, comparison(symbol)] as const),
   ["!=", comparison("<>")],
   ["is_distinct_from", onlyIf(areAllPrinted, (_, x, y) => `(${x} IS DISTINCT FROM ${y})`)],
@@ -197,7 +197,7 @@ export const FUNCTIONS = new Map<string, Printer>([
     ),
   ],
 
-  ...DATE_PARTS.map((part): [string, Printer] => [part, ({ args }, x) => datePart(part, args[0]!, x)]),
+  ...DATE_PARTS.map((part): [string, CallPrinter] => [part, ({ args }, x) => datePart(part, args[0]!, x)]),
   [
     "date_part",
     onlyIf(
@@ -209,7 +209,9 @@ export const FUNCTIONS = new Map<string, Printer>([
     "date_trunc",
     ({ args: [unit, moment], type }, _, x) => {
       const part = partNamed(unit!) ?? "";
-      portableIf([...DATE_PARTS, "week"].includes(part) && isMoment(moment!.type) && type.id === "TIMESTAMP");
+      requirePortable(
+        [...DATE_PARTS, "week"].includes(part) && isDateOrTimestamp(moment!.type) && type.id === "TIMESTAMP",
+      );
       return `date_trunc('${part}', ${printCast(x!, TIMESTAMP)})`;
     },
   ],

@@ -17,22 +17,30 @@ import {
 } from "../plan.ts";
 import { outputIds, termsOf, usesOnly } from "../rewrite.ts";
 import { dependsOnOrder, printAggregate, printWindowCall } from "./aggregates.ts";
-import { type Cell, type Cells, printExpr, printKey, printMatch, printOrder, printTerms } from "./expressions.ts";
+import {
+  type SqlColumn,
+  type SqlColumns,
+  printExpr,
+  printKey,
+  printMatch,
+  printOrder,
+  printTerms,
+} from "./expressions.ts";
 import { TrinoRows } from "./rows.ts";
-import { namesOf, nested, parenthesised, type Select, write } from "./select.ts";
-import { bounded, ifPortable, NOT_PORTABLE, portableIf } from "./text.ts";
+import { namesOf, nested, parenthesised, type Select, writeSelect } from "./select.ts";
+import { bounded, ifPortable, NOT_PORTABLE, requirePortable } from "./text.ts";
 
-type Entry = readonly [ColumnId, Cell];
+type Entry = readonly [ColumnId, SqlColumn];
 
 function entry({ id, name }: ColumnRef, sql: string): Entry {
   return [id, { name, sql }];
 }
 
-function bound({ column, expr }: Binding, cells: Cells): Entry {
-  if (expr.kind !== "column") return entry(column, printExpr(expr, cells));
-  const cell = cells.get(expr.id);
-  portableIf(cell);
-  return [column.id, { ...cell, name: column.name }];
+function entryOfBinding({ column, expr }: Binding, sqlColumns: SqlColumns): Entry {
+  if (expr.kind !== "column") return entry(column, printExpr(expr, sqlColumns));
+  const sqlColumn = sqlColumns.get(expr.id);
+  requirePortable(sqlColumn);
+  return [column.id, { ...sqlColumn, name: column.name }];
 }
 
 function traitsOf(selects: readonly Select[]): Pick<Select, "isRemote" | "mayVary"> {
@@ -58,9 +66,9 @@ export class Printer {
         ifPortable(() => {
           const select = this.print(plan);
           bounded(
-            write(
+            writeSelect(
               select,
-              Array.from(select.cells.values(), ({ sql }) => sql),
+              Array.from(select.sqlColumns.values(), ({ sql }) => sql),
             ),
           );
           return select;
@@ -77,7 +85,7 @@ export class Printer {
 
   private input(plan: Plan): Select {
     const select = this.selectOf(plan);
-    portableIf(select);
+    requirePortable(select);
     return select;
   }
 
@@ -85,7 +93,7 @@ export class Printer {
     return `t${++this.aliases}`;
   }
 
-  /** With cells that are only columns, so that any clause can be added. The order of the rows is lost. */
+  /** With nothing computed in its list, so that any clause can be added. The order of the rows is lost. */
   private plain(select: Select): Select {
     if (select.limit || select.computes) return nested(select, this.alias());
     return { ...select, orderBy: undefined };
@@ -93,14 +101,14 @@ export class Printer {
 
   /** For an operator that keeps the order of its rows, which a subquery would not. */
   private unordered(select: Select): Select {
-    portableIf(!select.orderBy);
+    requirePortable(!select.orderBy);
     return this.plain(select);
   }
 
   private filtered(select: Select, terms: readonly Expr[]): Select {
     if (terms.length === 0) return select;
     const input = this.unordered(select);
-    return { ...input, where: [...input.where, ...printTerms(terms, input.cells)] };
+    return { ...input, where: [...input.where, ...printTerms(terms, input.sqlColumns)] };
   }
 
   private print(plan: Plan): Select {
@@ -115,20 +123,20 @@ export class Printer {
         const given = this.input(plan.input);
         const computes = plan.bindings.some(({ expr }) => expr.kind !== "column");
         const input = computes && given.computes ? this.unordered(given) : given;
-        const cells = new Map(plan.bindings.map((binding) => bound(binding, input.cells)));
-        return { ...input, cells, computes: computes || input.computes };
+        const sqlColumns = new Map(plan.bindings.map((binding) => entryOfBinding(binding, input.sqlColumns)));
+        return { ...input, sqlColumns, computes: computes || input.computes };
       }
       case "aggregate":
       case "grouping-sets":
         return this.aggregate(plan);
       case "window": {
         const input = this.unordered(this.input(plan.input));
-        const calls = plan.calls.map((call) => entry(call.column, printWindowCall(plan, call, input.cells)));
-        return { ...input, cells: new Map([...input.cells, ...calls]), computes: true, mayVary: true };
+        const calls = plan.calls.map((call) => entry(call.column, printWindowCall(plan, call, input.sqlColumns)));
+        return { ...input, sqlColumns: new Map([...input.sqlColumns, ...calls]), computes: true, mayVary: true };
       }
       case "sort": {
         const input = this.plain(this.input(plan.input));
-        const sorted = { ...input, orderBy: printOrder(plan.keys, input.cells) };
+        const sorted = { ...input, orderBy: printOrder(plan.keys, input.sqlColumns) };
         return plan.top === undefined ? sorted : this.limited(sorted, plan.top, 0);
       }
       case "limit": {
@@ -147,11 +155,11 @@ export class Printer {
         return this.input(plan.input);
       case "shared": {
         const definition = this.definitions.get(plan.table);
-        portableIf(definition);
+        requirePortable(definition);
         return nested(
           definition,
           this.alias(),
-          plan.bindings.map((binding) => bound(binding, definition.cells)),
+          plan.bindings.map((binding) => entryOfBinding(binding, definition.sqlColumns)),
         );
       }
       default:
@@ -160,13 +168,13 @@ export class Printer {
   }
 
   private scan({ origin: { remote }, columns }: ScanPlan): Select {
-    portableIf(remote instanceof TrinoRows && remote.cluster === this.cluster);
+    requirePortable(remote instanceof TrinoRows && remote.cluster === this.cluster);
     const [alias, { select: own }] = [this.alias(), remote];
     const select = typeof own === "function" ? own(alias) : own;
-    const cells = columns.map(({ column, position }): Entry => [column.id, select.cells.get(position)!]);
+    const sqlColumns = columns.map(({ column, position }): Entry => [column.id, select.sqlColumns.get(position)!]);
 
-    portableIf(!select.orderBy);
-    return select === own ? nested(select, alias, cells) : { ...select, cells: new Map(cells) };
+    requirePortable(!select.orderBy);
+    return select === own ? nested(select, alias, sqlColumns) : { ...select, sqlColumns: new Map(sqlColumns) };
   }
 
   private values({ columns, rows }: ValuesPlan): Select {
@@ -180,19 +188,19 @@ export class Printer {
     });
   }
 
-  private derived(sql: string, columns: readonly ColumnRef[], rest: Omit<Select, "cells" | "from">): Select {
+  private derived(sql: string, columns: readonly ColumnRef[], rest: Omit<Select, "sqlColumns" | "from">): Select {
     const [alias, names] = [this.alias(), namesOf(columns)];
-    const cells = new Map(columns.map((column, i) => entry(column, `${alias}.${names[i]}`)));
-    return { ...rest, cells, from: `${parenthesised(sql)} ${alias}(${names.join(", ") || "c"})` };
+    const sqlColumns = new Map(columns.map((column, i) => entry(column, `${alias}.${names[i]}`)));
+    return { ...rest, sqlColumns, from: `${parenthesised(sql)} ${alias}(${names.join(", ") || "c"})` };
   }
 
   private union({ inputs, columns }: UnionPlan): Select {
     const selects = inputs.map((input) => this.input(input));
     const operands = selects.map((select, i) => {
-      portableIf(!select.orderBy);
-      const sql = write(
+      requirePortable(!select.orderBy);
+      const sql = writeSelect(
         select,
-        outputOf(inputs[i]!).map((column) => printExpr(column, select.cells)),
+        outputOf(inputs[i]!).map((column) => printExpr(column, select.sqlColumns)),
       );
       return select.limit ? parenthesised(sql) : sql;
     });
@@ -200,7 +208,7 @@ export class Printer {
   }
 
   private limited(select: Select, limit: number, offset: number): Select {
-    portableIf(offset + (limit < Infinity ? limit : 0) < 2 ** 31);
+    requirePortable(offset + (limit < Infinity ? limit : 0) < 2 ** 31);
     const clauses = [offset > 0 && `OFFSET ${offset}`, `LIMIT ${limit < Infinity ? limit : "ALL"}`];
     return { ...select, limit: clauses.filter(Boolean).join(" "), mayVary: true };
   }
@@ -209,24 +217,24 @@ export class Printer {
     const { groups, calls } = plan;
     const given = this.input(plan.input);
     let input = calls.some(({ fn }) => fn.name === "any_value") ? this.unordered(given) : this.plain(given);
-    let keys = groups.map(({ expr }) => printKey(expr, input.cells));
+    let keys = groups.map(({ expr }) => printKey(expr, input.sqlColumns));
     let [groupBy, groupings]: [string, Entry[]] = [keys.join(", "), []];
     if (plan.kind === "grouping-sets") {
       // Its keys must be columns, and other ones than its calls read. Negative ids are no column's.
       const own = groups.map(({ column }, i): Entry => [-1 - i, { name: column.name, sql: keys[i]! }]);
-      input = nested(input, this.alias(), [...input.cells, ...own]);
-      keys = own.map(([id]) => input.cells.get(id)!.sql);
+      input = nested(input, this.alias(), [...input.sqlColumns, ...own]);
+      keys = own.map(([id]) => input.sqlColumns.get(id)!.sql);
       const listed = (set: readonly number[]): string => `(${set.map((group) => keys[group]).join(", ")})`;
-      portableIf(groups.every((_, group) => plan.sets.some((set) => set.includes(group))));
+      requirePortable(groups.every((_, group) => plan.sets.some((set) => set.includes(group))));
       groupBy = `GROUPING SETS (${plan.sets.map(listed).join(", ")})`;
       groupings = plan.groupings.map(({ column, of }) => entry(column, `CAST(grouping${listed(of)} AS bigint)`));
     }
-    const cells = new Map([
+    const sqlColumns = new Map([
       ...groups.map(({ column }, i) => entry(column, keys[i]!)),
-      ...calls.map((call) => entry(call.column, printAggregate(call, input.cells))),
+      ...calls.map((call) => entry(call.column, printAggregate(call, input.sqlColumns))),
       ...groupings,
     ]);
-    return { ...input, cells, groupBy, computes: true, mayVary: input.mayVary || calls.some(dependsOnOrder) };
+    return { ...input, sqlColumns, groupBy, computes: true, mayVary: input.mayVary || calls.some(dependsOnOrder) };
   }
 
   /** As an operand of JOIN, where it has no clause of its own. */
@@ -235,14 +243,14 @@ export class Printer {
     return select.where.length > 0 || (select.isJoin && !mayBeJoin) ? nested(select, this.alias()) : select;
   }
 
-  private conditionOf({ keys, condition }: JoinPlan, cells: Cells): string[] {
-    const matches = keys.map(({ left, right, nullsEqual = false }) => printMatch(left, right, nullsEqual, cells));
+  private conditionOf({ keys, condition }: JoinPlan, sqlColumns: SqlColumns): string[] {
+    const matches = keys.map(({ left, right, nullsEqual = false }) => printMatch(left, right, nullsEqual, sqlColumns));
     // The condition is only for rows that match, but Trino tries a term of one side on all of that side's rows.
     const guard = (sql: string): string => `if(${matches.join(" AND ")}, ${sql}, false)`;
     const terms = termsOf(condition);
     return [
       ...matches,
-      ...printTerms(terms, cells).map((sql, i) => (keys.length > 0 && canFail(terms[i]!) ? guard(sql) : sql)),
+      ...printTerms(terms, sqlColumns).map((sql, i) => (keys.length > 0 && canFail(terms[i]!) ? guard(sql) : sql)),
     ];
   }
 
@@ -250,14 +258,14 @@ export class Printer {
     const { type } = plan;
     if (/semi|anti|mark/.test(type)) return this.subquery(plan);
     // Without a mark or a nearest match, a single join is one that can have no second match.
-    portableIf(type !== "single" || !(plan.mark ?? plan.nearest));
+    requirePortable(type !== "single" || !(plan.mark ?? plan.nearest));
     const left = this.operand(plan.left, true);
     const right = this.operand(plan.right, false);
-    const cells = new Map([...left.cells, ...right.cells]);
-    const on = this.conditionOf(plan, cells).join(" AND ");
+    const sqlColumns = new Map([...left.sqlColumns, ...right.sqlColumns]);
+    const on = this.conditionOf(plan, sqlColumns).join(" AND ");
     const word = type === "inner" ? (on ? "" : "CROSS ") : type === "single" ? "LEFT " : `${type.toUpperCase()} `;
     const from = `${left.from}\n${word}JOIN ${right.from}${on || type !== "inner" ? ` ON ${on || "true"}` : ""}`;
-    return { cells, from, isJoin: true, where: [], ...traitsOf([left, right]) };
+    return { sqlColumns, from, isJoin: true, where: [], ...traitsOf([left, right]) };
   }
 
   /** A join that only tests the rows of one side. */
@@ -266,27 +274,32 @@ export class Printer {
     const [shown, hidden] = type.startsWith("right") ? [plan.right, plan.left] : [plan.left, plan.right];
     const outer = this.plain(this.input(shown));
     const inner = this.operand(hidden, false);
-    const cells = new Map([...outer.cells, ...inner.cells]);
+    const sqlColumns = new Map([...outer.sqlColumns, ...inner.sqlColumns]);
     const exists = (...more: string[]): string =>
-      `EXISTS ${parenthesised(write({ ...inner, where: [...this.conditionOf(plan, cells), ...more] }, []))}`;
-    const among = (...sides: readonly Expr[]): string | undefined => {
+      `EXISTS ${parenthesised(writeSelect({ ...inner, where: [...this.conditionOf(plan, sqlColumns), ...more] }, []))}`;
+    const printIn = (...sides: readonly Expr[]): string | undefined => {
       const [subject, item] = [shown, hidden].map((side) => sides.find((expr) => usesOnly(expr, outputIds(side))));
       if (condition || !subject || !item || subject === item || isFloat(item.type)) return undefined;
-      return `(${printExpr(subject, cells)} IN ${parenthesised(write(inner, [printExpr(item, cells)]))})`;
+      return `(${printExpr(subject, sqlColumns)} IN ${parenthesised(writeSelect(inner, [printExpr(item, sqlColumns)]))})`;
     };
     const traits = traitsOf([outer, inner]);
     if (!type.endsWith("mark")) {
       const [key, second] = keys;
       const isIn = type.endsWith("semi") && key && !second && !key.nullsEqual;
-      const term = (isIn && among(key.left, key.right)) || `${type.endsWith("anti") ? "NOT " : ""}${exists()}`;
+      const term = (isIn && printIn(key.left, key.right)) || `${type.endsWith("anti") ? "NOT " : ""}${exists()}`;
       return { ...outer, ...traits, where: [...outer.where, term] };
     }
-    let sql = test?.kind === "call" && test.fn.name === "=" && keys.length === 0 ? among(...test.args) : undefined;
+    let sql = test?.kind === "call" && test.fn.name === "=" && keys.length === 0 ? printIn(...test.args) : undefined;
     if (test && !sql) {
-      portableIf(!inner.mayVary);
-      const holds = printExpr(test, cells);
+      requirePortable(!inner.mayVary);
+      const holds = printExpr(test, sqlColumns);
       sql = `CASE WHEN ${exists(holds)} THEN true WHEN ${exists(`${holds} IS NULL`)} THEN NULL ELSE false END`;
     }
-    return { ...outer, ...traits, cells: new Map([...outer.cells, entry(mark!, sql ?? exists())]), computes: true };
+    return {
+      ...outer,
+      ...traits,
+      sqlColumns: new Map([...outer.sqlColumns, entry(mark!, sql ?? exists())]),
+      computes: true,
+    };
   }
 }

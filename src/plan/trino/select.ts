@@ -1,15 +1,15 @@
 import type { ColumnId } from "../../expr/expr.ts";
-import type { Cell, Cells } from "./expressions.ts";
+import type { SqlColumn, SqlColumns } from "./expressions.ts";
 import { bounded, printPath } from "./text.ts";
 
 /** A SELECT that later operators may add to. Its list is chosen only when it is written. */
 export interface Select {
-  readonly cells: Cells;
+  readonly sqlColumns: SqlColumns;
   readonly from: string;
   /** `from` is a join. */
   readonly isJoin?: boolean | undefined;
   readonly where: readonly string[];
-  /** The cells are more than columns of `from`. */
+  /** Its list computes more than the columns of `from`. */
   readonly computes?: boolean | undefined;
   readonly groupBy?: string | undefined;
   readonly orderBy?: string | undefined;
@@ -25,7 +25,7 @@ export function parenthesised(sql: string): string {
   return bounded(`(\n  ${sql.replace(/"[^"]*"|'[^']*'|\n/g, (part) => (part === "\n" ? "\n  " : part))}\n)`);
 }
 
-export function write({ from, where, groupBy, orderBy, limit }: Select, list: readonly string[]): string {
+export function writeSelect({ from, where, groupBy, orderBy, limit }: Select, list: readonly string[]): string {
   const items = list.join(", ") || "true";
   const clauses = [
     `SELECT ${items.length > 100 ? list.join(",\n  ") : items}`,
@@ -40,9 +40,9 @@ export function write({ from, where, groupBy, orderBy, limit }: Select, list: re
 }
 
 /** Trino tells no names apart by their case. */
-export function namesOf(cells: readonly Pick<Cell, "name">[]): string[] {
+export function namesOf(sqlColumns: readonly Pick<SqlColumn, "name">[]): string[] {
   const taken = new Set<string>();
-  return cells.map(({ name }) => {
+  return sqlColumns.map(({ name }) => {
     const stem = /[a-z_]\w{0,40}/.exec(name.toLowerCase())?.[0] ?? "c";
     let unique = stem;
     for (let number = taken.size; taken.has(unique); number++) unique = `${stem}_${number}`;
@@ -51,9 +51,9 @@ export function namesOf(cells: readonly Pick<Cell, "name">[]): string[] {
   });
 }
 
-export function listOf(cells: readonly Cell[]): string[] {
-  return namesOf(cells).map((name, i) =>
-    cells[i]!.sql.endsWith(`.${name}`) ? cells[i]!.sql : `${cells[i]!.sql} AS ${name}`,
+export function listOf(sqlColumns: readonly SqlColumn[]): string[] {
+  return namesOf(sqlColumns).map((name, i) =>
+    sqlColumns[i]!.sql.endsWith(`.${name}`) ? sqlColumns[i]!.sql : `${sqlColumns[i]!.sql} AS ${name}`,
   );
 }
 
@@ -61,14 +61,14 @@ export function listOf(cells: readonly Cell[]): string[] {
 export function nested(
   select: Select,
   alias: string,
-  cells: Iterable<readonly [ColumnId, Cell]> = select.cells,
+  sqlColumns: Iterable<readonly [ColumnId, SqlColumn]> = select.sqlColumns,
 ): Select {
-  const entries = [...cells];
-  const inner = entries.map(([, cell]) => cell);
+  const entries = [...sqlColumns];
+  const inner = entries.map(([, sqlColumn]) => sqlColumn);
   const names = namesOf(inner);
   return {
-    cells: new Map(entries.map(([id, cell], i) => [id, { ...cell, sql: `${alias}.${names[i]}` }])),
-    from: `${parenthesised(write(select, listOf(inner)))} ${alias}`,
+    sqlColumns: new Map(entries.map(([id, sqlColumn], i) => [id, { ...sqlColumn, sql: `${alias}.${names[i]}` }])),
+    from: `${parenthesised(writeSelect(select, listOf(inner)))} ${alias}`,
     where: [],
     isRemote: select.isRemote,
     mayVary: select.mayVary,

@@ -11,7 +11,7 @@ const MAX_LENGTH = 500_000;
 /** Thrown for what Trino lacks, or might answer differently. That part of the plan then runs here. */
 export const NOT_PORTABLE = new Error("It does not mean the same on Trino.");
 
-export function portableIf(condition: unknown): asserts condition {
+export function requirePortable(condition: unknown): asserts condition {
   if (!condition) throw NOT_PORTABLE;
 }
 
@@ -25,7 +25,7 @@ export function ifPortable<T>(print: () => T): T | undefined {
 }
 
 export function bounded(sql: string): string {
-  portableIf(sql.length <= MAX_LENGTH);
+  requirePortable(sql.length <= MAX_LENGTH);
   return sql;
 }
 
@@ -55,7 +55,7 @@ const TYPES: Partial<Record<SqlType["id"], string>> = {
 export function printType(type: SqlType): string {
   if (type.id === "DECIMAL") return `decimal(${type.precision}, ${type.scale})`;
   const name = TYPES[type.id];
-  portableIf(name && !isJson(type) && !collationOf(type));
+  requirePortable(name && !isJson(type) && !collationOf(type));
   return name;
 }
 
@@ -78,16 +78,16 @@ export function printLiteral(value: SqlValue, type: SqlType): string {
       return text.startsWith("-") ? `(${text})` : text;
     case "HUGEINT":
     case "DECIMAL":
-      portableIf(text.replace(/^-?0?|\./g, "").length <= 38);
+      requirePortable(text.replace(/^-?0?|\./g, "").length <= 38);
       return `DECIMAL '${text}'`;
     case "TIME":
-      portableIf(!text.startsWith("24"));
+      requirePortable(!text.startsWith("24"));
       return `TIME '${text}'`;
     case "DATE":
     case "TIMESTAMP":
     case "TIMESTAMPTZ":
       // Neither an infinity, nor a year that the two write differently.
-      portableIf(/^\d{4}-[\d :.-]+$/.test(text));
+      requirePortable(/^\d{4}-[\d :.-]+$/.test(text));
       return `${type.id === "DATE" ? "DATE" : "TIMESTAMP"} '${text}${type.id === "TIMESTAMPTZ" ? " UTC" : ""}'`;
     default:
       return `${name.toUpperCase()} '${text}'`;

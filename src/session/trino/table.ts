@@ -2,7 +2,7 @@ import { counterpartOf, typeOf } from "../../formats/trino/types.ts";
 import type { TrinoColumn } from "../../io/trino/page.ts";
 import { type Connection, TrinoQuery } from "../../io/trino/query.ts";
 import type { Cluster } from "../../plan/cluster.ts";
-import type { Cell } from "../../plan/trino/expressions.ts";
+import type { SqlColumn } from "../../plan/trino/expressions.ts";
 import { TrinoRows } from "../../plan/trino/rows.ts";
 import { printPath } from "../../plan/trino/text.ts";
 import { uniqueNames } from "../../types/names/unique-names.ts";
@@ -43,14 +43,14 @@ export function fieldsOf(columns: TableColumns): Field[] {
 }
 
 export function rowsOfTable(cluster: Cluster, path: string, columns: TableColumns): TrinoRows {
-  const cellOf = ({ name, typeSignature }: TrinoColumn, alias: string): Cell => {
+  const sqlColumnOf = ({ name, typeSignature }: TrinoColumn, alias: string): SqlColumn => {
     const sql = `${alias}.${printPath(name)}`;
     // A CHAR is its text without the padding, and compares as that.
     if (typeSignature.rawType === "char") return { name, sql: `rtrim(CAST(${sql} AS varchar), ' ')` };
     return { name, sql, isOpaque: !counterpartOf(typeSignature) || typeSignature.rawType === "unknown" };
   };
   return new TrinoRows(cluster, fieldsOf(columns), (alias) => ({
-    cells: new Map(columns.map((column, position) => [position, cellOf(column, alias)])),
+    sqlColumns: new Map(columns.map((column, position) => [position, sqlColumnOf(column, alias)])),
     from: `${path} ${alias}`,
     where: [],
     isRemote: true,

@@ -16,7 +16,8 @@ export type Parameter =
 /** An array for `?` and `$1`, an object for `$name`. */
 export type Parameters = readonly Parameter[] | Readonly<Record<string, Parameter>>;
 
-export type Language = "sql" | "algebra" | "dsl";
+export const LANGUAGES = ["sql", "dsl", "algebra"] as const;
+export type Language = (typeof LANGUAGES)[number];
 
 /** Statements to run, as plain data. */
 export interface Request {

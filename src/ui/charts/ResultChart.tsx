@@ -5,14 +5,14 @@ import { download } from "../download.ts";
 import { openSql } from "../output/open-sql.ts";
 import { SqlLine } from "../output/SqlLine.tsx";
 import { useWorkbench } from "../store/context.ts";
-import type { ResultView } from "../store/result-view.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import type { FinishedRun } from "../store/state.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { Notice } from "../widgets/Notice.tsx";
-import { Picker } from "../widgets/Picker.tsx";
+import { type Option, Picker, pickerOptions } from "../widgets/Picker.tsx";
 import { useSize } from "../widgets/use-size.ts";
 import type { Drawing } from "./chart-query.ts";
-import { type Aggregate, AGGREGATES, choicesOfX, choicesOfY, type Kind, KINDS } from "./chart-spec.ts";
+import { AGGREGATES, choicesOfX, choicesOfY, KINDS } from "./chart-spec.ts";
 import { chartOf } from "./chart-state.ts";
 import { drawResult } from "./draw-result.ts";
 import { standalone } from "./plot.ts";
@@ -77,32 +77,35 @@ function Controls({ view }: { view: ResultView }): ReactNode {
   const chart = chartOf(view);
   const spec = useStore(chart.store, (state) => state.spec);
   const { kind, x, y, aggregate } = spec;
-  const named = (positions: readonly number[]): string[][] => positions.map((i) => [String(i), view.columns[i]!.name]);
+  const named = (positions: readonly number[]): Option<number>[] => positions.map((i) => [i, view.columns[i]!.name]);
   const isGrouped = kind === "bar" || kind === "line";
   return (
     <>
       <Picker
         label="Kind of chart"
-        options={Object.entries(KINDS).filter(([each]) => chart.specOf(each as Kind))}
+        options={pickerOptions(KINDS).filter(([each]) => chart.specOf(each))}
         value={kind}
-        onPick={(picked) => void chart.chooseKind(picked as Kind)}
+        onPick={(picked) => void chart.chooseKind(picked)}
       />
       <span className="muted">of</span>
       {isGrouped && y !== undefined && (
         <Picker
           label="Aggregate"
-          options={Object.entries(AGGREGATES)}
+          options={pickerOptions(AGGREGATES)}
           value={aggregate}
-          onPick={(picked) => void chart.draw({ ...spec, aggregate: picked as Aggregate })}
+          onPick={(picked) => void chart.draw({ ...spec, aggregate: picked })}
         />
       )}
       {kind !== "histogram" && (
         <>
           <Picker
             label="Y column"
-            options={[...(isGrouped ? [["", "Count of rows"]] : []), ...named(choicesOfY(view.columns))]}
-            value={String(y ?? "")}
-            onPick={(picked) => void chart.draw({ ...spec, y: picked ? Number(picked) : undefined })}
+            options={[
+              ...(isGrouped ? [[undefined, "Count of rows"] as const] : []),
+              ...named(choicesOfY(view.columns)),
+            ]}
+            value={y}
+            onPick={(picked) => void chart.draw({ ...spec, y: picked })}
           />
           <span className="muted">by</span>
         </>
@@ -110,8 +113,8 @@ function Controls({ view }: { view: ResultView }): ReactNode {
       <Picker
         label="X column"
         options={named(choicesOfX(kind, view.columns))}
-        value={String(x)}
-        onPick={(picked) => void chart.draw({ ...spec, x: Number(picked) })}
+        value={x}
+        onPick={(picked) => void chart.draw({ ...spec, x: picked })}
       />
     </>
   );

@@ -1,8 +1,9 @@
 import { type ColumnInfo, isNumberColumn } from "../../types/api/results.ts";
 import { quoteName } from "../../types/names/keywords.ts";
-import type { Row } from "../store/row-window.ts";
+import { isTimeColumn } from "../column-types.ts";
+import type { Row } from "../store/results/row-window.ts";
 import { type Bins, numberBins, timeBins, timeOf } from "./bins.ts";
-import { AGGREGATES, type ChartSpec, isTimeColumn, type Kind } from "./chart-spec.ts";
+import { AGGREGATES, type ChartSpec, type Kind } from "./chart-spec.ts";
 
 const MAX_BARS = 60;
 /** Up to so many rows, a line or a scatter shows each as it is. */

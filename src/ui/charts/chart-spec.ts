@@ -1,5 +1,5 @@
 import { type ColumnInfo, isNumberColumn } from "../../types/api/results.ts";
-import { isNestedColumn } from "../store/arrangement.ts";
+import { isNestedColumn, isTimeColumn } from "../column-types.ts";
 
 export const KINDS = { bar: "Bar", line: "Line", scatter: "Scatter", histogram: "Histogram" } as const;
 export const AGGREGATES = { sum: "Sum", avg: "Average", min: "Minimum", max: "Maximum" } as const;
@@ -23,10 +23,6 @@ export interface SampledColumn extends ColumnInfo {
 const FEW_VALUES = 10;
 /** A result of so few rows is likely a summary already, whose first column is what it was grouped by. */
 const SUMMARY_ROWS = 100;
-
-export function isTimeColumn({ type }: ColumnInfo): boolean {
-  return /^(DATE|TIMESTAMP[\w ]*)$/.test(type);
-}
 
 function isContinuous(column: ColumnInfo): boolean {
   return isNumberColumn(column) || isTimeColumn(column);

@@ -2,8 +2,8 @@ import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Result } from "../../client/index.ts";
 import { memoised } from "../../types/collections.ts";
 import type { ActivityOptions } from "../store/activities.ts";
-import { optionsToRead, type ResultView } from "../store/result-view.ts";
-import type { Row } from "../store/row-window.ts";
+import { optionsToRead, type ResultView } from "../store/results/result-view.ts";
+import type { Row } from "../store/results/row-window.ts";
 import { type Drawing, queryChart } from "./chart-query.ts";
 import { type ChartSpec, choicesOfX, firstSpec, type Kind, type SampledColumn, specOf } from "./chart-spec.ts";
 

@@ -12,10 +12,19 @@ import {
 import { countOf } from "../../types/counts.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { FunctionReport } from "../../types/api/report.ts";
-import { clamp } from "../grid/geometry.ts";
-import { highlight } from "../widgets/Listing.tsx";
-import { instructionOn } from "./instruction-help.ts";
-import { type Form, FORMS, hotLoop, linksOfLine, linksOfText, type LinePlace, partsOf, spansIn } from "./lines.ts";
+import { highlight } from "../widgets/highlight.tsx";
+import { rowAfterKey } from "../widgets/list-keys.ts";
+import {
+  firstLinked,
+  type Form,
+  FORMS,
+  hotLoop,
+  type LinePlace,
+  linksOfLine,
+  linksOfText,
+  partsOf,
+  spansIn,
+} from "./lines.ts";
 import { useSize } from "../widgets/use-size.ts";
 
 const LINE_HEIGHT = 18;
@@ -42,7 +51,7 @@ interface CodePaneProps extends PaneLinks {
 }
 
 export function tintOf(part: number | undefined): CSSProperties | undefined {
-  return part === undefined ? undefined : ({ "--hue": 170 + part * HUE_STEP } as CSSProperties);
+  return part === undefined ? undefined : { "--hue": 170 + part * HUE_STEP };
 }
 
 /** One listing, of which only the lines in view are drawn. It opens at what is linked, or else at the hot loop. */
@@ -62,17 +71,7 @@ export function CodePane({ fn, form, picked, text, onPick, onPoint }: CodePanePr
     [fn, form, ownPick, text],
   );
   const current = ownPick?.form === form ? ownPick.line : undefined;
-  // In WAT, other code may come between an instruction and the pushing of its first operand.
-  const instruction = links.findIndex(
-    (link, line) => link === "same" && !/^local|const$/.test(instructionOn(lines[line]!)),
-  );
-  const firstLinked = [
-    instruction,
-    links.indexOf("same"),
-    links.indexOf("related", loop?.from),
-    links.indexOf("related"),
-  ];
-  const wanted = current ?? firstLinked.find((line) => line >= 0);
+  const wanted = current ?? firstLinked(lines, links, loop);
 
   useLayoutEffect(() => {
     scroller.current!.scrollTo(0, ((loop?.from ?? 0) - 1) * LINE_HEIGHT);
@@ -87,13 +86,11 @@ export function CodePane({ fn, form, picked, text, onPick, onPoint }: CodePanePr
   const firstVisible = Math.ceil(top / LINE_HEIGHT);
   const page = Math.ceil(height / LINE_HEIGHT);
   const onKeyDown = (event: KeyboardEvent): void => {
-    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
-      event.key
-    ];
-    if (step === undefined) return;
+    const line = rowAfterKey(event.key, current ?? firstVisible, lines.length, page);
+    if (line === undefined) return;
     event.preventDefault();
     onPoint(undefined);
-    onPick({ fn, form, line: clamp((current ?? firstVisible) + step, 0, lines.length - 1) });
+    onPick({ fn, form, line });
   };
   const atLine = ({ target }: MouseEvent, act: (line: CodeLine) => void): void => {
     const line = (target as Element).closest("[data-line]")?.getAttribute("data-line");
@@ -119,14 +116,12 @@ export function CodePane({ fn, form, picked, text, onPick, onPoint }: CodePanePr
         onPointerLeave={() => onPoint(undefined)}
       >
         <pre
-          style={
-            {
-              height: lines.length * LINE_HEIGHT,
-              paddingTop: first * LINE_HEIGHT,
-              minWidth: `${columns + digits + 4}ch`,
-              "--digits": digits,
-            } as CSSProperties
-          }
+          style={{
+            height: lines.length * LINE_HEIGHT,
+            paddingTop: first * LINE_HEIGHT,
+            minWidth: `${columns + digits + 4}ch`,
+            "--digits": digits,
+          }}
         >
           {lines.slice(first, firstVisible + page + SPARE_LINES).map((code, i) => {
             const line = first + i;

@@ -1,14 +1,16 @@
 import { type ReactNode, useRef, useState } from "react";
 import type { Report } from "../../types/api/report.ts";
-import { useTask } from "../store/remeasure.ts";
-import { primitivesOf } from "../store/selection.ts";
-import { queryOf } from "../store/source.ts";
+import { primitivesOf } from "../store/reports/selection.ts";
+import { queryOf } from "../store/tabs/source.ts";
 import type { FinishedRun, OpenedRun } from "../store/state.ts";
+import { useTask } from "../store/use-task.ts";
 import { Notice } from "../widgets/Notice.tsx";
 import { Picker } from "../widgets/Picker.tsx";
+import { Segmented } from "../widgets/Segmented.tsx";
 import { CodePane, type CodeLine } from "./CodePane.tsx";
-import { type Change, changesFrom, compare, type Compared, Comparison, describeChange } from "./Comparison.tsx";
+import { Comparison } from "./Comparison.tsx";
 import { HelpLine } from "./HelpLine.tsx";
+import { type Change, changesFrom, compare, type Compared, describeChange } from "./compare-settings.ts";
 import { type Form, FORMS } from "./lines.ts";
 import { PrimitiveList } from "./PrimitiveList.tsx";
 import { usePlace } from "./use-place.ts";
@@ -56,20 +58,14 @@ function Explorer({ run: { status, source }, report }: CodeViewProps): ReactNode
     <div className="code-view">
       <p>Estimated cycles a row</p>
       <header>
-        <div role="group" aria-label="Listings" className="segmented">
-          {ALL_FORMS.map((form) => (
-            <button key={form} aria-pressed={visible.includes(form)} onClick={() => toggle(form)}>
-              {FORMS[form]}
-            </button>
-          ))}
-        </div>
+        <Segmented label="Listings" titles={FORMS} pressed={visible} onPress={toggle} />
         <code title={shown.fn.name}>{!change && shown.fn.name}</code>
         {status === "done" && (
           <Picker
             label="Compare with"
             options={[
               ["", change ? "Stop comparing" : "Compare with…"],
-              ...changes.map(describeChange).map((title) => [title, title]),
+              ...changes.map(describeChange).map((title) => [title, title] as const),
             ]}
             value={change ? describeChange(change) : ""}
             onPick={compareWith}

@@ -1,57 +1,16 @@
 import { type ReactNode, useState } from "react";
-import type { Database } from "../../client/index.ts";
 import type { PrimitiveReport, Report } from "../../types/api/report.ts";
 import { countOf } from "../../types/counts.ts";
-import type { Settings } from "../../types/settings.ts";
 import { formatFigure, formatTime } from "../profile/figures.ts";
 import { isRough } from "../profile/trace.ts";
-import { remeasure, type Task } from "../store/remeasure.ts";
-import { primitivesOf } from "../store/selection.ts";
-import type { Source } from "../store/source.ts";
+import { primitivesOf } from "../store/reports/selection.ts";
+import type { Task } from "../store/use-task.ts";
 import { Notice } from "../widgets/Notice.tsx";
 import { Picker } from "../widgets/Picker.tsx";
 import { CodePane, type PaneLinks } from "./CodePane.tsx";
+import { type Change, type Compared, describeChange } from "./compare-settings.ts";
 import type { Form } from "./lines.ts";
 import { counterpart, type Place } from "./place.ts";
-
-const SWITCHES = {
-  simd: [true, false],
-  fusion: [true, false],
-  selection: ["auto", "branching", "predicated"],
-  vector_size: [1, 16, 1024, 65536],
-} as const;
-
-export interface Change {
-  readonly name: keyof typeof SWITCHES;
-  readonly value: boolean | string | number;
-}
-
-export function changesFrom(settings: Settings): Change[] {
-  const names = Object.keys(SWITCHES) as Change["name"][];
-  return names.flatMap((name) => SWITCHES[name].flatMap((value) => (value === settings[name] ? [] : { name, value })));
-}
-
-export function describeChange({ name, value }: Change): string {
-  return `${name} = ${value}`;
-}
-
-export interface Compared {
-  /** Measured again, so that both sides are as warm. */
-  readonly own: Report;
-  readonly other: Report;
-}
-
-export async function compare(
-  db: Database,
-  source: Source,
-  settings: Settings,
-  { name, value }: Change,
-  signal: AbortSignal,
-): Promise<Compared> {
-  const own = await remeasure(db, source, settings, signal);
-  const other = await remeasure(db, source, { ...settings, [name]: value }, signal);
-  return { own: own.report, other: other.report };
-}
 
 interface ComparisonProps extends PaneLinks {
   readonly task: Task<Compared>;
@@ -90,9 +49,9 @@ function OtherSide({ report, setting, shown, ...pane }: OtherSideProps): ReactNo
     <Side report={report} setting={setting} primitive={primitive}>
       <Picker
         label="Primitive to compare with"
-        options={all.map(({ name }, index) => [String(index), `${index + 1}. ${name}`])}
-        value={String(all.indexOf(primitive))}
-        onPick={(index) => setChoice({ beside: shown, index: Number(index) })}
+        options={all.map(({ name }, index) => [index, `${index + 1}. ${name}`])}
+        value={all.indexOf(primitive)}
+        onPick={(index) => setChoice({ beside: shown, index })}
       />
       <CodePane {...pane} fn={primitive} />
     </Side>

@@ -1,6 +1,7 @@
 import type { FunctionReport } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import { containsSpan, isSameSpan, narrowest } from "../store/selection.ts";
+import { containsSpan, isSameSpan, narrowest } from "../store/reports/selection.ts";
+import { instructionOn } from "./instruction-help.ts";
 
 export const FORMS = { unoptimisedIr: "IR as staged", ir: "Optimised IR", wat: "WAT" };
 export type Form = keyof typeof FORMS;
@@ -58,4 +59,18 @@ export function partsOf(fn: FunctionReport): (span: Span) => number {
   const keys = new Set([...fn.lines.ir, ...fn.lines.unoptimisedIr].flatMap((span) => (span ? key(span) : [])));
   const numbers = new Map(Array.from(keys, (each, i) => [each, i]));
   return (span) => numbers.get(key(span))!;
+}
+
+/** The line to scroll to: the picked instruction if there is one, or else related code, in the hot loop if possible. */
+export function firstLinked(
+  lines: readonly string[],
+  links: readonly Link[],
+  loop: Span | undefined,
+): number | undefined {
+  // In WAT, other code may come between an instruction and the pushing of its first operand.
+  const instruction = links.findIndex(
+    (link, line) => link === "same" && !/^local|const$/.test(instructionOn(lines[line]!)),
+  );
+  const choices = [instruction, links.indexOf("same"), links.indexOf("related", loop?.from), links.indexOf("related")];
+  return choices.find((line) => line >= 0);
 }

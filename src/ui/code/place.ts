@@ -1,6 +1,6 @@
 import type { FunctionReport, PipelineReport, PrimitiveReport, Report } from "../../types/api/report.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import { type Highlights, isSameSpan, narrowest, primitivesOf, type Target } from "../store/selection.ts";
+import { type Highlights, isSameSpan, narrowest, primitivesOf, type Target } from "../store/reports/selection.ts";
 import { spansIn } from "./lines.ts";
 
 /** A function on view: a primitive, a routine that it calls, or the pipeline's driver. */
@@ -27,7 +27,7 @@ export function routinesOf(pipeline: PipelineReport, fn: FunctionReport): Functi
 }
 
 /** Those with code for the least expression around `text`. Fusion may have put it into a later operator's primitive. */
-export function primitivesComputing(report: Report, text: Span, otherSpans: readonly Span[] = []): PrimitiveReport[] {
+function primitivesComputing(report: Report, text: Span, otherSpans: readonly Span[] = []): PrimitiveReport[] {
   const all = primitivesOf(report);
   const span = narrowest([...all.flatMap((each) => spansIn(each, "ir")), ...otherSpans], text);
   return all.filter((each) => spansIn(each, "ir").some((line) => isSameSpan(line, span)));

@@ -15,10 +15,10 @@ import {
   WandSparkles,
   X,
 } from "lucide-react";
-import type { Language } from "../../types/api/request.ts";
+import { LANGUAGES } from "../../types/api/request.ts";
 import { formatTab } from "../editor/format-tab.ts";
-import { SAMPLE_DATA } from "../store/examples.ts";
-import { missingSampleTables } from "../store/open-example.ts";
+import { SAMPLE_DATA } from "../store/examples/examples.ts";
+import { missingSampleTables } from "../store/examples/open-example.ts";
 import { LANGUAGE_NAMES, type OutputTab } from "../store/state.ts";
 import { THEMES } from "../store/theme.ts";
 import type { Workbench } from "../store/workbench.ts";
@@ -86,7 +86,7 @@ function tabCommands(workbench: Workbench): Command[] {
       isAvailable: () => workbench.state.closed.length > 0,
       run: () => tabs.reopen(workbench.state.closed[0]!.id),
     },
-    ...(Object.keys(LANGUAGE_NAMES) as Language[]).map((language): Command => ({
+    ...LANGUAGES.map((language): Command => ({
       title: `Language: ${LANGUAGE_NAMES[language]}`,
       group,
       icon: Code,

@@ -1,7 +1,7 @@
 import { AppWindow, ArchiveRestore, BookOpen, ChevronRight, File, type LucideIcon, Table2 } from "lucide-react";
 import { sumOf } from "../../types/collections.ts";
-import { exampleGroups } from "../store/file-examples.ts";
-import { openExample } from "../store/open-example.ts";
+import { exampleGroups } from "../store/examples/file-examples.ts";
+import { openExample } from "../store/examples/open-example.ts";
 import type { Workbench } from "../store/workbench.ts";
 
 export interface PaletteItem {

@@ -1,12 +1,11 @@
 import { ArchiveRestore, Plus, WandSparkles, X } from "lucide-react";
 import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import type { Language } from "../../types/api/request.ts";
 import { FORMAT_KEYS, keysLabel } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.ts";
 import { type EditorTab, LANGUAGE_NAMES } from "../store/state.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { Menu } from "../widgets/Menu.tsx";
-import { Picker } from "../widgets/Picker.tsx";
+import { type Option, Picker, pickerOptions } from "../widgets/Picker.tsx";
 import { tabAfterKey } from "../widgets/Tabs.tsx";
 import { formatTab } from "./format-tab.ts";
 
@@ -131,7 +130,10 @@ function Pickers(): ReactNode {
   const catalog = useWorkbenchState((state) => state.catalog);
   // A table that is gone, as after a reload, stays chosen: the error then names it.
   const names = new Set([...catalog.map(({ name }) => name), ...(table === undefined ? [] : [table])]);
-  const tables = [["", "On its own"], ...Array.from(names, (name) => [name, `Over ${name}`])];
+  const tables: Option<string | undefined>[] = [
+    [undefined, "On its own"],
+    ...Array.from(names, (name) => [name, `Over ${name}`] as const),
+  ];
   return (
     <div className="pickers">
       {language === "sql" && (
@@ -143,18 +145,13 @@ function Pickers(): ReactNode {
         />
       )}
       {language === "dsl" && (
-        <Picker
-          label="Table"
-          options={tables}
-          value={table ?? ""}
-          onPick={(name) => tabs.edit({ table: name || undefined })}
-        />
+        <Picker label="Table" options={tables} value={table} onPick={(name) => tabs.edit({ table: name })} />
       )}
       <Picker
         label="Language"
-        options={Object.entries(LANGUAGE_NAMES)}
+        options={pickerOptions(LANGUAGE_NAMES)}
         value={language}
-        onPick={(id) => tabs.edit({ language: id as Language })}
+        onPick={(id) => tabs.edit({ language: id })}
       />
     </div>
   );

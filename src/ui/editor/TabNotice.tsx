@@ -11,7 +11,14 @@ export function TabNotice(): ReactNode {
     <div className="editor-banner warning">
       <TriangleAlert size={15} />
       <p role="alert">{notice}</p>
-      <IconButton label="Dismiss" icon={X} onClick={() => (tabs.notify(undefined), tabs.focus())} />
+      <IconButton
+        label="Dismiss"
+        icon={X}
+        onClick={() => {
+          tabs.notify(undefined);
+          tabs.focus();
+        }}
+      />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { type editor, type IDisposable, type IMarkdownString, KeyCode, languages } from "monaco-editor/editor";
 import type { FunctionHelp, ReferenceEntry, Suggestion } from "../../types/api/editing.ts";
-import type { Language } from "../../types/api/request.ts";
-import { LANGUAGE_NAMES, optionsOf } from "../store/state.ts";
+import { type Language, LANGUAGES } from "../../types/api/request.ts";
+import { optionsOf } from "../store/state.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { configurationOf, tokensOf } from "./highlighting.ts";
 import { rangeOf } from "./monaco.ts";
@@ -23,7 +23,7 @@ const ICONS: Readonly<Record<Suggestion["kind"], languages.CompletionItemKind>> 
 
 /** Connects Monaco to the engine, which does all the reading of the text. */
 export function registerLanguages(workbench: Workbench): IDisposable[] {
-  return (Object.keys(LANGUAGE_NAMES) as Language[]).flatMap((id) => {
+  return LANGUAGES.flatMap((id) => {
     languages.register({ id });
     return [
       languages.setLanguageConfiguration(id, configurationOf(id)),

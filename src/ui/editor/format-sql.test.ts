@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { lexSql } from "../../client/sql-text.ts";
-import { EXAMPLES } from "../store/examples.ts";
+import { EXAMPLES } from "../store/examples/examples.ts";
 import { formatSql } from "./format-sql.ts";
 
 const tokensOf = (text) => lexSql(text).map(({ from, to }) => text.slice(from, to));

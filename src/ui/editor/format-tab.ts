@@ -1,6 +1,6 @@
 import { wrap } from "comlink";
 import { countOf } from "../../types/counts.ts";
-import type { EditorTabs } from "../store/tabs.ts";
+import type { EditorTabs } from "../store/tabs/tabs.ts";
 import type { formatSql, Formatted } from "./format-sql.ts";
 
 /** On a thread of its own, as a long text takes seconds. */

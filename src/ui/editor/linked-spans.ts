@@ -1,8 +1,8 @@
 import type { editor } from "monaco-editor/editor";
 import type { Span } from "../../types/diagnostic.ts";
-import { highlightsOf } from "../store/selection.ts";
-import { spansInText } from "../store/source.ts";
+import { highlightsOf } from "../store/reports/selection.ts";
 import { activeTab, hasSource, reportOf, type WorkbenchState } from "../store/state.ts";
+import { spansInText } from "../store/tabs/source.ts";
 import { rangeOf } from "./monaco.ts";
 
 function linkedSpans(state: WorkbenchState): Span[] {

@@ -1,6 +1,6 @@
 import type { editor } from "monaco-editor/editor";
 import type { EditorTab } from "../store/state.ts";
-import { partToRun } from "../store/statements.ts";
+import { partToRun } from "../store/tabs/statements.ts";
 import { rangeOf } from "./monaco.ts";
 
 const MARK = { isWholeLine: true, className: "current-statement", linesDecorationsClassName: "current-statement-bar" };

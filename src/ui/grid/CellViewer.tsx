@@ -1,15 +1,18 @@
 import { Copy, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatCount } from "../../types/counts.ts";
-import { isNestedColumn } from "../store/arrangement.ts";
-import type { ResultView } from "../store/result-view.ts";
+import { isNestedColumn } from "../column-types.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
+import { Segmented } from "../widgets/Segmented.tsx";
 import { looksLikeJson, mayBranch } from "./branches.ts";
 import type { ViewedCell } from "./grid-state.ts";
 import { PagedText } from "./Pages.tsx";
 import { MAX_CHARACTERS } from "./tsv.ts";
 import { ValueTree } from "./ValueTree.tsx";
 import "./viewer.css";
+
+const FORMS = { tree: "Tree", text: "Text" };
 
 interface CellViewerProps {
   readonly view: ResultView;
@@ -18,7 +21,7 @@ interface CellViewerProps {
 }
 
 export function CellViewer({ view, cell, onClose }: CellViewerProps): ReactNode {
-  const [prefersTree, setPrefersTree] = useState(true);
+  const [form, setForm] = useState<keyof typeof FORMS>("tree");
   const column = view.original.columns[cell.column]!;
   const value = { text: cell.text ?? "", isJson: !isNestedColumn(column) };
   const isCut = value.text.length > MAX_CHARACTERS;
@@ -33,15 +36,7 @@ export function CellViewer({ view, cell, onClose }: CellViewerProps): ReactNode 
       <div className="result-bar">
         <strong title={column.name}>{column.name}</strong>
         <span className="muted">row {formatCount(cell.row + 1)}</span>
-        {hasTree && (
-          <div className="segmented" role="group" aria-label="Show the value as">
-            {[true, false].map((isTree) => (
-              <button key={String(isTree)} aria-pressed={isTree === prefersTree} onClick={() => setPrefersTree(isTree)}>
-                {isTree ? "Tree" : "Text"}
-              </button>
-            ))}
-          </div>
-        )}
+        {hasTree && <Segmented label="Show the value as" titles={FORMS} pressed={[form]} onPress={setForm} />}
         <IconButton label="Copy the value as it is" icon={Copy} disabled={isCut} onClick={() => void copy()} />
         <IconButton label="Close the value" icon={X} onClick={onClose} />
       </div>
@@ -54,7 +49,11 @@ export function CellViewer({ view, cell, onClose }: CellViewerProps): ReactNode 
       >
         {isCut && <p className="muted">This is only the start of the value. Export has all of it.</p>}
         {!cell.text && <i className="muted">{cell.text === null ? "NULL" : "Empty text"}</i>}
-        {hasTree && prefersTree ? <ValueTree {...value} /> : <PagedText text={value.text.slice(0, MAX_CHARACTERS)} />}
+        {hasTree && form === "tree" ? (
+          <ValueTree {...value} />
+        ) : (
+          <PagedText text={value.text.slice(0, MAX_CHARACTERS)} />
+        )}
       </div>
     </div>
   );

@@ -1,4 +1,4 @@
-import { type CSSProperties, memo, type ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { TextResult } from "../../types/api/results.ts";
 import {
   columnEdges,
@@ -22,7 +22,7 @@ export const FirstRows = memo(function FirstRows({ first: { columns, rows } }: {
   );
   const sizes = { "--row": `${ROW_HEIGHT}px`, "--header": `${HEADER_HEIGHT}px`, "--gutter": `${gutter}px` };
   return (
-    <div className="result" style={sizes as CSSProperties}>
+    <div className="result" style={sizes}>
       <div role="grid" aria-label="First rows" aria-readonly className="grid still">
         <div role="row" aria-rowindex={1} className="grid-header">
           <div className="row-number" aria-hidden />

@@ -2,7 +2,7 @@ import { ArrowDown, ArrowUp, ListFilter } from "lucide-react";
 import { type PointerEvent, type ReactNode, useRef } from "react";
 import { useStore } from "zustand";
 import type { IndexRange } from "../../types/api/results.ts";
-import type { ResultView } from "../store/result-view.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import type { PlacedColumn } from "./geometry.ts";
 import { gridOf } from "./grid-state.ts";
 import { within } from "./selection.ts";

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from "react";
 import type { IndexRange } from "../../types/api/results.ts";
 import { formatCount } from "../../types/counts.ts";
-import { LOADED_LENGTH, type LoadedRows, valueAt } from "../store/row-window.ts";
+import { LOADED_LENGTH, type LoadedRows, valueAt } from "../store/results/row-window.ts";
 import type { PlacedColumn } from "./geometry.ts";
 import { within } from "./selection.ts";
 

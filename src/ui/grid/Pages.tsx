@@ -2,8 +2,8 @@ import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-rea
 import { type ReactNode, useState } from "react";
 import type { IndexRange } from "../../types/api/results.ts";
 import { formatCount } from "../../types/counts.ts";
+import { clamp } from "../clamp.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
-import { clamp } from "./geometry.ts";
 
 const PAGE_CHARACTERS = 10_000;
 

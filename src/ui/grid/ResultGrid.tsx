@@ -1,24 +1,12 @@
-import {
-  type CSSProperties,
-  type KeyboardEvent,
-  type ReactNode,
-  useEffect,
-  useEffectEvent,
-  useId,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-} from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 import { formatCount } from "../../types/counts.ts";
 import { DiagnosticView } from "../output/DiagnosticView.tsx";
-import type { ResultView } from "../store/result-view.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import { CellViewer } from "./CellViewer.tsx";
 import {
-  type Cell,
   columnEdges,
   HEADER_HEIGHT,
-  offsetShowing,
   placeColumns,
   ROW_HEIGHT,
   scrollHeight,
@@ -32,6 +20,7 @@ import { GridRow } from "./GridRow.tsx";
 import { actionOfKey } from "./keys.ts";
 import { areaOf, within } from "./selection.ts";
 import { useDragSelection } from "./use-drag-selection.ts";
+import { useFollowedCell } from "./use-followed-cell.ts";
 import { useViewport } from "./use-viewport.ts";
 import "./grid.css";
 
@@ -50,7 +39,7 @@ export function ResultGrid({ view }: { view: ResultView }): ReactNode {
   };
   const sizes = { "--row": `${ROW_HEIGHT}px`, "--header": `${HEADER_HEIGHT}px`, "--rows": shown.rowCount };
   return (
-    <div ref={frame} className="result" data-few={shown.rowCount <= FEW_ROWS} style={sizes as CSSProperties}>
+    <div ref={frame} className="result" data-few={shown.rowCount <= FEW_ROWS} style={sizes}>
       <Grid view={view} />
       {shown.rowCount === 0 && <p className="no-rows">{view.original.rowCount > 0 ? "No rows match" : "No rows"}</p>}
       {error && <DiagnosticView diagnostic={error} />}
@@ -63,7 +52,7 @@ export function ResultGrid({ view }: { view: ResultView }): ReactNode {
 function Grid({ view }: { view: ResultView }): ReactNode {
   const grid = gridOf(view);
   const { shown, rows } = useStore(view.store);
-  const { widths, selection, viewed } = useStore(grid.store);
+  const { widths, selection } = useStore(grid.store);
   const loaded = useStore(rows.store);
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
@@ -85,26 +74,8 @@ function Grid({ view }: { view: ResultView }): ReactNode {
     if (isMeasured) void rows.show({ from, to }, { from: first, to: end });
   }, [rows, isMeasured, from, to, first, end]);
 
-  // Until the user scrolls away, the cell stays in view as columns widen and the panel changes size.
-  const followed = useRef<Cell>(undefined);
-  const stopFollowing = (): void => void (followed.current = undefined);
-  const reveal = (cell: Cell | undefined): void => {
-    followed.current = cell;
-    if (!cell) return;
-    moveTo(
-      offsetShowing(viewport.top, viewport.height, cell.row * ROW_HEIGHT, (cell.row + 1) * ROW_HEIGHT),
-      offsetShowing(viewport.left, viewport.width - gutter, edges[cell.column]!, edges[cell.column + 1]!),
-    );
-  };
-  const follow = useEffectEvent(() => reveal(followed.current));
-  useLayoutEffect(stopFollowing, [shown]);
-  const hasViewer = viewed !== undefined;
-  useLayoutEffect(() => {
-    if (hasViewer) followed.current = grid.state.viewed;
-  }, [grid, hasViewer]);
-  useLayoutEffect(() => {
-    if (isMeasured) follow();
-  }, [isMeasured, widths, viewport.height, viewport.width]);
+  const surface = { viewport, moveTo, gutter, edges };
+  const { reveal, stopFollowing } = useFollowedCell(view, surface);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const pageRows = Math.floor(viewport.height / ROW_HEIGHT);
@@ -113,7 +84,7 @@ function Grid({ view }: { view: ResultView }): ReactNode {
     event.preventDefault();
     action();
   };
-  const dragging = useDragSelection(grid, { viewport, moveTo, gutter, edges });
+  const dragging = useDragSelection(grid, surface);
 
   const area = useMemo(() => selection && areaOf(selection, grid.last), [grid, selection]);
   const active = selection?.active;
@@ -130,7 +101,7 @@ function Grid({ view }: { view: ResultView }): ReactNode {
       aria-rowcount={rowCount + 1}
       aria-colcount={columns.length}
       aria-activedescendant={isActiveDrawn ? activeId : undefined}
-      style={{ "--gutter": `${gutter}px` } as CSSProperties}
+      style={{ "--gutter": `${gutter}px` }}
       onKeyDown={onKeyDown}
       onWheel={stopFollowing}
       onPointerDown={stopFollowing}

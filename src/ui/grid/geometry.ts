@@ -1,5 +1,6 @@
 import { type ColumnInfo, type IndexRange, isNumberColumn } from "../../types/api/results.ts";
-import type { LoadedRows } from "../store/row-window.ts";
+import { clamp } from "../clamp.ts";
+import type { LoadedRows } from "../store/results/row-window.ts";
 
 export const ROW_HEIGHT = 26;
 export const HEADER_HEIGHT = 44;
@@ -29,10 +30,6 @@ export interface PlacedColumn extends ColumnInfo {
   readonly left: number;
   readonly width: number;
   readonly isNumber: boolean;
-}
-
-export function clamp(value: number, min: number, max: number): number {
-  return Math.max(min, Math.min(value, max));
 }
 
 /** Of a cell that shows all of `text`. East Asian characters and emoji take about two places. */

@@ -2,10 +2,11 @@ import { createStore, type StoreApi } from "zustand/vanilla";
 import { memoised } from "../../types/collections.ts";
 import { countOf } from "../../types/counts.ts";
 import { toDiagnostic } from "../../types/diagnostic.ts";
-import { isNestedColumn } from "../store/arrangement.ts";
-import type { ResultView } from "../store/result-view.ts";
-import { LOADED_LENGTH, valueAt } from "../store/row-window.ts";
-import { type Cell, clamp, fitColumns, headerWidth, MAX_WIDTH, MIN_WIDTH, textWidth } from "./geometry.ts";
+import { clamp } from "../clamp.ts";
+import { isNestedColumn } from "../column-types.ts";
+import type { ResultView } from "../store/results/result-view.ts";
+import { LOADED_LENGTH, valueAt } from "../store/results/row-window.ts";
+import { type Cell, fitColumns, headerWidth, MAX_WIDTH, MIN_WIDTH, textWidth } from "./geometry.ts";
 import { type Area, areaOf, singleCell, type Selection, sizeOf } from "./selection.ts";
 import { MAX_CHARACTERS, tsvOf } from "./tsv.ts";
 

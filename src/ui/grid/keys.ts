@@ -1,6 +1,6 @@
 import type { KeyboardEvent } from "react";
 import { keyName } from "../commands/keys.ts";
-import type { ResultView } from "../store/result-view.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import type { Cell } from "./geometry.ts";
 import { gridOf } from "./grid-state.ts";
 import { cellAfterKey, singleCell } from "./selection.ts";

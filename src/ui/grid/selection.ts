@@ -1,5 +1,6 @@
 import type { IndexRange } from "../../types/api/results.ts";
-import { type Cell, clamp } from "./geometry.ts";
+import { clamp } from "../clamp.ts";
+import type { Cell } from "./geometry.ts";
 
 /** The rectangle between two corners. Keys move from `active`, and with Shift they move `extent`. */
 export interface Selection {

@@ -4,7 +4,7 @@ import { formatCount } from "../../types/counts.ts";
 import { doubleQuoted } from "../../types/names/quotes.ts";
 import { withoutFormula } from "../../types/spreadsheet.ts";
 import type { ActivityOptions } from "../store/activities.ts";
-import type { Row } from "../store/row-window.ts";
+import type { Row } from "../store/results/row-window.ts";
 import { type Area, sizeOf } from "./selection.ts";
 
 const MAX_CELLS = 1_000_000;

@@ -1,17 +1,11 @@
 import { type DOMAttributes, type PointerEvent, useEffect, useEffectEvent, useRef, useState } from "react";
-import { type Cell, clamp, columnAt, HEADER_HEIGHT, ROW_HEIGHT } from "./geometry.ts";
+import { clamp } from "../clamp.ts";
+import { type Cell, columnAt, HEADER_HEIGHT, ROW_HEIGHT } from "./geometry.ts";
 import type { GridState } from "./grid-state.ts";
 import { singleCell } from "./selection.ts";
-import type { Viewport } from "./use-viewport.ts";
+import type { Surface } from "./use-viewport.ts";
 
 const SCROLL_MS = 40;
-
-interface Surface {
-  readonly viewport: Viewport;
-  readonly moveTo: (top: number, left: number) => void;
-  readonly gutter: number;
-  readonly edges: readonly number[];
-}
 
 /** From the corner of the first cell in view, so negative over the header and the row numbers. */
 interface Point {

@@ -1,5 +1,6 @@
-import { useLayoutEffect, useRef, useState, type RefObject } from "react";
-import { clamp, HEADER_HEIGHT, ROW_HEIGHT, scrollHeight } from "./geometry.ts";
+import { type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { clamp } from "../clamp.ts";
+import { HEADER_HEIGHT, ROW_HEIGHT, scrollHeight } from "./geometry.ts";
 import type { GridState } from "./grid-state.ts";
 
 /** In pixels of the whole result, below the header, however much the scrollbar is scaled. */
@@ -116,4 +117,12 @@ class ScaledScroll {
       height: this.height,
     });
   }
+}
+
+/** The grid as it lies on the screen. `edges` are those of its columns, which start after the `gutter` of row numbers. */
+export interface Surface {
+  readonly viewport: Viewport;
+  readonly moveTo: (top: number, left: number) => void;
+  readonly gutter: number;
+  readonly edges: readonly number[];
 }

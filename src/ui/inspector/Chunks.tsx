@@ -1,4 +1,4 @@
-import type { CSSProperties, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { formatCount } from "../../types/counts.ts";
 import { formatBytes, formatRatio } from "../format.ts";
 import { VirtualList } from "../widgets/VirtualList.tsx";
@@ -28,9 +28,7 @@ export function Chunks({ groups, scan, group, leaf, onLeaf }: View): ReactNode {
         <div
           key={index}
           {...props}
-          style={
-            { ...props.style, "--colour": colourOf(index), "--share": `${(100 * bytes) / largest}%` } as CSSProperties
-          }
+          style={{ ...props.style, "--colour": colourOf(index), "--share": `${(100 * bytes) / largest}%` }}
           aria-rowindex={index + 2}
         >
           <span role="gridcell" className="chunk-name" title={path}>

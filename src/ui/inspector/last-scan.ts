@@ -1,4 +1,6 @@
 import type { FileScanReport, PlanReport, SkipReason } from "../../types/api/report.ts";
+import { sumOf } from "../../types/collections.ts";
+import { nodesOf } from "../store/reports/selection.ts";
 import type { EditorTab } from "../store/state.ts";
 
 /** What a query did with a file. Of a file that it scanned twice, only what both scans skipped counts. */
@@ -13,11 +15,8 @@ export interface LastScan {
   readonly isCutShort: boolean;
 }
 
-function scansOf({ scan, children }: PlanReport, name: string): FileScanReport[] {
-  return [
-    ...(scan?.files ?? []).filter((file) => file.name === name),
-    ...children.flatMap((child) => scansOf(child, name)),
-  ];
+function scansOf(plan: PlanReport, name: string): FileScanReport[] {
+  return nodesOf(plan).flatMap(({ scan }) => scan?.files?.filter((file) => file.name === name) ?? []);
 }
 
 function skippedBy({ skipped }: FileScanReport): Map<number, SkipReason> {
@@ -39,7 +38,7 @@ export async function lastScanOf(tabs: readonly EditorTab[], name: string): Prom
       skipped: new Map([...first].filter(([group]) => others.every((other) => other.has(group)))),
       leaves: new Set(scans.flatMap(({ leaves }) => leaves)),
       pagesSkipped: Math.min(...scans.map(({ pagesSkipped = 0 }) => pagesSkipped)),
-      bytesRead: scans.reduce((total, { bytesRead = 0 }) => total + bytesRead, 0),
+      bytesRead: sumOf(scans, ({ bytesRead = 0 }) => bytesRead),
       isCutShort: scans.some(({ isCutShort }) => isCutShort),
     };
   }

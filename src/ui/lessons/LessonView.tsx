@@ -63,26 +63,7 @@ export function LessonView({ lesson, attempt, lessons, onOpen }: LessonViewProps
           </>
         )}
       </div>
-      {lesson.figures && (
-        <table>
-          <thead>
-            <tr>
-              <th>Figure</th>
-              <th>The X100 paper, 2005</th>
-              <th>Measured here</th>
-            </tr>
-          </thead>
-          <tbody>
-            {lesson.figures.map(({ name, paper }, index) => (
-              <tr key={name}>
-                <th scope="row">{name}</th>
-                <td>{paper}</td>
-                <td>{verdict?.figures[index] ?? "–"}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
+      {lesson.figures && <Figures figures={lesson.figures} measured={verdict?.figures} />}
       {readings && (
         <small>
           Medians and quartiles of elapsed time on one thread, without compiling, at a measured clock rate of{" "}
@@ -99,4 +80,32 @@ function LessonChart({ lesson, readings }: { lesson: Lesson; readings: Readings 
     return { ...lesson.axes, points, landmarks: readings.landmarks };
   }, [lesson, readings]);
   return <Chart chart={chart} />;
+}
+
+interface FiguresProps {
+  readonly figures: NonNullable<Lesson["figures"]>;
+  readonly measured: readonly string[] | undefined;
+}
+
+function Figures({ figures, measured }: FiguresProps): ReactNode {
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>Figure</th>
+          <th>The X100 paper, 2005</th>
+          <th>Measured here</th>
+        </tr>
+      </thead>
+      <tbody>
+        {figures.map(({ name, paper }, index) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            <td>{paper}</td>
+            <td>{measured?.[index] ?? "–"}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
 }

@@ -2,7 +2,7 @@ import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Diagnostic } from "../../types/diagnostic.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
-import { highlight } from "../widgets/Listing.tsx";
+import { highlight } from "../widgets/highlight.tsx";
 
 export function DiagnosticView({ diagnostic: { message, hint } }: { diagnostic: Diagnostic }): ReactNode {
   // The lines after a hint's first are the SQL that failed.

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Filter, takesValue, type FilterOperator, FILTER_OPERATORS } from "../store/arrangement.ts";
-import type { ResultView, ViewState } from "../store/result-view.ts";
+import { type Filter, takesValue, FILTER_OPERATORS } from "../store/results/arrangement.ts";
+import type { ResultView, ViewState } from "../store/results/result-view.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { Picker } from "../widgets/Picker.tsx";
 
@@ -26,15 +26,15 @@ export function FilterForm({ view, editing }: FilterFormProps): ReactNode {
         <span className="muted">Keep the rows where</span>
         <Picker
           label="Column"
-          options={view.columns.map(({ name }, index) => [String(index), name])}
-          value={String(column)}
-          onPick={(index) => change({ column: Number(index) })}
+          options={view.columns.map(({ name }, index) => [index, name])}
+          value={column}
+          onPick={(index) => change({ column: index })}
         />
         <Picker
           label="Test"
           options={FILTER_OPERATORS.map((each) => [each, each])}
           value={operator}
-          onPick={(picked) => change({ operator: picked as FilterOperator })}
+          onPick={(picked) => change({ operator: picked })}
         />
         {takesValue(operator) && (
           <input

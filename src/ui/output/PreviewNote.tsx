@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { countOf } from "../../types/counts.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
-import { nullMarkerOf, withNullMarker } from "../store/null-marker.ts";
-import { withoutLimit } from "../store/preview.ts";
+import { nullMarkerOf, withNullMarker } from "../store/files/null-marker.ts";
+import { withoutLimit } from "../store/files/preview.ts";
 import type { FinishedRun } from "../store/state.ts";
 
 /** Under a preview, which may pass for the whole file, and whose numbers may have been taken for text. */

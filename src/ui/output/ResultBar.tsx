@@ -4,10 +4,11 @@ import { useStore } from "zustand";
 import { countOf, formatCount } from "../../types/counts.ts";
 import { keysLabel } from "../commands/keys.ts";
 import { gridOf } from "../grid/grid-state.ts";
-import { takesValue } from "../store/arrangement.ts";
 import { useWorkbench } from "../store/context.ts";
-import type { ResultView } from "../store/result-view.ts";
+import { takesValue } from "../store/results/arrangement.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import { Menu } from "../widgets/Menu.tsx";
+import { Segmented } from "../widgets/Segmented.tsx";
 import { EXPORT_FORMATS, exportRows, saveFile } from "./export.ts";
 
 const FORMS = { table: "Table", chart: "Chart" } as const;
@@ -27,13 +28,7 @@ export function ResultBar({ view }: { view: ResultView }): ReactNode {
   }));
   return (
     <div className="result-bar">
-      <div className="segmented" role="group" aria-label="Show as">
-        {(["table", "chart"] as const).map((each) => (
-          <button key={each} aria-pressed={each === form} onClick={() => view.showAs(each)}>
-            {FORMS[each]}
-          </button>
-        ))}
-      </div>
+      <Segmented label="Show as" titles={FORMS} pressed={[form]} onPress={(each) => view.showAs(each)} />
       <button className="icon-button labelled" onClick={() => grid.startFilter()}>
         <ListFilter size={14} /> Filter
       </button>

@@ -2,7 +2,7 @@ import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { isAcknowledgement } from "../../types/api/results.ts";
 import { ResultGrid } from "../grid/ResultGrid.tsx";
-import { arrangementSql, isUnarranged } from "../store/arrangement.ts";
+import { arrangementSql, isUnarranged } from "../store/results/arrangement.ts";
 import { useWorkbench } from "../store/context.ts";
 import type { FinishedRun } from "../store/state.ts";
 import { Notice } from "../widgets/Notice.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { printTrinoStatus } from "../../types/api/print-scan.ts";
 import type { TrinoStatus } from "../../types/api/trino.ts";
-import { highlight } from "../widgets/Listing.tsx";
+import { highlight } from "../widgets/highlight.tsx";
 
 /** The parts of a query that run on a cluster, each of which opens to show its SQL. */
 export function SentToTrino({ queries = [] }: { queries: readonly TrinoStatus[] | undefined }): ReactNode {

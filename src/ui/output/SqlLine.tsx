@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { highlight } from "../widgets/Listing.tsx";
+import { highlight } from "../widgets/highlight.tsx";
 
 export function SqlLine({ label, sql, onOpen }: { label: string; sql: string; onOpen: () => unknown }): ReactNode {
   return (

@@ -2,7 +2,7 @@ import type { FormatOptions } from "../../types/api/request.ts";
 import { countOf } from "../../types/counts.ts";
 import { blobOf, download } from "../download.ts";
 import { formatBytes } from "../format.ts";
-import { optionsToRead, type ResultView } from "../store/result-view.ts";
+import { optionsToRead, type ResultView } from "../store/results/result-view.ts";
 
 export interface ExportFormat {
   readonly title: string;

@@ -1,9 +1,9 @@
 import type { ActivityOptions } from "../store/activities.ts";
-import { arrangementSql, isUnarranged } from "../store/arrangement.ts";
-import type { ResultView } from "../store/result-view.ts";
-import { queryOf } from "../store/source.ts";
+import { arrangementSql, isUnarranged } from "../store/results/arrangement.ts";
+import type { ResultView } from "../store/results/result-view.ts";
 import type { Draft, FinishedRun } from "../store/state.ts";
-import type { EditorTabs } from "../store/tabs.ts";
+import { queryOf } from "../store/tabs/source.ts";
+import type { EditorTabs } from "../store/tabs/tabs.ts";
 
 /** It may also be in a string or a comment, which only the engine can tell. */
 const LAST_SEMICOLON = /;(?=(\s|;|--[^\n]*(\n|$))*$)/g;

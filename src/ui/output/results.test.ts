@@ -4,9 +4,9 @@ import { chartOf } from "../charts/chart-state.ts";
 import { branchOf } from "../grid/branches.ts";
 import { tsvOf } from "../grid/tsv.ts";
 import { Activities } from "../store/activities.ts";
-import { UNARRANGED } from "../store/arrangement.ts";
-import { ResultView } from "../store/result-view.ts";
-import { sourceOf } from "../store/source.ts";
+import { UNARRANGED } from "../store/results/arrangement.ts";
+import { ResultView } from "../store/results/result-view.ts";
+import { sourceOf } from "../store/tabs/source.ts";
 import { standaloneSql } from "./open-sql.ts";
 
 const db = await open({ threads: 1 });

@@ -6,9 +6,9 @@ import type { PlanReport, PrimitiveReport, Report } from "../../types/api/report
 import type { Traffic } from "../../types/api/traffic.ts";
 import { formatBytes, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
-import { primitivesOf } from "../store/selection.ts";
+import { primitivesOf } from "../store/reports/selection.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
-import { highlight } from "../widgets/Listing.tsx";
+import { highlight } from "../widgets/highlight.tsx";
 import { type Findings, operatorsMs } from "./findings.ts";
 import { PipelineList } from "./PipelineMark.tsx";
 

@@ -4,7 +4,7 @@ import { countOf } from "../../types/counts.ts";
 import type { PlanReport, Report, ScanReport } from "../../types/api/report.ts";
 import { formatBytes, formatCompact, formatDuration, formatShare } from "../format.ts";
 import { useWorkbench } from "../store/context.ts";
-import { useSelection } from "../store/use-selection.ts";
+import { useSelection } from "../store/reports/use-selection.ts";
 import { CardDetail } from "./CardDetail.tsx";
 import { NodeDetails, PlanSummary } from "./Details.tsx";
 import { type Findings, findingsOf } from "./findings.ts";

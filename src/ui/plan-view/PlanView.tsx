@@ -4,6 +4,7 @@ import { useActiveTab, useWorkbench, useWorkbenchState } from "../store/context.
 import type { PlanForm } from "../store/state.ts";
 import { Listing } from "../widgets/Listing.tsx";
 import { Notice } from "../widgets/Notice.tsx";
+import { Segmented } from "../widgets/Segmented.tsx";
 import { PlanGraph } from "./PlanGraph.tsx";
 import { Stepper } from "./Stepper.tsx";
 import { Timeline } from "./Timeline.tsx";
@@ -11,11 +12,17 @@ import "./plan.css";
 import "./graph.css";
 import "./timeline.css";
 
-const FORMS: Readonly<Record<PlanForm, { name: string; caption: string }>> = {
-  graph: { name: "Graph", caption: "Rows and shares of worker time are measured, unless they say otherwise" },
-  steps: { name: "Optimiser", caption: "The plan after each rule that changed it, with estimated rows" },
-  timeline: { name: "Timeline", caption: "Each worker's morsels, as measured" },
-  algebra: { name: "Algebra", caption: "The optimised plan, as text that gives the same rows" },
+const TITLES: Readonly<Record<PlanForm, string>> = {
+  graph: "Graph",
+  steps: "Optimiser",
+  timeline: "Timeline",
+  algebra: "Algebra",
+};
+const CAPTIONS: Readonly<Record<PlanForm, string>> = {
+  graph: "Rows and shares of worker time are measured, unless they say otherwise",
+  steps: "The plan after each rule that changed it, with estimated rows",
+  timeline: "Each worker's morsels, as measured",
+  algebra: "The optimised plan, as text that gives the same rows",
 };
 
 export function PlanView({ report }: { report: Report }): ReactNode {
@@ -26,14 +33,13 @@ export function PlanView({ report }: { report: Report }): ReactNode {
   return (
     <div className="plan-view">
       <header>
-        <div role="group" aria-label="Show the plan as" className="segmented">
-          {(Object.keys(FORMS) as PlanForm[]).map((id) => (
-            <button key={id} aria-pressed={id === form} onClick={() => workbench.selectPlanForm(id)}>
-              {FORMS[id].name}
-            </button>
-          ))}
-        </div>
-        <span>{FORMS[form].caption}</span>
+        <Segmented
+          label="Show the plan as"
+          titles={TITLES}
+          pressed={[form]}
+          onPress={(id) => workbench.selectPlanForm(id)}
+        />
+        <span>{CAPTIONS[form]}</span>
         {form === "algebra" && report.algebra && (
           <button className="link" onClick={() => open(`${report.algebra}\n`)}>
             Open in a tab

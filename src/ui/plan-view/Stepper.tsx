@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { StepNode, StepReport } from "../../types/api/report.ts";
 import { formatCompact } from "../format.ts";
-import { nodesOf } from "../store/selection.ts";
+import { nodesOf } from "../store/reports/selection.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { CardDetail } from "./CardDetail.tsx";
 import { Graph } from "./Graph.tsx";

@@ -8,7 +8,7 @@ import { type Gap, gapsOf, lanesOf, type Morsel, ticksOf } from "./lanes.ts";
 
 type Period = Pick<Gap, "startMs" | "endMs">;
 
-function lengthOf(periods: readonly Period[]): number {
+function durationOf(periods: readonly Period[]): number {
   return sumOf(periods, ({ startMs, endMs }) => endMs - startMs);
 }
 
@@ -26,7 +26,7 @@ export function Timeline({
     width: percent(endMs - startMs),
   });
   const describe = (morsel: Morsel): string =>
-    `${pipelines[morsel.pipeline]!.name}: ${countOf(morsel.morsels, "morsel")}, ${countOf(morsel.rows, "row")}, ${formatDuration(lengthOf([morsel]))}`;
+    `${pipelines[morsel.pipeline]!.name}: ${countOf(morsel.morsels, "morsel")}, ${countOf(morsel.rows, "row")}, ${formatDuration(durationOf([morsel]))}`;
   return (
     <div className="timeline">
       <div className="lanes" role="group" aria-label="Timeline">
@@ -39,18 +39,18 @@ export function Timeline({
           ))}
         </div>
         <span>Busy</span>
-        <Lane name="Compiling" share={lengthOf(gaps) / elapsedMs}>
+        <Lane name="Compiling" share={durationOf(gaps) / elapsedMs}>
           {gaps.map((gap) => (
             <i
               key={gap.pipeline}
               className="gap"
-              title={`Before ${pipelines[gap.pipeline]!.name}: ${formatDuration(lengthOf([gap]))}`}
+              title={`Before ${pipelines[gap.pipeline]!.name}: ${formatDuration(durationOf([gap]))}`}
               style={{ ...place(gap), color: pipelineColour(gap.pipeline) }}
             />
           ))}
         </Lane>
         {lanesOf(pipelines).map(([worker, morsels]) => (
-          <Lane key={worker} name={`Worker ${worker + 1}`} share={lengthOf(morsels) / elapsedMs}>
+          <Lane key={worker} name={`Worker ${worker + 1}`} share={durationOf(morsels) / elapsedMs}>
             {morsels.map((morsel, index) => (
               <i
                 key={index}
@@ -65,28 +65,7 @@ export function Timeline({
         A hatched bar is the wait for a pipeline's first morsel, in which the engine finishes the pipeline before it and
         compiles this one.
       </p>
-      <table aria-label="Pipelines">
-        <thead>
-          <tr>
-            <th>Pipeline</th>
-            <th>Morsels</th>
-            <th>Wait, elapsed</th>
-            <th>Worker time, summed</th>
-          </tr>
-        </thead>
-        <tbody>
-          {pipelines.map(({ name, morsels = [] }, index) => (
-            <tr key={index}>
-              <td>
-                <PipelineMark index={index} /> {name}
-              </td>
-              <td>{sumOf(morsels, (each) => each.morsels)}</td>
-              <td>{formatDuration(lengthOf(gaps.filter(({ pipeline }) => pipeline === index)))}</td>
-              <td>{formatDuration(lengthOf(morsels))}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <PipelineTable pipelines={pipelines} gaps={gaps} />
     </div>
   );
 }
@@ -100,5 +79,32 @@ function Lane({ name, share, children }: { name: string; share: number; children
       </div>
       <span>{formatShare(share)}</span>
     </>
+  );
+}
+
+function PipelineTable({ pipelines, gaps }: { pipelines: readonly PipelineReport[]; gaps: readonly Gap[] }): ReactNode {
+  return (
+    <table aria-label="Pipelines">
+      <thead>
+        <tr>
+          <th>Pipeline</th>
+          <th>Morsels</th>
+          <th>Wait, elapsed</th>
+          <th>Worker time, summed</th>
+        </tr>
+      </thead>
+      <tbody>
+        {pipelines.map(({ name, morsels = [] }, index) => (
+          <tr key={index}>
+            <td>
+              <PipelineMark index={index} /> {name}
+            </td>
+            <td>{sumOf(morsels, (each) => each.morsels)}</td>
+            <td>{formatDuration(durationOf(gaps.filter(({ pipeline }) => pipeline === index)))}</td>
+            <td>{formatDuration(durationOf(morsels))}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }

@@ -1,5 +1,6 @@
 import type { PlanReport, Report } from "../../types/api/report.ts";
-import { nodesOf } from "../store/selection.ts";
+import { sumOf } from "../../types/collections.ts";
+import { nodesOf } from "../store/reports/selection.ts";
 
 /** An estimate is bad if it is out by this factor and by this many rows. */
 const BAD_FACTOR = 10;
@@ -18,7 +19,7 @@ export interface Findings {
 }
 
 export function operatorsMs(plan: PlanReport): number {
-  return nodesOf(plan).reduce((sum, { workerMs = 0 }) => sum + workerMs, 0);
+  return sumOf(nodesOf(plan), ({ workerMs = 0 }) => workerMs);
 }
 
 export function findingsOf({ plan, pipelines, time }: Report): Map<PlanReport, Findings> {
@@ -30,15 +31,10 @@ export function findingsOf({ plan, pipelines, time }: Report): Map<PlanReport, F
   const limits = new Set(nodes.filter(({ operator }) => operator === "Limit").map(({ id }) => id));
   // A limit stops its pipeline early, which is no fault of the estimates beneath it.
   const stopped = new Set(
-    pipelines.flatMap(({ nodes: ids }) =>
-      ids.slice(
-        0,
-        Math.max(
-          ids.findLastIndex((id) => limits.has(id)),
-          0,
-        ),
-      ),
-    ),
+    pipelines.flatMap(({ nodes: ids }) => {
+      const lastLimit = ids.findLastIndex((id) => limits.has(id));
+      return ids.slice(0, Math.max(lastLimit, 0));
+    }),
   );
   const visits = new Map<number, number[]>(nodes.map(({ id }) => [id, []]));
   pipelines.forEach(({ nodes: ids }, pipeline) => ids.forEach((id) => visits.get(id)?.push(pipeline)));

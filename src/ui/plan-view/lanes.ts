@@ -1,4 +1,5 @@
 import type { MorselReport, PipelineReport } from "../../types/api/report.ts";
+import { groupBy } from "../../types/collections.ts";
 
 export type Morsel = MorselReport & { readonly pipeline: number };
 
@@ -12,8 +13,7 @@ export interface Gap {
 /** Each worker's morsels, by the worker's number. */
 export function lanesOf(pipelines: readonly PipelineReport[]): [number, Morsel[]][] {
   const all = pipelines.flatMap(({ morsels = [] }, pipeline) => morsels.map((morsel) => ({ ...morsel, pipeline })));
-  const workers = [...new Set(all.map(({ worker }) => worker))].sort((a, b) => a - b);
-  return workers.map((worker) => [worker, all.filter((morsel) => morsel.worker === worker)]);
+  return [...groupBy(all, ({ worker }) => worker)].sort(([a], [b]) => a - b);
 }
 
 /** The time before each pipeline's first morsel in which no worker had one. */

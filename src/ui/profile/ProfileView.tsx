@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import type { Report } from "../../types/api/report.ts";
 import { useWorkbench } from "../store/context.ts";
-import { remeasure, useTask } from "../store/remeasure.ts";
+import { remeasure } from "../store/reports/remeasure.ts";
 import type { FinishedRun, OpenedRun } from "../store/state.ts";
+import { useTask } from "../store/use-task.ts";
 import { Notice } from "../widgets/Notice.tsx";
 import { ROUGH } from "./columns.tsx";
 import { formatTime } from "./figures.ts";

@@ -3,7 +3,7 @@ import type { Report } from "../../types/api/report.ts";
 import { sumOf } from "../../types/collections.ts";
 import { PipelineMark } from "../plan-view/PipelineMark.tsx";
 import { useWorkbench } from "../store/context.ts";
-import { useSelection } from "../store/use-selection.ts";
+import { useSelection } from "../store/reports/use-selection.ts";
 import { reveal } from "../widgets/reveal.ts";
 import { type Column, COLUMNS, Share } from "./columns.tsx";
 import { formatFigure } from "./figures.ts";
@@ -40,10 +40,6 @@ export function TraceTable({ report, trace }: { report: Report; trace: Trace }):
   const workbench = useWorkbench();
   const { primitives, node, selection } = useSelection(report);
   const [order, setOrder] = useState<Order>();
-  const sortBy = (column: Column): void => {
-    if (order?.column !== column) setOrder({ column, direction: "descending" });
-    else setOrder(order.direction === "descending" ? { column, direction: "ascending" } : undefined);
-  };
   const groups = trace.pipelines
     .map((rows, index) => ({ index, rows: order ? rows.toSorted(comparer(order)) : rows }))
     .filter(({ rows }) => rows.length > 0);
@@ -59,22 +55,7 @@ export function TraceTable({ report, trace }: { report: Report; trace: Trace }):
 
   return (
     <table aria-label="Profile">
-      <thead>
-        <tr>
-          <th scope="col">
-            <button title="Put the rows in running order" onClick={() => setOrder(undefined)}>
-              Primitive <small>{order ? "by pipeline" : "in running order"}</small>
-            </button>
-          </th>
-          {COLUMNS.map((column, i) => (
-            <th key={i} scope="col" aria-sort={order?.column === column ? order.direction : undefined}>
-              <button title={column.help} onClick={() => sortBy(column)}>
-                {column.title} <small>{column.note}</small>
-              </button>
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <Head order={order} setOrder={setOrder} />
       {groups.map(({ index, rows }) => (
         <tbody key={index}>
           <TotalRow total={totalOf(rows)}>
@@ -118,5 +99,36 @@ function TotalRow({ total, note, children }: { total: Total; note?: string; chil
       <td>{formatFigure(total.workerMs)}</td>
       <td colSpan={COLUMNS.length - 2}>{note}</td>
     </tr>
+  );
+}
+
+function Head({
+  order,
+  setOrder,
+}: {
+  order: Order | undefined;
+  setOrder: (order: Order | undefined) => void;
+}): ReactNode {
+  const sortBy = (column: Column): void => {
+    if (order?.column !== column) setOrder({ column, direction: "descending" });
+    else setOrder(order.direction === "descending" ? { column, direction: "ascending" } : undefined);
+  };
+  return (
+    <thead>
+      <tr>
+        <th scope="col">
+          <button title="Put the rows in running order" onClick={() => setOrder(undefined)}>
+            Primitive <small>{order ? "by pipeline" : "in running order"}</small>
+          </button>
+        </th>
+        {COLUMNS.map((column, i) => (
+          <th key={i} scope="col" aria-sort={order?.column === column ? order.direction : undefined}>
+            <button title={column.help} onClick={() => sortBy(column)}>
+              {column.title} <small>{column.note}</small>
+            </button>
+          </th>
+        ))}
+      </tr>
+    </thead>
   );
 }

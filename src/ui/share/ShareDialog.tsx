@@ -41,7 +41,12 @@ export function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <Dialog label="Share" className="share" onClose={onClose}>
       <h2>Share “{shared.title}”</h2>
-      <form onSubmit={(event) => (event.preventDefault(), url && void copy())}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (url) void copy();
+        }}
+      >
         <input aria-label="Link" readOnly value={url} onClick={({ currentTarget }) => currentTarget.select()} />
         <button className="button primary" disabled={!url}>
           {isCopied ? <Check size={14} /> : <Copy size={14} />}

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { LANGUAGES } from "../../types/api/request.ts";
 import { formatCount } from "../../types/counts.ts";
 import { withoutSecrets } from "../../types/secrets.ts";
 import { LINK_PREFIX } from "./links.ts";
@@ -9,7 +10,7 @@ const TOO_LONG = `A link holds at most ${formatCount(MAX_FRAGMENT_LENGTH)} chara
 
 const SHARED = v.object({
   title: v.pipe(v.string(), v.maxLength(200)),
-  language: v.picklist(["sql", "dsl", "algebra"]),
+  language: v.picklist(LANGUAGES),
   text: v.string(),
   table: v.optional(v.string()),
   settings: v.pipe(

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactNode } from "react";
 import { useWorkbench } from "../store/context.ts";
-import { pendingOfDrop } from "../store/picked.ts";
+import { pendingOfDrop } from "../store/files/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 
 /** Any other JSON is data, as is a file that cannot be read, whose entry will say why. */

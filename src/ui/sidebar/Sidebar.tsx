@@ -2,7 +2,7 @@ import { FilePlus2, FolderPlus, Upload } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { useStore } from "zustand";
 import { useWorkbench, useWorkbenchState } from "../store/context.ts";
-import { fromInput, type Picked } from "../store/picked.ts";
+import { fromInput, type Picked } from "../store/files/picked.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { type Explorer, explorerOf } from "./explorer.ts";
 import { TreeView } from "./TreeView.tsx";

@@ -21,7 +21,7 @@ import {
   TriangleAlert,
   Type,
 } from "lucide-react";
-import type { CSSProperties, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { countOf, formatCount } from "../../types/counts.ts";
 import { formatCompact } from "../format.ts";
 import type { RowProps } from "../widgets/VirtualList.tsx";
@@ -82,7 +82,7 @@ export function TreeRow({ row, explorer, ...props }: RowProps & { row: Row; expl
   return (
     <div
       {...props}
-      style={{ ...props.style, "--level": Math.max(0, level - 2) } as CSSProperties}
+      style={{ ...props.style, "--level": Math.max(0, level - 2) }}
       className="tree-row"
       data-kind={node.kind}
       aria-label={column ? `${node.label} ${shortType(column)}${note}` : node.label || undefined}

@@ -1,5 +1,5 @@
 import { Eye, type LucideIcon, ScanSearch, Table2, TextCursorInput, Trash2, X } from "lucide-react";
-import { loadAsTable, memberOf, previewOf, type RowSource } from "../store/preview.ts";
+import { loadAsTable, memberOf, previewOf, type RowSource } from "../store/files/preview.ts";
 import type { Draft } from "../store/state.ts";
 import { expressionOf } from "./columns.ts";
 import type { Explorer } from "./explorer.ts";

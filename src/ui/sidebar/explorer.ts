@@ -1,7 +1,7 @@
 import { FilePlus2, FolderPlus } from "lucide-react";
 import { createStore } from "zustand/vanilla";
 import { memoised } from "../../types/collections.ts";
-import { type Handle, pendingOfHandle, type Picked } from "../store/picked.ts";
+import { type Handle, pendingOfHandle, type Picked } from "../store/files/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { Profiler } from "./profiles/profiler.ts";
 import { Tree } from "./tree.ts";

@@ -1,7 +1,7 @@
 import { countOf } from "../../types/counts.ts";
 import type { CatalogEntry } from "../../types/api/results.ts";
-import type { AddedFile, FilesState, MissingFile } from "../store/files.ts";
-import { append } from "../../types/collections.ts";
+import type { AddedFile, FilesState, MissingFile } from "../store/files/files.ts";
+import { groupBy } from "../../types/collections.ts";
 import { type Part, partsOf, wholeColumn } from "./columns.ts";
 
 export type Content =
@@ -81,8 +81,7 @@ function fileNodes(catalog: readonly CatalogEntry[], { added, missing, opening }
 }
 
 function attachedNodes(entries: readonly CatalogEntry[], kind: "catalog" | "schema"): TreeNode[] {
-  const groups = new Map<string, CatalogEntry[]>();
-  for (const entry of entries) append(groups, entry.attached![kind], entry);
+  const groups = groupBy(entries, (entry) => entry.attached![kind]);
   return Array.from(groups, ([label, members]) => ({
     kind,
     id: label,

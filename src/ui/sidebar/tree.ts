@@ -1,5 +1,5 @@
 import { createStore } from "zustand/vanilla";
-import type { Files } from "../store/files.ts";
+import type { Files } from "../store/files/files.ts";
 import { FILES, type TreeNode } from "./nodes.ts";
 
 /** A node that is shown. */

@@ -4,9 +4,9 @@ import type { Report } from "../../types/api/report.ts";
 import type { Language } from "../../types/api/request.ts";
 import type { CatalogEntry, EngineStatus, Progress } from "../../types/api/results.ts";
 import type { Diagnostic, Span } from "../../types/diagnostic.ts";
-import type { ResultView } from "./result-view.ts";
-import type { Selection } from "./selection.ts";
-import type { Source } from "./source.ts";
+import type { Selection } from "./reports/selection.ts";
+import type { ResultView } from "./results/result-view.ts";
+import type { Source } from "./tabs/source.ts";
 
 export type OutputTab = "tuning" | "results" | "plan" | "code" | "profile";
 export type PlanForm = "graph" | "steps" | "timeline" | "algebra";

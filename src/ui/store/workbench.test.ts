@@ -1,8 +1,8 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { open } from "../../client/index.ts";
-import { EXAMPLES, FIRST_EXAMPLE } from "./examples.ts";
-import { previewOf } from "./preview.ts";
-import { openExample } from "./open-example.ts";
+import { EXAMPLES, FIRST_EXAMPLE } from "./examples/examples.ts";
+import { previewOf } from "./files/preview.ts";
+import { openExample } from "./examples/open-example.ts";
 import { Workbench } from "./workbench.ts";
 
 const ENDLESS = "SELECT sum(n % 7) FROM range(10000000000000) t(n)";

@@ -6,15 +6,15 @@ import { QueryError } from "../../types/diagnostic.ts";
 import { CommandRegistry } from "../commands/registry.ts";
 import { acceptLink } from "../share/links.ts";
 import { Activities } from "./activities.ts";
-import { analyser } from "./analyser.ts";
-import { SAMPLE_DATA } from "./examples.ts";
-import { Files } from "./files.ts";
+import { SAMPLE_DATA } from "./examples/examples.ts";
+import { Files } from "./files/files.ts";
 import { QueryHistory } from "./history.ts";
-import { TabSaver, type TextStorage } from "./saved-tabs.ts";
-import { shifted, sourceOf, sourceToRun } from "./source.ts";
 import type { Draft, OutputTab, PlanForm, WorkbenchState } from "./state.ts";
-import { TabRuns } from "./tab-runs.ts";
-import { EditorTabs, restoreTabs } from "./tabs.ts";
+import { analyser } from "./tabs/analyser.ts";
+import { TabSaver, type TextStorage } from "./tabs/saved-tabs.ts";
+import { shifted, sourceOf, sourceToRun } from "./tabs/source.ts";
+import { TabRuns } from "./tabs/tab-runs.ts";
+import { EditorTabs, restoreTabs } from "./tabs/tabs.ts";
 import { createThemeStore } from "./theme.ts";
 
 /** The page's state and every command that changes it. Panels render the one and call the other. */

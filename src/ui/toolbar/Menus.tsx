@@ -3,8 +3,8 @@ import { useState, type ReactNode } from "react";
 import { keysLabel } from "../commands/keys.ts";
 import { type Command, COMMAND_GROUPS } from "../commands/registry.ts";
 import { useWorkbench, useWorkbenchState } from "../store/context.ts";
-import { exampleGroups } from "../store/file-examples.ts";
-import { openExample } from "../store/open-example.ts";
+import { exampleGroups } from "../store/examples/file-examples.ts";
+import { openExample } from "../store/examples/open-example.ts";
 import { Menu } from "../widgets/Menu.tsx";
 
 export function ExamplesMenu(): ReactNode {

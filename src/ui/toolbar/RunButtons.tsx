@@ -2,7 +2,7 @@ import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { ariaKeys, keysLabel, RUN_ALL_KEYS, RUN_KEYS } from "../commands/keys.ts";
 import { useActiveTab, useWorkbench } from "../store/context.ts";
-import { partToRun } from "../store/statements.ts";
+import { partToRun } from "../store/tabs/statements.ts";
 
 const LABELS = { all: "Run", selection: "Run selection", statement: "Run statement" };
 

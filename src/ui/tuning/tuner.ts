@@ -1,7 +1,8 @@
 import { createStore } from "zustand/vanilla";
+import { memoised } from "../../types/collections.ts";
 import { type Diagnostic, toDiagnostic } from "../../types/diagnostic.ts";
-import { queryOf, type Source, sourceToRun } from "../store/source.ts";
 import { optionsOf } from "../store/state.ts";
+import { queryOf, type Source, sourceToRun } from "../store/tabs/source.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { type Findings, sweep } from "./sweep.ts";
 
@@ -58,10 +59,5 @@ export class Tuner {
   }
 }
 
-const tuners = new WeakMap<Workbench, Tuner>();
-
 /** Made on first use, so that the page need not load it at the start. */
-export function tunerOf(workbench: Workbench): Tuner {
-  if (!tuners.has(workbench)) tuners.set(workbench, new Tuner(workbench));
-  return tuners.get(workbench)!;
-}
+export const tunerOf = memoised((workbench: Workbench) => new Tuner(workbench));

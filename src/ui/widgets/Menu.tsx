@@ -46,7 +46,10 @@ export function Menu({ label, className, groups, onOpen, children }: MenuProps):
         aria-label={label}
         title={label}
         popoverTarget={id}
-        onClick={({ currentTarget }) => (place(currentTarget), onOpen?.())}
+        onClick={({ currentTarget }) => {
+          place(currentTarget);
+          onOpen?.();
+        }}
         onKeyDown={onKeyDown}
       >
         {children}

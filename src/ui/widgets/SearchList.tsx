@@ -1,5 +1,6 @@
 import { Search } from "lucide-react";
 import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from "react";
+import { clamp } from "../clamp.ts";
 
 interface SearchListProps<Item> {
   readonly label: string;
@@ -38,7 +39,7 @@ export function SearchList<Item>(props: SearchListProps<Item>): ReactNode {
     const step = STEPS[event.key];
     if (found.length === 0 || event.nativeEvent.isComposing || (!step && event.key !== "Enter")) return;
     event.preventDefault();
-    if (step) setWanted(Math.max(0, Math.min(current + step, found.length - 1)));
+    if (step) setWanted(clamp(current + step, 0, found.length - 1));
     else choose(current);
   };
   return (
@@ -55,7 +56,11 @@ export function SearchList<Item>(props: SearchListProps<Item>): ReactNode {
           autoComplete="off"
           spellCheck={false}
           value={query}
-          onChange={({ target }) => (setQuery(target.value), setWanted(0), setShown(ITEMS_SHOWN))}
+          onChange={({ target }) => {
+            setQuery(target.value);
+            setWanted(0);
+            setShown(ITEMS_SHOWN);
+          }}
           onKeyDown={onKeyDown}
         />
       </label>

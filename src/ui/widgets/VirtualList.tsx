@@ -12,6 +12,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { rowAfterKey } from "./list-keys.ts";
 import { useSize } from "./use-size.ts";
 import "./widgets.css";
 
@@ -88,13 +89,11 @@ export function VirtualList<Item>(props: VirtualListProps<Item>): ReactNode {
   useLayoutEffect(() => reveal(), [selected, height]);
 
   const onKeyDown = (event: KeyboardEvent<HTMLDivElement>): void => {
-    const page = Math.max(1, to - from - 1);
-    const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, Home: -Infinity, End: Infinity };
-    const step = (steps as Record<string, number | undefined>)[event.key];
-    if (step === undefined || items.length === 0) return attributes.onKeyDown?.(event);
+    const row = rowAfterKey(event.key, selected, items.length, Math.max(1, to - from - 1));
+    if (row === undefined) return attributes.onKeyDown?.(event);
     event.preventDefault();
     list.current!.focus();
-    onSelect(Math.max(0, Math.min(items.length - 1, selected + step)));
+    onSelect(row);
   };
 
   const onClick = (index: number, { type, target }: MouseEvent): void => {

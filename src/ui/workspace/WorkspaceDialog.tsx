@@ -81,7 +81,13 @@ function Overview({ isSaved }: { isSaved: boolean }): ReactNode {
       </p>
       {isSaved && <Storage />}
       <footer>
-        <button className="button" onClick={() => (workspace.ask(undefined), void workspace.export())}>
+        <button
+          className="button"
+          onClick={() => {
+            workspace.ask(undefined);
+            void workspace.export();
+          }}
+        >
           Export
         </button>
         <button className="button" onClick={() => pickArchive(workspace)}>

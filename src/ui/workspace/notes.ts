@@ -1,7 +1,7 @@
 // What the page adds to an exported workspace.
 
 import * as v from "valibot";
-import { draftOf, draftSchema } from "../store/saved-tabs.ts";
+import { draftOf, draftSchema } from "../store/tabs/saved-tabs.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { historySchema, themeSchema } from "./preferences.ts";
 import { filesToKeep } from "./saved-files.ts";

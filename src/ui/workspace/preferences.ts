@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { StoreApi } from "zustand/vanilla";
-import { draftSchema, readStored, TABS_KEY } from "../store/saved-tabs.ts";
+import { draftSchema, readStored, TABS_KEY } from "../store/tabs/saved-tabs.ts";
 import { THEMES } from "../store/theme.ts";
 import type { Workbench } from "../store/workbench.ts";
 

@@ -1,5 +1,5 @@
-import type { FilesState, MissingFile } from "../store/files.ts";
-import { fromHandle, type Picked } from "../store/picked.ts";
+import type { FilesState, MissingFile } from "../store/files/files.ts";
+import { fromHandle, type Picked } from "../store/files/picked.ts";
 import type { Workbench } from "../store/workbench.ts";
 
 /** Of all that a page can store, only IndexedDB holds a file's handle. */

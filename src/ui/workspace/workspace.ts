@@ -12,7 +12,7 @@ import { type Diagnostic, QueryError, toDiagnostic } from "../../types/diagnosti
 import { blobOf, download } from "../download.ts";
 import { formatBytes } from "../format.ts";
 import type { ActivityOptions } from "../store/activities.ts";
-import type { TextStorage } from "../store/saved-tabs.ts";
+import type { TextStorage } from "../store/tabs/saved-tabs.ts";
 import { Workbench } from "../store/workbench.ts";
 import { applyNotes, type Notes, notesOf, readNotes } from "./notes.ts";
 

@@ -2,13 +2,13 @@ import { type QueryError, type Span, unsupported } from "../../../types/diagnost
 import { FUNCTION_ONLY, RESERVED } from "../../../types/names/keywords.ts";
 import type { Identifier } from "../ast.ts";
 import { checkLimit } from "../limits.ts";
-import { syntaxError, type Token, tokenize } from "./lexer.ts";
+import { syntaxError, type Token, tokenise } from "./lexer.ts";
 import { StatementFacts } from "./statement-facts.ts";
 
 /** Valid SQL that is not supported: the name of each feature, by the one or two tokens that begin it. */
-export type Refusals = ReadonlyMap<string, string>;
+export type UnsupportedFeatures = ReadonlyMap<string, string>;
 
-export function refusals(features: Readonly<Record<string, string>>): Refusals {
+export function unsupportedFeatures(features: Readonly<Record<string, string>>): UnsupportedFeatures {
   return new Map(Object.entries(features));
 }
 
@@ -26,7 +26,7 @@ export class Cursor {
   /** The depth of the deepest node inside the innermost call of `nested`. */
   private deepest = 0;
 
-  constructor(text: string, tokens: readonly Token[] = tokenize(text)) {
+  constructor(text: string, tokens: readonly Token[] = tokenise(text)) {
     this.text = text;
     this.tokens = tokens;
   }
@@ -90,7 +90,7 @@ export class Cursor {
   }
 
   /** Throws if one of the features begins here. */
-  refuse(features: Refusals): void {
+  refuse(features: UnsupportedFeatures): void {
     const [first, second] = [this.peek(), this.peek(1)];
     const byPair = features.get(`${first.key} ${second.key}`);
     const feature = byPair ?? features.get(first.key);

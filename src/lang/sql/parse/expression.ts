@@ -9,7 +9,7 @@ import { parseParenthesisedQuery } from "./query.ts";
 import { parseCollation, parseType, simpleType } from "./type.ts";
 
 /** How tightly each kind of operator binds. */
-export const POWER = {
+export const PRECEDENCE = {
   or: 1,
   and: 2,
   not: 3,
@@ -27,7 +27,7 @@ export const POWER = {
 } as const;
 
 interface Infix {
-  readonly power: number;
+  readonly precedence: number;
   /** Called with the operator's first token read. */
   parse(cursor: Cursor, left: Expression, key: string): Expression;
 }
@@ -44,51 +44,51 @@ const OPPOSITES: Readonly<Record<string, string>> = {
 
 const INFIXES = new Map<string, Infix>();
 
-function defineInfix(keys: string, power: number, parse: Infix["parse"] = binary(power)): void {
-  for (const key of keys.split(" ")) INFIXES.set(key, { power, parse });
+function defineInfix(keys: string, precedence: number, parse: Infix["parse"] = binary(precedence)): void {
+  for (const key of keys.split(" ")) INFIXES.set(key, { precedence, parse });
 }
 
-defineInfix("or", POWER.or, parseChain);
-defineInfix("and", POWER.and, parseChain);
-defineInfix("is", POWER.is, parseIs);
-defineInfix("isnull", POWER.is, (cursor, left) => operator("IS NULL", [left], cursor.spanFrom(left.span)));
-defineInfix("notnull", POWER.is, parseNotNull);
-defineInfix("= == != <> < <= > >=", POWER.comparison, parseComparison);
-defineInfix("not", POWER.pattern, parseNegated);
-defineInfix("between", POWER.pattern, parseBetween);
-defineInfix("in", POWER.pattern, parseIn);
-defineInfix("like ilike", POWER.pattern, parseLike);
-defineInfix("similar", POWER.pattern, parseSimilar);
-defineInfix("glob ~~~", POWER.pattern);
-defineInfix("~ !~ ~* !~*", POWER.pattern, parseRegexMatch);
-defineInfix("~~ !~~ ~~* !~~*", POWER.pattern);
-defineInfix("[", POWER.subscript, parseSubscript);
-defineInfix(".", POWER.subscript, parseAfterDot);
-defineInfix("&& @> <@ <-> <=>", POWER.other);
-defineInfix("|| & | << >> ^@", POWER.other);
-defineInfix("->>", POWER.other);
-defineInfix("->", POWER.other, parseArrow);
-defineInfix("!", POWER.cast, (cursor, left) => call("factorial", [left], cursor.spanFrom(left.span)));
-defineInfix("+ -", POWER.sum);
-defineInfix("* / // %", POWER.product);
-defineInfix("** ^", POWER.exponent);
-defineInfix("at", POWER.zone, (cursor, left) => {
+defineInfix("or", PRECEDENCE.or, parseChain);
+defineInfix("and", PRECEDENCE.and, parseChain);
+defineInfix("is", PRECEDENCE.is, parseIs);
+defineInfix("isnull", PRECEDENCE.is, (cursor, left) => operator("IS NULL", [left], cursor.spanFrom(left.span)));
+defineInfix("notnull", PRECEDENCE.is, parseNotNull);
+defineInfix("= == != <> < <= > >=", PRECEDENCE.comparison, parseComparison);
+defineInfix("not", PRECEDENCE.pattern, parseNegated);
+defineInfix("between", PRECEDENCE.pattern, parseBetween);
+defineInfix("in", PRECEDENCE.pattern, parseIn);
+defineInfix("like ilike", PRECEDENCE.pattern, parseLike);
+defineInfix("similar", PRECEDENCE.pattern, parseSimilar);
+defineInfix("glob ~~~", PRECEDENCE.pattern);
+defineInfix("~ !~ ~* !~*", PRECEDENCE.pattern, parseRegexMatch);
+defineInfix("~~ !~~ ~~* !~~*", PRECEDENCE.pattern);
+defineInfix("[", PRECEDENCE.subscript, parseSubscript);
+defineInfix(".", PRECEDENCE.subscript, parseAfterDot);
+defineInfix("&& @> <@ <-> <=>", PRECEDENCE.other);
+defineInfix("|| & | << >> ^@", PRECEDENCE.other);
+defineInfix("->>", PRECEDENCE.other);
+defineInfix("->", PRECEDENCE.other, parseArrow);
+defineInfix("!", PRECEDENCE.cast, (cursor, left) => call("factorial", [left], cursor.spanFrom(left.span)));
+defineInfix("+ -", PRECEDENCE.sum);
+defineInfix("* / // %", PRECEDENCE.product);
+defineInfix("** ^", PRECEDENCE.exponent);
+defineInfix("at", PRECEDENCE.zone, (cursor, left) => {
   cursor.expect("time", "zone");
-  return call("timezone", [parseExpression(cursor, POWER.zone), left], cursor.spanFrom(left.span));
+  return call("timezone", [parseExpression(cursor, PRECEDENCE.zone), left], cursor.spanFrom(left.span));
 });
-defineInfix("collate", POWER.zone, (cursor, left) => {
+defineInfix("collate", PRECEDENCE.zone, (cursor, left) => {
   const text = parseCollation(cursor);
   const span = cursor.spanFrom(left.span);
   return operator("COLLATE", [left, { kind: "string", text, span }], span);
 });
-defineInfix("::", POWER.cast, (cursor, left) => cast(left, parseType(cursor), cursor.spanFrom(left.span)));
+defineInfix("::", PRECEDENCE.cast, (cursor, left) => cast(left, parseType(cursor), cursor.spanFrom(left.span)));
 
 const PREFIXES = new Map<string, number>([
-  ["not", POWER.not],
-  ["~", POWER.other],
-  ["@", POWER.other],
-  ["-", POWER.sign],
-  ["+", POWER.sign],
+  ["not", PRECEDENCE.not],
+  ["~", PRECEDENCE.other],
+  ["@", PRECEDENCE.other],
+  ["-", PRECEDENCE.sign],
+  ["+", PRECEDENCE.sign],
 ]);
 
 /** Takes only operators that bind more tightly than `floor`. `first` is an operand that has already been read. */
@@ -98,7 +98,7 @@ export function parseExpression(cursor: Cursor, floor = 0, first?: Expression): 
     let left = first ?? parsePrefix(cursor);
     for (;;) {
       const infix = INFIXES.get(cursor.peek().key);
-      if (!infix || infix.power <= floor || atPercentSign(cursor) || (cursor.at("at") && !cursor.at("at", "time")))
+      if (!infix || infix.precedence <= floor || atPercentSign(cursor) || (cursor.at("at") && !cursor.at("at", "time")))
         return left;
       cursor.deepen();
       // The span starts at `start`, which takes in any parentheses around the left operand.
@@ -113,26 +113,26 @@ function atPercentSign(cursor: Cursor): boolean {
 }
 
 function parsePrefix(cursor: Cursor): Expression {
-  const power = PREFIXES.get(cursor.peek().key);
-  if (power === undefined) return parsePrimary(cursor);
+  const precedence = PREFIXES.get(cursor.peek().key);
+  if (precedence === undefined) return parsePrimary(cursor);
   const token = cursor.next();
-  const operand = parseExpression(cursor, power);
+  const operand = parseExpression(cursor, precedence);
   const span = cursor.spanFrom(token);
   if (token.key !== "-" || operand.kind !== "number") return operator(token.key.toUpperCase(), [operand], span);
   return { kind: "number", text: operand.text.startsWith("-") ? operand.text.slice(1) : `-${operand.text}`, span };
 }
 
-function binary(power: number): Infix["parse"] {
+function binary(precedence: number): Infix["parse"] {
   return (cursor, left, key) =>
-    operator(SPELLINGS[key] ?? key, [left, parseExpression(cursor, power)], cursor.spanFrom(left.span));
+    operator(SPELLINGS[key] ?? key, [left, parseExpression(cursor, precedence)], cursor.spanFrom(left.span));
 }
 
 /** As in DuckDB, `j -> a || b` joins the path first. */
 function parseArrow(cursor: Cursor, left: Expression): Expression {
-  let path = parseExpression(cursor, POWER.other);
+  let path = parseExpression(cursor, PRECEDENCE.other);
   while (cursor.accept("||")) {
     cursor.deepen();
-    path = binary(POWER.other)(cursor, path, "||");
+    path = binary(PRECEDENCE.other)(cursor, path, "||");
   }
   return operator("->", [left, path], cursor.spanFrom(left.span));
 }
@@ -141,7 +141,7 @@ function parseArrow(cursor: Cursor, left: Expression): Expression {
 function parseChain(cursor: Cursor, left: Expression, key: string): Expression {
   const name = key.toUpperCase();
   const terms = [left];
-  do terms.push(parseExpression(cursor, INFIXES.get(key)!.power));
+  do terms.push(parseExpression(cursor, INFIXES.get(key)!.precedence));
   while (cursor.accept(key));
   const flat = terms.flatMap((term) => (term.kind === "operator" && term.operator === name ? term.args : term));
   return operator(name, flat, cursor.spanFrom(left.span));
@@ -154,8 +154,8 @@ function parseComparison(cursor: Cursor, left: Expression, key: string): Express
     if (quantifier !== "all") return parseAny(cursor, left, comparator);
     return operator("NOT", [parseAny(cursor, left, OPPOSITES[comparator]!)], cursor.spanFrom(left.span));
   }
-  const comparison = binary(POWER.comparison)(cursor, left, key);
-  if (INFIXES.get(cursor.peek().key)?.power !== POWER.comparison) return comparison;
+  const comparison = binary(PRECEDENCE.comparison)(cursor, left, key);
+  if (INFIXES.get(cursor.peek().key)?.precedence !== PRECEDENCE.comparison) return comparison;
   throw syntaxError("Comparisons cannot be chained: join them with AND.", cursor.peek());
 }
 
@@ -174,7 +174,7 @@ function parseIs(cursor: Cursor, left: Expression): Expression {
   const negated = cursor.accept("not");
   const distinctness = (distinct: boolean, args: Expression[]): Expression =>
     operator(distinct ? "IS DISTINCT FROM" : "IS NOT DISTINCT FROM", args, cursor.spanFrom(left.span));
-  if (cursor.accept("distinct", "from")) return distinctness(!negated, [left, parseExpression(cursor, POWER.is)]);
+  if (cursor.accept("distinct", "from")) return distinctness(!negated, [left, parseExpression(cursor, PRECEDENCE.is)]);
   const word = cursor.acceptOneOf("null", "unknown", "true", "false");
   if (!word) throw cursor.unexpected("NULL, TRUE, FALSE or DISTINCT FROM");
   const span = cursor.spanFrom(left.span);
@@ -198,9 +198,9 @@ function parseNegated(cursor: Cursor, left: Expression): Expression {
 
 function parseBetween(cursor: Cursor, left: Expression): Expression {
   cursor.accept("asymmetric");
-  const low = parseExpression(cursor, POWER.not);
+  const low = parseExpression(cursor, PRECEDENCE.not);
   cursor.expect("and");
-  return operator("BETWEEN", [left, low, parseExpression(cursor, POWER.pattern)], cursor.spanFrom(left.span));
+  return operator("BETWEEN", [left, low, parseExpression(cursor, PRECEDENCE.pattern)], cursor.spanFrom(left.span));
 }
 
 function parseIn(cursor: Cursor, left: Expression): Expression {
@@ -209,7 +209,7 @@ function parseIn(cursor: Cursor, left: Expression): Expression {
     return call("contains", [call("list_value", [], span), left], span);
   }
   if (!cursor.at("("))
-    return call("contains", [parseExpression(cursor, POWER.pattern), left], cursor.spanFrom(left.span));
+    return call("contains", [parseExpression(cursor, PRECEDENCE.pattern), left], cursor.spanFrom(left.span));
   if (atSubquery(cursor)) return parseAny(cursor, left, "=");
   const items = cursor.parenthesisedList(() => continueSubquery(cursor, parseExpression(cursor)));
   const [first, span] = [items[0]!, cursor.spanFrom(left.span)];
@@ -219,8 +219,8 @@ function parseIn(cursor: Cursor, left: Expression): Expression {
 }
 
 function parseLike(cursor: Cursor, left: Expression, key: string): Expression {
-  const pattern = parseExpression(cursor, POWER.pattern);
-  const escape = cursor.accept("escape") ? parseExpression(cursor, POWER.pattern) : undefined;
+  const pattern = parseExpression(cursor, PRECEDENCE.pattern);
+  const escape = cursor.accept("escape") ? parseExpression(cursor, PRECEDENCE.pattern) : undefined;
   const span = cursor.spanFrom(left.span);
   if (escape) return call(`${key}_escape`, [left, pattern, escape], span);
   return operator(key === "like" ? "~~" : "~~*", [left, pattern], span);
@@ -228,13 +228,13 @@ function parseLike(cursor: Cursor, left: Expression, key: string): Expression {
 
 function parseSimilar(cursor: Cursor, left: Expression): Expression {
   cursor.expect("to");
-  const pattern = parseExpression(cursor, POWER.pattern);
+  const pattern = parseExpression(cursor, PRECEDENCE.pattern);
   if (cursor.at("escape")) throw unsupported("SIMILAR TO with ESCAPE", cursor.spanFrom(left.span));
   return call("regexp_full_match", [left, pattern], cursor.spanFrom(left.span));
 }
 
 function parseRegexMatch(cursor: Cursor, left: Expression, key: string): Expression {
-  const args = [left, parseExpression(cursor, POWER.pattern)];
+  const args = [left, parseExpression(cursor, PRECEDENCE.pattern)];
   const span = cursor.spanFrom(left.span);
   const test = call("regexp_matches", key.endsWith("*") ? [...args, { kind: "string", text: "i", span }] : args, span);
   return key.startsWith("~") ? test : operator("NOT", [test], test.span);

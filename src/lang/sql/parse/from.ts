@@ -9,15 +9,15 @@ import type {
   TableNode,
 } from "../ast.ts";
 import type { ObjectName } from "../statements/ast.ts";
-import { type Cursor, refusals } from "./cursor.ts";
+import { type Cursor, unsupportedFeatures } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { syntaxError } from "./lexer.ts";
 import { parsePivotSuffix } from "./pivot.ts";
 import { atQuery, continueQuery, parseQuery, parseValues } from "./query.ts";
 import { parseSample } from "./sample.ts";
 
-const JOIN_BY = refusals({ by: "JOIN BY" });
-const REFUSED_AFTER_TABLES = refusals({
+const JOIN_BY = unsupportedFeatures({ by: "JOIN BY" });
+const REFUSED_AFTER_TABLES = unsupportedFeatures({
   "at (": "Time travel with AT",
 });
 

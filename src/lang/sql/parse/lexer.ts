@@ -31,7 +31,7 @@ export function syntaxError(message: string, span: Span): QueryError {
 }
 
 /** The last token is always `end`. */
-export function tokenize(text: string): Token[] {
+export function tokenise(text: string): Token[] {
   checkLimit("text", text.length);
   const tokens: Token[] = [];
   let position = skipBlanks(text, 0);

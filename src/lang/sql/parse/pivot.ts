@@ -1,7 +1,7 @@
 import type { Expression, ExpressionItem, PivotAxis, PivotTable, QueryBody, TableNode, UnpivotTable } from "../ast.ts";
 import { selectAllFrom } from "../nodes.ts";
 import type { Cursor } from "./cursor.ts";
-import { parseExpression, POWER } from "./expression.ts";
+import { parseExpression, PRECEDENCE } from "./expression.ts";
 import { parseFrom } from "./from.ts";
 import { syntaxError } from "./lexer.ts";
 import { atSubquery } from "./primary.ts";
@@ -66,7 +66,7 @@ export function partsOfRow(node: Expression): readonly Expression[] {
 }
 
 function parseAxis(cursor: Cursor, needsValues = false): PivotAxis {
-  const key = parseExpression(cursor, POWER.pattern);
+  const key = parseExpression(cursor, PRECEDENCE.pattern);
   if (!cursor.at("in") || atSubquery(cursor, 1)) cursor.statement.openPivot = key.span;
   if (!needsValues && !cursor.at("in")) return { keys: [parseExpression(cursor, 0, key)] };
   const keys = partsOfRow(key);

@@ -2,7 +2,7 @@ import { RESERVED } from "../../../types/names/keywords.ts";
 import type { CallNode, Expression, NameNode, ParameterNode } from "../ast.ts";
 import { call, cast, operator } from "../nodes.ts";
 import { parseCallOrder, parseWithinGroup } from "./aggregate.ts";
-import { type Cursor, refusals } from "./cursor.ts";
+import { type Cursor, unsupportedFeatures } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { syntaxError } from "./lexer.ts";
 import { parseArguments, parseNestedLiteral, parseRow } from "./nested.ts";
@@ -27,13 +27,13 @@ export const QUERY_STARTS = [
   "summarize",
 ];
 
-const REFUSED_PRIMARIES = refusals({
+const REFUSED_PRIMARIES = unsupportedFeatures({
   "any (": "This use of ANY",
   "some (": "This use of SOME",
   "all (": "This use of ALL",
 });
 
-const REFUSED_AFTER_CALLS = refusals({
+const REFUSED_AFTER_CALLS = unsupportedFeatures({
   export_state: "EXPORT_STATE",
 });
 

@@ -2,23 +2,23 @@ import { unsupported } from "../../../types/diagnostic.ts";
 import type { CommonTable, Expression, OrderItem, QueryBody, QueryNode, SetOperationNode, ValuesNode } from "../ast.ts";
 import { selectAllFrom } from "../nodes.ts";
 import { parseListing } from "../statements/parse-show.ts";
-import { type Cursor, refusals } from "./cursor.ts";
+import { type Cursor, unsupportedFeatures } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseColumnNames, parseTableName } from "./from.ts";
 import { parsePivotQuery } from "./pivot.ts";
 import { QUERY_STARTS } from "./primary.ts";
 import { parseSelect } from "./select.ts";
 
-const REFUSED_BODIES = refusals({
+const REFUSED_BODIES = unsupportedFeatures({
   insert: "INSERT",
   update: "UPDATE",
   delete: "DELETE",
 });
-const USING_KEY = refusals({ "using key": "USING KEY" });
+const USING_KEY = unsupportedFeatures({ "using key": "USING KEY" });
 const CHANGES_IN_WITH = new Map(
   ["insert", "update", "delete", "merge"].map((verb) => [`( ${verb}`, `${verb.toUpperCase()} inside WITH`]),
 );
-const LOCKING = refusals({ "for update": "FOR UPDATE", "for share": "FOR SHARE" });
+const LOCKING = unsupportedFeatures({ "for update": "FOR UPDATE", "for share": "FOR SHARE" });
 
 export function atQuery(cursor: Cursor): boolean {
   return QUERY_STARTS.includes(cursor.peek().key);

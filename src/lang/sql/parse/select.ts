@@ -1,13 +1,13 @@
 import type { Expression, SelectItem, SelectNode } from "../ast.ts";
 import { star } from "../nodes.ts";
-import { type Cursor, refusals } from "./cursor.ts";
+import { type Cursor, unsupportedFeatures } from "./cursor.ts";
 import { parseExpression } from "./expression.ts";
 import { parseFrom } from "./from.ts";
 import { parseGroupBy } from "./group-by.ts";
 import { parseSample } from "./sample.ts";
 import { parseWindowClause, withWindows } from "./window.ts";
 
-const INTO = refusals({ into: "SELECT INTO" });
+const INTO = unsupportedFeatures({ into: "SELECT INTO" });
 
 export function parseSelect(cursor: Cursor): SelectNode {
   const start = cursor.peek();

@@ -2,7 +2,7 @@ import { unsupported } from "../../../types/diagnostic.ts";
 import type { CallNode, CaseNode, Expression } from "../ast.ts";
 import { call, cast } from "../nodes.ts";
 import type { Cursor } from "./cursor.ts";
-import { parseExpression, POWER } from "./expression.ts";
+import { parseExpression, PRECEDENCE } from "./expression.ts";
 import { parsePrimary } from "./primary.ts";
 import { parseType, simpleType } from "./type.ts";
 
@@ -122,7 +122,7 @@ function parseOverlay(cursor: Cursor): PlainCall {
 }
 
 function parsePosition(cursor: Cursor): PlainCall {
-  const needle = parseExpression(cursor, POWER.pattern);
+  const needle = parseExpression(cursor, PRECEDENCE.pattern);
   cursor.expect("in");
   return { name: "position", args: [parseExpression(cursor), needle] };
 }

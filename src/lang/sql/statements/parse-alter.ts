@@ -1,6 +1,6 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Identifier } from "../ast.ts";
-import { type Cursor, refusals } from "../parse/cursor.ts";
+import { type Cursor, unsupportedFeatures } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { parseObjectName } from "../parse/from.ts";
 import { syntaxError } from "../parse/lexer.ts";
@@ -10,13 +10,13 @@ import type { Alteration, AlterStatement, CommentStatement, Constraint, DropStat
 import { atConstraint, parseCollated, parseColumn, parseConstraint } from "./parse-columns.ts";
 import { parseObjectKind } from "./parse-create.ts";
 
-const REFUSED_OBJECTS = refusals({
+const REFUSED_OBJECTS = unsupportedFeatures({
   database: "A statement on a database",
   secret: "A statement on a secret",
 
   trigger: "A statement on a trigger",
 });
-const REFUSED_ALTERATIONS = refusals({
+const REFUSED_ALTERATIONS = unsupportedFeatures({
   "drop constraint": "DROP CONSTRAINT",
   "rename constraint": "RENAME CONSTRAINT",
   set: "ALTER … SET",

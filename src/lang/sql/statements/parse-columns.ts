@@ -2,15 +2,15 @@ import { unsupported } from "../../../types/diagnostic.ts";
 import type { SqlType } from "../../../types/sql-type.ts";
 import type { Expression } from "../ast.ts";
 import { collatedType } from "../bind/expressions/collate.ts";
-import { type Cursor, refusals } from "../parse/cursor.ts";
-import { parseExpression, POWER } from "../parse/expression.ts";
+import { type Cursor, unsupportedFeatures } from "../parse/cursor.ts";
+import { parseExpression, PRECEDENCE } from "../parse/expression.ts";
 import { parseObjectName } from "../parse/from.ts";
 import { syntaxError } from "../parse/lexer.ts";
 import { parseCollation, parseType } from "../parse/type.ts";
 import type { ColumnDefinition, Constraint, ForeignKey } from "./ast.ts";
 
 const CONSTRAINT_STARTS = ["constraint", "primary", "unique", "check", "foreign"];
-const REFUSED_AFTER_CONSTRAINTS = refusals({
+const REFUSED_AFTER_CONSTRAINTS = unsupportedFeatures({
   deferrable: "A deferrable constraint",
   "initially deferred": "A deferrable constraint",
 });
@@ -71,7 +71,7 @@ export function parseColumn(cursor: Cursor, constraints: Constraint[]): ColumnDe
     if (atGenerated() || cursor.at("default")) {
       if (column.default ?? column.generated) throw syntaxError(`"${name}" is given a value twice.`, start);
       column = cursor.accept("default")
-        ? { ...column, default: parseExpression(cursor, POWER.pattern) }
+        ? { ...column, default: parseExpression(cursor, PRECEDENCE.pattern) }
         : { ...column, generated: parseGenerated(cursor) };
     } else if (atConstraint(cursor) || cursor.at("not", "null") || cursor.at("references"))
       constraints.push(parseConstraint(cursor, name));

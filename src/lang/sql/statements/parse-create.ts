@@ -1,7 +1,7 @@
 import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Alias, Expression, QueryNode } from "../ast.ts";
 import { selectAllFrom } from "../nodes.ts";
-import { type Cursor, refusals } from "../parse/cursor.ts";
+import { type Cursor, unsupportedFeatures } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { parseColumnNames, parseObjectName } from "../parse/from.ts";
 import { syntaxError } from "../parse/lexer.ts";
@@ -19,18 +19,18 @@ import type {
 } from "./ast.ts";
 import { atConstraint, parseColumn, parseConstraint } from "./parse-columns.ts";
 
-const REFUSED_OBJECTS = refusals({
+const REFUSED_OBJECTS = unsupportedFeatures({
   database: "CREATE DATABASE",
 
   trigger: "CREATE TRIGGER",
 });
-const REFUSED_AFTER_TABLES = refusals({
+const REFUSED_AFTER_TABLES = unsupportedFeatures({
   "partitioned by": "PARTITIONED BY",
   "sorted by": "SORTED BY",
   "with (": "A table with options",
   "on commit": "ON COMMIT",
 });
-const REFUSED_AFTER_INDEXES = refusals({ where: "A partial index", "with (": "An index with options" });
+const REFUSED_AFTER_INDEXES = unsupportedFeatures({ where: "A partial index", "with (": "An index with options" });
 
 /** The parts of a statement that are not common to all. */
 type Specifics<T = CreateStatement> = T extends CreateStatement ? Omit<T, keyof Creation | "text"> : never;

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import type { CSSProperties, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import { countOf, formatCount } from "../../../types/counts.ts";
 import { formatShare } from "../../format.ts";
@@ -79,7 +79,7 @@ function Figures({ profile, subject: { part } }: { profile: Profile; subject: Pr
       {top.length > 0 && <h4>{isCounted ? "Top values" : "Likely top values"}</h4>}
       <ol>
         {top.map(({ value, count: times }, i) => (
-          <li key={i} style={{ "--share": `${(100 * times) / count}%` } as CSSProperties}>
+          <li key={i} style={{ "--share": `${(100 * times) / count}%` }}>
             <span title={value}>{value || <i>empty</i>}</span>{" "}
             <small title={formatShare(times / count)}>{formatCount(times)}</small>
           </li>
