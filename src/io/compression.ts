@@ -93,7 +93,7 @@ async function* cutAtMembers(chunks: Input): AsyncGenerator<Piece, undefined> {
     const bytes = concatBytes([held, chunk]);
     let from = 0;
     for (let at = SIZE_BYTES - 1; (at = bytes.indexOf(MAGIC[0]!, at + 1)) >= 0;) {
-      if (!MAGIC.every((byte, i) => bytes[at + i] === byte)) continue;
+      if (bytes[at + 1] !== MAGIC[1] || bytes[at + 2] !== MAGIC[2]) continue;
       yield { bytes: bytes.subarray(from, at), sizeBefore };
       [from, sizeBefore] = [at, new DataView(bytes.buffer).getUint32(at - SIZE_BYTES, true)];
     }

@@ -57,12 +57,22 @@ export async function spool(name: string, chunks: Chunks, likelyBytes = 0): Prom
   return source;
 }
 
+/** By the sources' names. One stops counting when it is collected, or when another takes its name, which may be far sooner. */
+const resident = new Map<string, Pick<ByteSource, "name" | "size">>();
 let residentBytes = 0;
-const unreferencedBytes = new FinalizationRegistry((bytes: number) => (residentBytes -= bytes));
+const collected = new FinalizationRegistry(discount);
+
+function discount(entry: Pick<ByteSource, "name" | "size"> | undefined): void {
+  if (!entry || resident.get(entry.name) !== entry) return;
+  resident.delete(entry.name);
+  residentBytes -= entry.size;
+}
 
 async function keepInBrowser(name: string, chunks: Chunks, likelyBytes: number): Promise<ByteSource> {
-  const fits = (bytes: number): boolean => residentBytes + bytes <= MAX_RESIDENT_BYTES;
-  let [room, size] = [sharedCopy(new Uint8Array(), fits(likelyBytes) ? likelyBytes : 0), 0];
+  const fits = (bytes: number): boolean =>
+    residentBytes - (resident.get(name)?.size ?? 0) + bytes <= MAX_RESIDENT_BYTES;
+  if (!fits(likelyBytes)) return sourceOf(await collect(chunks), name);
+  let [room, size] = [sharedCopy(new Uint8Array(), likelyBytes), 0];
   async function* withEarlier(chunk: Uint8Array): Chunks {
     yield* [room.slice(0, size), chunk];
     yield* chunks;
@@ -71,13 +81,25 @@ async function keepInBrowser(name: string, chunks: Chunks, likelyBytes: number):
     const end = size + chunk.length;
     if (!fits(end)) return sourceOf(await collect(withEarlier(chunk)), name);
     if (end > room.length) room = sharedCopy(room.subarray(0, size), 2 * end);
-    room.set(chunk, size);
+    room.set(alignedFor(chunk, size), size);
     size = end;
   }
   const source = sourceOfShared(room.subarray(0, size), name);
+  discount(resident.get(name));
+  resident.set(name, { name, size });
   residentBytes += size;
-  unreferencedBytes.register(source, size);
+  collected.register(source, resident.get(name));
   return source;
+}
+
+const detour = new Uint8Array(2 ** 17);
+
+/** A copy into shared memory goes a byte at a time unless both sides are aligned alike, which is worth a second copy. */
+function alignedFor(bytes: Uint8Array, offset: number): Uint8Array {
+  const start = offset % 8;
+  if (start === bytes.byteOffset % 8 || start + bytes.length > detour.length) return bytes;
+  detour.set(bytes, start);
+  return detour.subarray(start, start + bytes.length);
 }
 
 function writing<T>(name: string, work: () => T): T {
