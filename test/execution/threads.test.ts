@@ -11,8 +11,11 @@ const CREATE = `CREATE TABLE t AS SELECT i, i * 7919 % 400009 * 1000003 AS wide,
   'a label that is not inline ' || (i * 31 % 9001) AS label FROM range(600000) r(i)`;
 await db.query(CREATE);
 await oracle.run(CREATE);
-// A profile waits for the helpers to load.
-const { pipelines } = await db.explain("SELECT sum(i * n) FROM t", { analyze: true });
+
+const morselsOf = async (sql) => (await db.explain(sql, { analyze: true })).pipelines[0].morsels;
+// No job waits for a helper to load, so the tests do.
+for (const seen = new Set(); seen.size < 8;)
+  for (const { worker } of await morselsOf("SELECT max(md5(url)) FROM t")) seen.add(worker);
 
 const inOrder = (keys, rows = 600000) =>
   `SELECT sum(place * i) AS digest FROM (SELECT i, row_number() OVER (ORDER BY ${keys}, i) AS place FROM t WHERE i < ${rows})`;
@@ -37,8 +40,9 @@ const QUERIES = {
   "rows in their order": "SELECT i, n FROM t WHERE n = 7 AND i % 3 = 0",
 };
 
-test("a profile accounts for every row, whichever worker had it", () => {
-  expect(pipelines[0].morsels.reduce((sum, { rows }) => sum + rows, 0)).toBe(600000);
+test("a profile accounts for every row, whichever worker had it", async () => {
+  const morsels = await morselsOf("SELECT sum(i * n) FROM t");
+  expect(morsels.reduce((sum, { rows }) => sum + rows, 0)).toBe(600000);
 });
 
 describe.each([{ threads: 16 }, { threads: 3, vector_size: 77 }])("with %o", (settings) => {
