@@ -163,3 +163,13 @@ test("hexadecimal integers, long doubles and the names of UTC are read as in Duc
   const zoned = "try_strptime('2024 ' || ['UTC', 'GMT', 'CET', 'GMT+1', 'UTCGMT'][i % 5 + 1], '%Y %Z') AS zoned";
   await expectSame(db, oracle, `SELECT i, ${casts}, ${doubles}, ${zoned} FROM range(3000) r(i)`);
 });
+
+test("an exponent moves an exact number's point as in the full parser", async () => {
+  const text =
+    "['', '-'][i % 2 + 1] || i * i * 7919 % 100003 || '.' || i % 97 || ['e', 'E-', 'e+'][i % 3 + 1] || i % 23";
+  for (const type of [INTEGER, decimal(18, 3)]) {
+    const { rows } = await db.queryText(`SELECT ${text} AS s, TRY_CAST(s AS ${typeName(type)}) FROM range(2000) r(i)`);
+    const expected = (value) => (value === undefined ? null : formatValue(value, type));
+    expect(rows).toEqual(rows.map(([s]) => [s, expected(tryParseValue(s, type))]));
+  }
+});

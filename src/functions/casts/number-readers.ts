@@ -8,7 +8,7 @@ import { nearestDouble } from "./float-text.ts";
 import type { Kernel } from "../kernel.ts";
 import { EACH_BYTE, MINUS, POINT, ZERO } from "./number-text.ts";
 import { floatElement, integerPower, scaleOf } from "../numeric/numbers.ts";
-import { byteAt, code, firstByte, hasWord, hexValue, isDigit } from "../text/bytes.ts";
+import { byteAt, firstByte, hasWord, hexValue, isDigit, oneOf } from "../text/bytes.ts";
 import { Wide } from "../../jit/wide.ts";
 
 // Generated code reads the usual ways of writing a value. Whatever it leaves, valid or not, goes to the full parser.
@@ -109,23 +109,52 @@ function signedDigits({ data, length }: Text, read = readDigits): Digits {
   };
 }
 
-/** An integer or a decimal. Digits past its scale are read only if it `rounds`, a half away from zero. */
+/** Reads text that is all an exponent of up to three digits, such as `e-7`. */
+const readExponent = defineRoutine("read_exponent", ["ptr", "i32"], ["i32", "bool"], (b, data, length) => {
+  const start = oneOf("+-")(byteAt({ data }, 1)).to("i32").add(1);
+  const { value, count } = leadingDigits(data.add(start), length.sub(start).min(3));
+  const isRead = oneOf("eE")(byteAt({ data }, 0)).and(count.gt(0)).and(start.add(count).eq(length));
+  return [b.select(byteAt({ data }, 1).eq(MINUS), value.neg(), value).to("i32"), isRead];
+});
+
+/** Moves the point of some digits by the exponent that is the text. Gives the digits and their places. */
+const applyExponent = defineRoutine(
+  "apply_exponent",
+  ["ptr", "i32", "u64", "i32"],
+  ["u64", "i32", "bool"],
+  (b, data, length, digits, places) => {
+    const [exponent, isRead] = readExponent(b, data, length);
+    const scaled = b.variable(digits);
+    b.for(places, b.select(isRead, exponent, 0), () => {
+      b.if(scaled.get().ge(10n ** 17n), () => b.return(digits, places, b.bool(false)));
+      scaled.set(scaled.get().mul(10));
+    });
+    return [scaled.get(), places.sub(exponent).max(0), isRead];
+  },
+);
+
+/** An integer or a decimal. An exponent, and digits past its scale, are read only if it `rounds`, a half away from zero. */
 export function readExact(k: Kernel, text: Text, type: SqlType, rounds: boolean): Reading<Exact> {
   const [scale, range] = [scaleOf(type), rangeOfType(type)];
   const isWide = !rangeContains(rangeOfElement("i64"), range);
   const { magnitude, places, isNegative, hasDigits, end } = signedDigits(text, isWide ? readWideDigits : readDigits);
-  const [low, kept] = [k.b.variable(magnitude.low), k.b.variable(places)];
-  if (rounds && !isWide)
-    k.b.if(places.gt(scale).and(places.le(MOST_PLACES)), () => {
-      const unit = integerPower(k, 10n, Exact.of(places).sub(scale), MOST_PLACES).to("u64");
+  const [low, kept, isWhole] = [k.b.variable(magnitude.low), k.b.variable(places), k.b.variable(end.eq(text.length))];
+  if (rounds && !isWide) {
+    k.b.if(isWhole.get().not(), () => {
+      const moved = applyExponent(k.b, text.data.add(end), text.length.sub(end), low.get(), places);
+      [low, kept, isWhole].forEach((variable, i) => variable.set(moved[i]!));
+    });
+    k.b.if(kept.get().gt(scale).and(kept.get().le(MOST_PLACES)), () => {
+      const unit = integerPower(k, 10n, Exact.of(kept.get()).sub(scale), MOST_PLACES).to("u64");
       low.set(low.get().add(unit.shr(1)).div(unit));
       kept.set(scale);
     });
+  }
   const signed = new Wide(low.get(), magnitude.high).negatedWhen(isNegative);
   const digits = Exact.of(isWide ? signed : signed.low.to("i64"));
   const zeros = Exact.of(kept.get()).neg().add(scale);
   // A minus before zero is left to the parser too, which knows where that is allowed.
-  let isRead = hasDigits.and(end.eq(text.length)).and(digits.lt(0).xor(isNegative).not()).and(zeros.ge(0));
+  let isRead = hasDigits.and(isWhole.get()).and(digits.lt(0).xor(isNegative).not()).and(zeros.ge(0));
   const value = digits.mul(integerPower(k, 10n, zeros, scale), (overflows) => (isRead = isRead.and(overflows.not())));
   return { value: value.assume(range), isRead: isRead.and(value.within(range)) };
 }
@@ -172,32 +201,11 @@ export function readFloat(powers: Value, text: Text, type: SqlType): Reading<Val
   b.if(kept.lt(text.length).and(places.gt(0)), () => last.set(firstByte(text, (bytes) => isDigit(bytes).not(), kept)));
   const end = last.get();
   const [power, isWhole] = [b.variable(places.neg()), b.variable(end.eq(text.length))];
-  b.if(
-    isWhole
-      .get()
-      .not()
-      .and(text.data.add(end).load("u8").or(32).eq(code("e"))),
-    () => {
-      const sign = text.data.add(end).load("u8", 1);
-      const start = end
-        .add(
-          sign
-            .eq(MINUS)
-            .or(sign.eq(code("+")))
-            .to("i32"),
-        )
-        .add(1);
-      const [exponent, , , bytes] = readDigits(b, text.data.add(start), text.length.sub(start).min(3));
-      const hasPoint = [0, 1, 2].map((at) => bytes.gt(at).and(text.data.add(start).load("u8", at).eq(POINT)));
-      power.set(power.get().add(b.select(sign.eq(MINUS), exponent.neg(), exponent).to("i32")));
-      isWhole.set(
-        bytes
-          .gt(0)
-          .and(start.add(bytes).eq(text.length))
-          .and(hasPoint.reduce((any, each) => any.or(each)).not()),
-      );
-    },
-  );
+  b.if(isWhole.get().not(), () => {
+    const [exponent, isRead] = readExponent(b, text.data.add(end), text.length.sub(end));
+    power.set(power.get().add(exponent));
+    isWhole.set(isRead);
+  });
   const { value, isSure } = nearestDouble(powers, magnitude.low, power.get(), end.gt(kept));
   const signed = b.select(isNegative, value.neg(), value).to(floatElement(type));
   return { value: signed, isRead: hasDigits.and(isWhole.get()).and(isSure) };
