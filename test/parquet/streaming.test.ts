@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
-import { test } from "vitest";
+import { readFileSync, statSync } from "node:fs";
+import { expect, test } from "vitest";
 import { expectSame, openX128 } from "../support.ts";
 import { oracle } from "./scan.ts";
-import { scratchFiles } from "./scratch.ts";
+import { randomTable, scratchFiles } from "./scratch.ts";
 
 const db = await openX128({ threads: 2, memoryLimit: "24MB" });
 const { copy } = scratchFiles();
@@ -46,4 +46,14 @@ test("a join of Blobs is right whether all, some or none of a scan's bytes were 
   const few = `SELECT max(a.m), max(b.m) FROM '${paths[0]}' a JOIN '${paths[1]}' b USING (i)`;
   for (const column_cache of [false, true, true])
     for (const sql of [few, all]) await expectSame(db, oracle, sql, { settings: { column_cache } });
+});
+
+test.each([0, 1, 300, 5000])("a small file of %i rows of every type is loaded without a pipeline", async (rows) => {
+  const table = randomTable({ seed: 7, rows, values: rows > 300 ? 3 : 100, nullPercent: 20 });
+  const path = await copy(`SELECT *, [word, NULL] AS list FROM (${table})`, "ROW_GROUP_SIZE 2048");
+  expect(statSync(path).size).toBeLessThan(2 ** 18);
+  const query = `SELECT word AS again, * FROM '${path}'`;
+  await db.query(`CREATE OR REPLACE TABLE loaded AS ${query}`);
+  expect(await db.queryText("FROM loaded")).toEqual(await oracle.queryText(query));
+  await db.query("DROP TABLE loaded");
 });

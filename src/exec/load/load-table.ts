@@ -8,15 +8,18 @@ import type { Batch } from "../operators/batches.ts";
 import { type ColumnTask, runColumnTasks } from "./column-task.ts";
 import { dictionaryOf, type Draft, newDraft, type Segment } from "./draft.ts";
 import { packColumns } from "./pack.ts";
+import { batchesOfSmallFile } from "./small-file.ts";
 
 const BATCH_ROWS = 65536;
+/** With so many columns for each worker, the others are busy for as long as one takes to encode a column. */
+const COLUMNS_TO_HIDE_A_DICTIONARY = 2;
 
 /** Runs a query into a table of narrow and dictionary columns. The table goes with the context unless it is retained. */
 export async function loadTable(context: QueryContext, name: string, query: Query): Promise<Table> {
   const scratch = context.createArena();
   const drafts = new Map(query.columns.map(({ type }): [Draft, Segment[]] => [newDraft(context, type, scratch), []]));
   let rows = 0;
-  for await (const batch of execute(context, query, BATCH_ROWS)) {
+  for await (const batch of batchesOfSmallFile(context, query) ?? execute(context, query, BATCH_ROWS)) {
     if (rowsIn(batch.parts) > 0) await addBatch(context, drafts, batch);
     rows += rowsIn(batch.parts);
   }
@@ -39,7 +42,7 @@ async function addBatch(
   const rows = rowsIn(parts);
   const pieceRows = Math.ceil(rows / Math.max(1, Math.floor(rows / BATCH_ROWS)));
   const isCoded = [...drafts].map(([draft, segments]) => dictionaryOf(heap, draft, segments) !== undefined);
-  const findsFirst = pieceRows < rows && isCoded.filter(Boolean).length < settings.threads;
+  const findsFirst = pieceRows < rows && drafts.size < COLUMNS_TO_HIDE_A_DICTIONARY * settings.threads;
   const finding: ColumnTask<"encode">[] = [];
   const adding = [...drafts].flatMap(([draft, segments], column): ColumnTask<"append" | "encode">[] => {
     const all = parts.map(({ columns, from, to }): Slice => ({

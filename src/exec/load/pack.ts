@@ -1,4 +1,4 @@
-import { allocateColumn, freeColumn, type Slice } from "../../storage/column-kernels.ts";
+import { allocateColumn, freeColumn } from "../../storage/column-kernels.ts";
 import {
   codeElement,
   exactLayout,
@@ -56,7 +56,7 @@ function beginPacking(context: QueryContext, draft: Draft, segments: readonly Se
   const memory = context.share(context.createArena());
   const arrays = allocateColumn(heap, memory.value, layout, rows);
   const entries = draft.strings ? new DictionaryBuilder(heap, draft.strings.dictionary).entries : 0;
-  const all = segments.map(({ summary: _, ...slice }): Slice => ({ ...slice, chunk: { ...slice.chunk, entries } }));
+  const all = segments.map((segment) => ({ ...segment, chunk: { ...segment.chunk, entries } }));
   const tasks = writingsOf(all, { layout, chunk: arrays }).map((writing): ColumnTask<"pack"> => ({
     ...writing,
     step: "pack",

@@ -52,6 +52,7 @@ export async function scan(context: QueryContext, node: ScanPlan, fanOut: number
     morselRows,
     taper: (rows) => context.taper(rows, morselRows),
     maxMorselRows: Math.ceil(context.mostRowsAtOnce / fanOut),
+    workers: context.settings.threads,
     useCache: context.settings.column_cache,
     mayStopEarly: context.hasLimit,
     announce: blobs?.announce,

@@ -2,6 +2,7 @@ import type { ByteSource } from "../../io/source.ts";
 import type { Layout } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { type MorselSource, rowsIn } from "../../storage/scan/morsel.ts";
+import type { ScanRequest } from "../../storage/scan/relation.ts";
 import type { Storage } from "./footer/leaf.ts";
 import type { Levels, Shape } from "./footer/schema.ts";
 
@@ -93,20 +94,23 @@ export function chunksOfGroup({ chunks, columns }: ParquetSource, group: number)
 
 /** A group of up to this many rows is best left to one worker, which then never waits for another's decoding. */
 export const WHOLE_GROUP_ROWS = 2 ** 17;
-/** Smaller groups are cut too, when there are too few for the cores. */
+/** Where there are few, the last are cut too, so that the workers end together. */
 const MIN_MORSELS = 16;
 
 /** Joins small stretches and cuts large ones. `fittingRows` of a group are as many as a morsel has the memory for. */
 export function planMorsels(
   wanted: readonly Stretch[],
-  morselRows: number,
+  { morselRows, workers = Infinity }: Pick<ScanRequest, "morselRows" | "workers">,
   fittingRows: (group: number) => number,
 ): Pick<ParquetSource, "morselCount" | "rowCount" | "stretches" | "starts"> {
   const rowCount = rowsIn(wanted);
-  const mostRows = Math.max(morselRows, Math.min(WHOLE_GROUP_ROWS, rowCount / MIN_MORSELS));
+
   const [stretches, starts]: [number[], number[]] = [[], []];
-  let filled = Infinity;
+  let [filled, left] = [Infinity, rowCount];
   for (const { group, from: start, to: end } of wanted) {
+    const isLate = left <= workers * WHOLE_GROUP_ROWS;
+    const mostRows = Math.max(morselRows, Math.min(WHOLE_GROUP_ROWS, isLate ? rowCount / MIN_MORSELS : Infinity));
+    left -= end - start;
     const fitting = fittingRows(group);
     const step = Math.ceil((end - start) / Math.ceil((end - start) / Math.min(mostRows, fitting)));
     for (let from = start; from < end; from += step) {

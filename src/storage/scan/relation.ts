@@ -38,6 +38,8 @@ export interface ScanRequest {
     ((summaryOf: (column: number) => Summary) => "statistics" | "runtime filter" | undefined) | undefined;
   /** The rows that a morsel should have, where the relation is free to choose. */
   readonly morselRows: number;
+  /** How many will claim the morsels. */
+  readonly workers?: number;
   /** For a source that can be cut anywhere at no cost, given the rows that it has left to scan. */
   readonly taper?: (rows: number) => Taper | undefined;
   /** Where memory is short: a morsel should have no more, though that makes the scan slower. */

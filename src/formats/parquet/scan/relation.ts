@@ -137,7 +137,7 @@ export class ParquetRelation implements Relation {
   }
 
   private scanOf(request: ScanRequest, choices: readonly Choice[]): Scan {
-    const { columns: positions, morselRows, maxMorselRows = Infinity, useCache, announce, ruledOutBy } = request;
+    const { columns: positions, maxMorselRows = Infinity, useCache, announce, ruledOutBy } = request;
     const { heap, cache } = this.shelf;
     const { groupIds } = this.footer;
     const plans = choices.map((choice, group) =>
@@ -170,7 +170,7 @@ export class ParquetRelation implements Relation {
       columns,
       chunks: packChunks(chunks.flat(2)),
       groupIds: Uint32Array.from(groups, (group) => groupIds[group]!),
-      ...planMorsels(stretches, morselRows, (group) =>
+      ...planMorsels(stretches, request, (group) =>
         Math.min(maxMorselRows, fittingRows(heap, columns, chunks[group]!)),
       ),
     };
