@@ -20,6 +20,12 @@ export function fingerprint({ name, params, body }: IrFunction, { withSpans }: {
   return out.toKey();
 }
 
+/** A number that no other callee has had. */
+export function identityOf(callee: Callee): number {
+  if (!calleeIds.has(callee)) calleeIds.set(callee, ++lastCalleeId);
+  return calleeIds.get(callee)!;
+}
+
 function write(natural: number): void {
   out.unsigned(natural >>> 0);
 }
@@ -88,7 +94,6 @@ function writeInstruction(
   if (span) write(span.to);
   if (note) writeText(note);
   if (!callee) return;
-  if (!calleeIds.has(callee)) calleeIds.set(callee, ++lastCalleeId);
-  write(calleeIds.get(callee)!);
+  write(identityOf(callee));
   writeDefinitions(outputs!);
 }

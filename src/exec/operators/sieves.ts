@@ -10,7 +10,7 @@ import { statisticsOfTable } from "../../plan/statistics.ts";
 import type { Scan } from "../../storage/scan/relation.ts";
 import { type ColumnCost, FREE_MISSES, maxShareWorthPicking, Trial, TRIALS_BYTES } from "../../storage/scan/sieve.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";
-import { buildDriver } from "../pipeline/driver.ts";
+import { driverOf } from "../pipeline/driver.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { filterScan, hasBits, usefulTerms } from "../runtime-filter/apply.ts";
 import type { RuntimeFilter } from "../runtime-filter/publish.ts";
@@ -137,7 +137,7 @@ function compile(
     columns,
     isCostly,
     trials,
-    code: moduleOf(buildDriver(pipeline, undefined), heap.shared),
+    code: moduleOf(driverOf(pipeline), heap.shared),
     callbacks: { failures: frame.failures, hostCalls: frame.hostCalls },
     columnSlots,
     frames: Array.from({ length: context.workersFor(scan.source.morselCount) }, (_, worker) =>

@@ -1,22 +1,38 @@
 import type { Slot } from "../../expr/frame.ts";
+import { identityOf } from "../../jit/fingerprint.ts";
 import type { IrFunction } from "../../jit/ir.ts";
 import { buildShared } from "../../jit/memo.ts";
 import type { Body } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
 import { bumpReset } from "../../storage/memory/bump.ts";
+import { getOrCreateLru } from "../../types/collections.ts";
 import type { Sampler } from "../profile/sampler.ts";
 import { PartSlots } from "../scheduler/job.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Rows } from "./row.ts";
 
+const drivers = new Map<string, IrFunction>();
+
+/** One that measures nothing depends only on the primitives and their slots, so a query that is run again need not stage it. */
+export function driverOf(pipeline: Pipeline, sampler?: Sampler): IrFunction {
+  const { segments, sourceRows, frame, tier } = pipeline;
+  const vectorSize = frame.argument(sourceRows.capacity);
+  const build = (): IrFunction => buildDriver(pipeline, vectorSize, sampler);
+  if (sampler) return build();
+  const steps = segments.map(({ expansion, primitives }) => [
+    [expansion?.pending, expansion?.position],
+    primitives.map(({ fn, rows, strings }) => [identityOf(fn), rows.count, strings]),
+  ]);
+  const slots = [vectorSize, sourceRows.count, pipeline.firstRow, pipeline.stopped];
+  return getOrCreateLru(drivers, JSON.stringify([tier, slots, steps]), build);
+}
+
 /**
  * `run(frame, fuel)` pushes vectors through the primitives, and returns 1 when the part is finished or 0 when it has
  * run `fuel` segments. All its state is in the frame, so it can return between any two vectors, even amid a join.
  */
-export function buildDriver(pipeline: Pipeline, sampler: Sampler | undefined): IrFunction {
+function buildDriver(pipeline: Pipeline, vectorSize: Slot, sampler: Sampler | undefined): IrFunction {
   const { segments, sourceRows } = pipeline;
-  const vectorSize = pipeline.frame.argument(sourceRows.capacity);
-
   const run: Body<["ptr", "i32"]> = (b, frame, fuel) => {
     const read = (slot: Slot): Value => frame.load("i32", slot);
 

@@ -9,7 +9,7 @@ import type { PipelineTrace } from "../profile/trace.ts";
 import { wallClock, type WorkerLog } from "../profile/worker-log.ts";
 import { Control, type PipelineJob } from "../scheduler/job.ts";
 import { Share } from "../spill/shares.ts";
-import { buildDriver } from "./driver.ts";
+import { driverOf } from "./driver.ts";
 import type { Feed, Pipeline } from "./pipeline.ts";
 
 /** The most rows between two looks at the clock and the cancel flag. */
@@ -49,7 +49,7 @@ export class PipelineRun {
     const primitives = segments.flatMap((segment) => segment.primitives);
     const isLogged = context.mode === "profile";
     this.sampler = isLogged ? new Sampler(frame, segments) : undefined;
-    const driver = buildDriver(pipeline, this.sampler);
+    const driver = driverOf(pipeline, this.sampler);
     const code = moduleOf(driver, heap.shared);
     this.trace = {
       name: `${pipeline.sourceName} → ${sinkName}`,
