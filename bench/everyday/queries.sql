@@ -1,118 +1,102 @@
--- generous_tippers
-SELECT trip, pickup, fare, tip FROM trips WHERE fare >= 10 ORDER BY tip / fare DESC, trip LIMIT 25;
--- recent_errors
-SELECT id, logged, email, message, tags FROM logs WHERE level IN ('error', 'fatal') ORDER BY logged DESC, id LIMIT 100;
--- directory_page
-SELECT c_last_name, c_first_name, c_email_address, c_customer_sk FROM customer
-ORDER BY c_last_name NULLS LAST, c_first_name NULLS LAST, c_customer_sk LIMIT 50 OFFSET 20000;
--- sort_by_route
-SELECT sum(trip) FROM (SELECT trip FROM trips ORDER BY origin, destination DESC, pickup, trip OFFSET 100);
--- sort_by_referer
-SELECT count(*), min(visit) FROM (SELECT visit FROM visits ORDER BY referer DESC NULLS FIRST, title, visit OFFSET 100);
--- balance
-SELECT max(balance) FROM (SELECT sum(charge) OVER (PARTITION BY account ORDER BY id) AS balance FROM logs);
--- idle_minutes
-SELECT vendor, avg(idle) FROM (
-  SELECT vendor, date_diff('minute', pickup, lead(pickup) OVER (PARTITION BY vendor, origin ORDER BY pickup)) AS idle FROM trips
-) GROUP BY vendor;
--- wettest_weeks
-SELECT station, max(rain) FROM (
-  SELECT station, sum(precip) OVER (PARTITION BY station ORDER BY observed RANGE INTERVAL 7 DAY PRECEDING) AS rain FROM weather
+-- slowest_requests
+SELECT id, account, latency, left(message, 40) FROM logs WHERE code IS NULL ORDER BY latency DESC NULLS LAST, id LIMIT 30;
+-- second_page_of_titles
+SELECT title, url, visit FROM visits WHERE title <> '' ORDER BY title, url, visit LIMIT 40 OFFSET 400;
+-- sort_by_mail
+SELECT sum(id) FROM (SELECT id FROM logs ORDER BY email DESC, id OFFSET 1000);
+-- sort_by_charge
+SELECT count(charge), max(id) FROM (SELECT id, charge FROM logs ORDER BY charge NULLS FIRST, latency DESC, id OFFSET 50);
+-- sessions
+SELECT count(*) FILTER (gap IS NULL OR gap > INTERVAL 30 MINUTE), count(*) FROM (
+  SELECT logged - lag(logged) OVER (PARTITION BY account ORDER BY logged) AS gap FROM logs
+);
+-- smoothed_pressure
+SELECT station, min(smooth), max(smooth) FROM (
+  SELECT station, avg(pressure) OVER (PARTITION BY station ORDER BY observed ROWS BETWEEN 12 PRECEDING AND 12 FOLLOWING) AS smooth
+  FROM weather
 ) GROUP BY station;
--- dry_spells
-SELECT station, max(hours) FROM (
-  SELECT station, count(*) AS hours FROM (
-    SELECT station, sum((precip > 0)::INTEGER) OVER (PARTITION BY station ORDER BY observed) AS spell FROM weather
-  ) GROUP BY station, spell
+-- record_highs
+SELECT station, count(*) FROM (
+  FROM weather QUALIFY temperature > max(temperature) OVER (
+    PARTITION BY station, year(observed) ORDER BY observed ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+  )
 ) GROUP BY station;
--- landing_pages
-SELECT title, count(*) AS n FROM (FROM visits QUALIFY row_number() OVER (PARTITION BY visitor ORDER BY seen, visit, title) = 1)
-GROUP BY title ORDER BY n DESC, title LIMIT 15;
--- best_sellers
-SELECT i_category, i_brand, revenue FROM (
-  SELECT i_category, i_brand, sum(ss_net_paid) AS revenue FROM store_sales JOIN item ON i_item_sk = ss_item_sk GROUP BY ALL
-) QUALIFY rank() OVER (PARTITION BY i_category ORDER BY revenue DESC) <= 3;
--- heavy_accounts
+-- share_of_origin
+SELECT max(share) FROM (SELECT miles / nullif(sum(miles) OVER (PARTITION BY origin, pickup::DATE), 0) AS share FROM trips WHERE miles < 50);
+-- first_and_latest_page
 SELECT count(*) FROM (
-  SELECT sum(n) OVER (ORDER BY n DESC, account) / sum(n) OVER () AS share FROM (SELECT account, count(*) AS n FROM logs GROUP BY 1)
-) WHERE share <= 0.8;
--- fare_quartiles
-SELECT borough, quantile_cont(fare, 0.25), median(fare), quantile_cont(fare, 0.75) FROM trips JOIN zones ON id = destination GROUP BY 1;
--- daily_tail_latency
-SELECT max(p99), min(p99) FROM (SELECT quantile_disc(latency, 0.99) AS p99 FROM logs GROUP BY logged::DATE);
--- outliers
-WITH bounds AS (SELECT station, quantile_cont(wind_speed, 0.75) AS high, quantile_cont(wind_speed, 0.25) AS low FROM weather GROUP BY 1)
-SELECT station, count(*) FROM weather JOIN bounds USING (station) WHERE wind_speed > high + 1.51 * (high - low) GROUP BY 1;
--- weekly_active
-SELECT yearweek(logged) AS week, count(DISTINCT account), count(DISTINCT code) FROM logs GROUP BY 1;
--- reach_by_region
-SELECT region, count(DISTINCT address) AS n, count(DISTINCT site), avg(response_ms) FROM visits GROUP BY 1 ORDER BY n DESC, region LIMIT 20;
--- mailboxes
-SELECT count(DISTINCT lower(split_part(email, '@', 1))) FROM logs WHERE level = 'warning';
--- masked_mail
-SELECT min(left(email, 2) || repeat('*', strpos(email, '@') - 3) || substr(email, strpos(email, '@'))) FROM logs;
--- topics
-SELECT CASE WHEN message ILIKE '%payment%' THEN 'payments' WHEN message LIKE '%login%' OR message LIKE '%session%' THEN 'accounts'
-  ELSE 'other' END AS topic, count(*), avg(latency)
+  SELECT url, first_value(url) OVER (PARTITION BY visitor ORDER BY seen, visit, url) AS entry FROM visits
+) WHERE url = entry;
+-- growth_by_month
+SELECT d_year, d_moy, sales - lag(sales, 12) OVER (ORDER BY d_year, d_moy) FROM (
+  SELECT d_year, d_moy, sum(ss_ext_sales_price) AS sales FROM store_sales JOIN date_dim ON d_date_sk = ss_sold_date_sk GROUP BY ALL
+);
+-- busiest_hours
+SELECT origin, hour, n FROM (SELECT origin, hour(pickup) AS hour, count(*) AS n FROM trips GROUP BY ALL)
+QUALIFY dense_rank() OVER (PARTITION BY origin ORDER BY n DESC) = 1;
+-- trip_minutes
+SELECT hour(pickup), quantile_cont(epoch(dropoff - pickup) / 60, 0.5), quantile_cont(epoch(dropoff - pickup) / 60, 0.95) FROM trips GROUP BY 1;
+-- typical_charge
+SELECT count(*), max(middle) FROM (SELECT median(latency) AS middle FROM logs GROUP BY account HAVING count(latency) > 2);
+-- humidity_spread
+SELECT station, month(observed), mad(humid), stddev_samp(humid), quantile_disc(wind_gust, 0.9) FROM weather GROUP BY ALL;
+-- daily_visitors
+SELECT hour(seen), count(DISTINCT visitor), count(DISTINCT phrase), count(DISTINCT url) FROM visits GROUP BY 1;
+-- routes_served
+SELECT vendor, count(DISTINCT (origin, destination)), count(DISTINCT pickup::DATE) FROM trips GROUP BY 1;
+-- repeated_mail
+SELECT count(*), max(n) FROM (SELECT count(*) AS n FROM logs GROUP BY email HAVING count(DISTINCT level) > 1);
+-- mail_domains
+SELECT upper(substr(email, instr(email, '@') + 1)) AS domain, count(*), sum(charge) FROM logs GROUP BY 1;
+-- word_counts
+SELECT len(string_split(message, ' ')) AS words, count(*) FROM logs WHERE contains(message, 'retry') GROUP BY 1;
+-- slugs
+SELECT count(DISTINCT replace(lower(trim(title)), ' ', '-')) FROM visits WHERE length(title) BETWEEN 10 AND 80;
+-- query_strings
+SELECT ends_with(split_part(url, '?', 1), '/') AS is_folder, url LIKE '%?%=%' AS has_query, count(*), avg(strlen(url)) FROM visits GROUP BY ALL;
+-- durations
+SELECT level, max(regexp_extract(message, 'took (\d+)ms', 1)::INTEGER), avg(regexp_extract(message, 'took (\d+)ms', 1)::INTEGER)
 FROM logs GROUP BY 1;
--- search_terms
-SELECT term, count(*) AS n FROM (SELECT trim(unnest(string_split(phrase, ' ')), '.,?') AS term FROM visits)
-WHERE length(term) > 3 GROUP BY 1 ORDER BY n DESC, term LIMIT 25;
--- url_depth
-SELECT length(url) - length(replace(url, '/', '')) AS depth, count(*), max(length(title)) FROM visits GROUP BY 1;
--- subnets
-SELECT regexp_extract(message, 'from (10\.\d+\.\d+)\.', 1) AS subnet, count(*) AS n FROM logs WHERE level <> 'info'
-GROUP BY 1 ORDER BY n DESC, subnet LIMIT 10;
--- referring_sites
-SELECT regexp_replace(referer, '^\w+://(www\.)?([^/?]+).*', '\2') AS site, count(*) AS n FROM visits WHERE referer IS NOT NULL
-GROUP BY 1 ORDER BY n DESC, site LIMIT 10;
--- odd_addresses
-SELECT count(*) FROM logs WHERE NOT regexp_full_match(email, '[\w.]+@\w+\.[a-z]{2,}');
--- price_bands
-SELECT floor(log10(TRY_CAST(translate(price, '$,', '') AS DOUBLE) + 0.001)) AS band, count(*) FROM logs GROUP BY 1;
--- birthdays
-SELECT count(*) FROM logs WHERE strftime(strptime(born, '%d/%m/%Y'), '%m-%d') = strftime(logged, '%m-%d');
--- rush_hours
-SELECT isodow(pickup) AS day, count(*) FILTER (hour(pickup) BETWEEN 7 AND 9), count(*) FILTER (pickup::DATE <> dropoff::DATE)
-FROM trips GROUP BY 1;
--- frost_days
-SELECT year(day), station, count(*) FROM (
-  SELECT observed::DATE AS day, station FROM weather GROUP BY ALL HAVING min(temperature) < 32
-) GROUP BY ALL;
--- receipts
-SELECT max(concat('#', lpad(trip::VARCHAR, 7, '0'), ' ', pickup::DATE, ' $', total::DECIMAL(8, 2))) FROM trips WHERE payment = 2;
--- tag_pairs
-SELECT least(tags[1], tags[2]) AS a, greatest(tags[1], tags[2]) AS b, count(*) AS n FROM logs WHERE len(tags) > 1
-GROUP BY ALL ORDER BY n DESC, a, b LIMIT 10;
--- level_paths
-SELECT path, count(*) AS n FROM (SELECT array_to_string(list(level ORDER BY id)[:3], ' > ') AS path FROM logs GROUP BY account)
-GROUP BY 1 ORDER BY n DESC, path LIMIT 10;
--- baskets
-SELECT geo.continent, device.operating_system, sum(list_sum(list_transform(items, lambda i: i.price))), max(len(event_params))
-FROM events GROUP BY ALL;
--- funnel
-SELECT traffic_source.medium, count(DISTINCT user_pseudo_id), count(DISTINCT user_pseudo_id) FILTER (event_name = 'purchase')
-FROM events GROUP BY 1;
--- loyal_accounts
-SELECT count(*) FROM (
-  SELECT account FROM logs WHERE month(logged) = 2 INTERSECT SELECT account FROM logs WHERE month(logged) = 7
-  EXCEPT SELECT account FROM logs WHERE level = 'fatal'
-);
--- levels_by_month
-SELECT * FROM (
-  PIVOT (SELECT monthname(logged) AS month, level FROM logs) ON level IN ('info', 'warning', 'error') USING count(*) GROUP BY month
-);
--- missing_readings
-SELECT station, reading, count(*) - count(value) FROM weather UNPIVOT INCLUDE NULLS (value FOR reading IN (humid, wind_gust, pressure))
-GROUP BY ALL;
--- customers_by_state
-SELECT ca_state, count(*), count(spent), sum(spent) FROM customer
-LEFT JOIN customer_address ON ca_address_sk = c_current_addr_sk
-LEFT JOIN (SELECT ss_customer_sk, sum(ss_net_paid) AS spent FROM store_sales GROUP BY 1) ON ss_customer_sk = c_customer_sk
+-- message_shapes
+SELECT count(DISTINCT regexp_replace(left(message, 70), '[0-9a-f]{32}|\d+', '#', 'g')) FROM logs WHERE level = 'error';
+-- search_engines
+SELECT count(*) FROM visits WHERE regexp_matches(referer, '(google|yandex|bing|rambler)\.[a-z]+/', 'i');
+-- ages
+SELECT date_diff('year', strptime(born, '%d/%m/%Y'), logged) // 10 AS decade, count(*) FROM logs GROUP BY 1;
+-- prices_in_cents
+SELECT level, sum(TRY_CAST(replace(ltrim(price, '$'), ',', '') AS DECIMAL(12, 2))) FROM logs GROUP BY 1;
+-- month_ends
+SELECT last_day(pickup::DATE) - pickup::DATE AS days_left, count(*), max(total) FROM trips WHERE dayofweek(pickup) IN (0, 6) GROUP BY 1;
+-- fare_histogram
+SELECT least(floor(fare / 5) * 5, 100) AS band, count(*), avg(CASE WHEN payment = 1 AND fare > 0 THEN tip / fare END) FROM trips GROUP BY 1;
+-- common_tags
+SELECT tag, count(*), count(code) FROM (SELECT unnest(tags) AS tag, code FROM logs) GROUP BY tag;
+-- tag_sets
+SELECT count(DISTINCT list_sort(list_distinct(tags))) FROM logs WHERE list_has_any(tags, ['queue', 'cache']);
+-- page_parameters
+SELECT event_name, count(list_filter(event_params, lambda p: p.key = 'page_location')[1].value.string_value) FROM events GROUP BY 1;
+-- codes_of_accounts
+SELECT max(length(codes)) FROM (SELECT string_agg(DISTINCT code, ',' ORDER BY code) AS codes FROM logs GROUP BY account);
+-- one_way_routes
+SELECT count(*) FROM (SELECT origin, destination, passengers FROM trips EXCEPT SELECT destination, origin, passengers FROM trips);
+-- every_address
+SELECT count(*) FROM (SELECT url FROM visits UNION SELECT referer FROM visits UNION SELECT email FROM logs WHERE level = 'fatal');
+-- subtotals
+SELECT borough, zone, sum(total), count(*) FROM trips JOIN zones ON id = origin GROUP BY ROLLUP (borough, zone);
+-- return_rates
+SELECT i_class, count(*), count(sr_item_sk), sum(sr_return_amt) FROM store_sales
+JOIN item ON i_item_sk = ss_item_sk
+LEFT JOIN store_returns ON sr_item_sk = ss_item_sk AND sr_ticket_number = ss_ticket_number
 GROUP BY 1;
--- dearer_than_usual
-SELECT count(*) FROM trips JOIN (SELECT origin, destination, vendor, min(fare) AS least FROM trips GROUP BY ALL) USING (origin, destination, vendor)
-WHERE fare > 2 * least;
--- followed_links
-SELECT count(url), count(referer), count(*) FROM (SELECT DISTINCT url FROM visits)
-FULL JOIN (SELECT DISTINCT referer FROM visits) ON url = referer;
+-- between_boroughs
+SELECT a.borough, b.borough, count(*), avg(miles) FROM trips
+LEFT JOIN zones a ON a.id = origin LEFT JOIN zones b ON b.id = destination GROUP BY ALL;
+-- stations_compared
+SELECT count(*), count(a.station), count(b.station), max(abs(a.temperature - b.temperature))
+FROM (FROM weather WHERE station = 'JFK') a FULL JOIN (FROM weather WHERE station = 'LGA') b USING (observed);
+-- errors_never_charged
+SELECT count(*) FROM logs a WHERE level = 'error'
+  AND NOT EXISTS (SELECT 1 FROM logs b WHERE b.account = a.account AND month(b.logged) = month(a.logged) AND b.charge IS NOT NULL);
+-- latest_code
+SELECT count(b.code), count(*) FROM logs a ASOF LEFT JOIN (SELECT account, logged, code FROM logs WHERE code IS NOT NULL) b
+  ON a.account = b.account AND a.logged > b.logged;
