@@ -8,8 +8,6 @@ import { network } from "./remote/link.ts";
 import type { ByteSource } from "./source.ts";
 import { borrowBuffer } from "./spare-buffers.ts";
 
-export type { ByteRange };
-
 /**
  * Reads ranges that lie within the source, all at once. The results may be views of shared memory: do not change them.
  * With `borrowed`, they may lie in a spare buffer, which is added to that list for the caller to return.

@@ -4,6 +4,7 @@ import type { Summary } from "../../storage/scan/relation.ts";
 import { countDistinct, mergeSketches } from "../../storage/table/sketch.ts";
 
 import { type Block, type Chunk, type Column, ZONE_ROWS } from "../../storage/table/table.ts";
+import { sumOf } from "../../types/collections.ts";
 import type { SqlType } from "../../types/sql-type.ts";
 import type { QueryContext } from "../context.ts";
 import { NOTHING, unite } from "../load/summaries.ts";
@@ -45,7 +46,7 @@ export function slicesOf({ layout, blocks }: Column, chunks: readonly Chunk[], s
 }
 
 export function storedRows(chunks: readonly Chunk[]): number {
-  return chunks.reduce((sum, { rows }) => sum + rows, 0);
+  return sumOf(chunks, ({ rows }) => rows);
 }
 
 /** The summary of all a column's zones, if they have the same. Any choice of its rows is then summed up about as well. */

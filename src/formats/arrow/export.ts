@@ -13,6 +13,7 @@ import type { Address } from "../../storage/memory/memory.ts";
 import { kernel } from "../../storage/memory/runtime.ts";
 import { decode } from "../../storage/staged/datum.ts";
 import { copyOverrunning, type Text } from "../../storage/staged/text.ts";
+import { sumOf } from "../../types/collections.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { isNested } from "../../types/nested-type.ts";
 import type { SqlType } from "../../types/sql-type.ts";
@@ -23,7 +24,7 @@ const MAX_STRING_BYTES = 2 ** 31 - 1;
 
 /** A column's rows in Arrow's layout, copied out of the engine's memory. Temporary blocks are left in `arena`. */
 export function exportColumn(heap: Heap, arena: Arena, type: SqlType, slices: readonly Slice[]): ArrowColumn {
-  const rows = slices.reduce((sum, { from, to }) => sum + to - from, 0);
+  const rows = sumOf(slices, ({ from, to }) => to - from);
   const layout = arrowLayout(type, slices[0]?.layout.nullable ?? false);
   const chunk = allocateColumn(heap, arena, layout, rows);
   let at = 0;

@@ -1,8 +1,9 @@
 import { readRange } from "../../io/ranges.ts";
+import { inArena } from "../../storage/memory/heap.ts";
 import { errorAt, hasAt } from "../text/content.ts";
 import type { Survey } from "../text/files.ts";
 import { badOption, type Options } from "../text/options.ts";
-import { inArena, splitRange, Stop } from "../text/split.ts";
+import { splitRange, Stop } from "../text/split.ts";
 import { Spellings } from "./spellings.ts";
 import { csvSplitter, type Dialect, type RowRules } from "./split.ts";
 

@@ -8,7 +8,7 @@ import { BIGINT, VARCHAR } from "../../types/sql-type.ts";
 import type { Place } from "../many/convert.ts";
 import { convertPart, withConvertedParts } from "../many/reader.ts";
 import { check, invalidFile } from "../binary/errors.ts";
-import { append } from "../../types/collections.ts";
+import { append, sumOf } from "../../types/collections.ts";
 import { createBitmap, markPositions, NO_BITMAP } from "./bitmap.ts";
 import type { EqualityGroup, FileDeletes } from "./delete-index.ts";
 import { markVector } from "./deletion-vector.ts";
@@ -124,7 +124,7 @@ export class DeleteLoader {
     const paths = keyPathsOf(table, group);
     const later = group.files.filter(({ sequence }) => sequence > earliest);
     const files = await mapSideBySide(later, checkpoint, (entry) => table.open(entry));
-    const rowCount = files.reduce((sum, { relation }) => sum + relation.rowCount, 0);
+    const rowCount = sumOf(files, ({ relation }) => relation.rowCount);
     const keys = createKeyTable(
       this.place,
       paths.map((path) => path.at(-1)!),

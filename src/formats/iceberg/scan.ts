@@ -1,5 +1,6 @@
 import type { Checkpoint } from "../../storage/scan/morsel.ts";
 import type { Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
+import { sumOf } from "../../types/collections.ts";
 import type { SqlValue } from "../../types/value.ts";
 import { morselRowsAmongFiles, summaryOfConstant } from "../many/file-set.ts";
 import { type Feed, joinScans, type ScannedFile } from "../many/source.ts";
@@ -39,7 +40,7 @@ export async function scanFiles(
     heap.release(arena);
   };
   try {
-    const rowCount = files.reduce((sum, { relation }) => sum + relation.rowCount, 0);
+    const rowCount = sumOf(files, ({ relation }) => relation.rowCount);
     const morselRows = morselRowsAmongFiles(request, rowCount);
     const scanned = await mapSideBySide(files, checkpoint, async (file) => {
       const each = await scanFile(table, file, { ...request, morselRows });

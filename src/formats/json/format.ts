@@ -1,5 +1,6 @@
 import { parseTree, type Tree } from "../../functions/json/tree.ts";
 import { readRange } from "../../io/ranges.ts";
+import { inArena } from "../../storage/memory/heap.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { uniqueNames } from "../../types/names/unique-names.ts";
 import { typeOfFormats } from "../../types/text/time-format.ts";
@@ -8,7 +9,7 @@ import { errorAt } from "../text/content.ts";
 import { fitsAll } from "../text/convert.ts";
 import { type Survey, TextFiles } from "../text/files.ts";
 import { badOption, type Options } from "../text/options.ts";
-import { inArena, type Split, splitRange, Stop } from "../text/split.ts";
+import { type Split, splitRange, Stop } from "../text/split.ts";
 import { laddersFor, type Member, Shape } from "./shape.ts";
 import { type JsonLayout, jsonSplitter } from "./split.ts";
 import { type Formats, jsonConverter, type JsonTable } from "./table.ts";

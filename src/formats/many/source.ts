@@ -3,6 +3,7 @@ import { commonLayout, exactLayout, type Layout, layoutOfType, widthOf } from ".
 import type { MorselSource } from "../../storage/scan/morsel.ts";
 import type { Scan } from "../../storage/scan/relation.ts";
 import type { ColumnCost } from "../../storage/scan/sieve.ts";
+import { sumOf } from "../../types/collections.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { type Field, sameType, type SqlType } from "../../types/sql-type.ts";
 import type { SqlValue } from "../../types/value.ts";
@@ -75,7 +76,7 @@ function costInAll(scanned: readonly ScannedFile[], position: number): ColumnCos
     return ("column" in feed && scan.costs?.[feed.column]) || [];
   });
   return {
-    bytes: costs.reduce((sum, { bytes }) => sum + bytes, 0),
+    bytes: sumOf(costs, ({ bytes }) => bytes),
     hasDictionaries: costs.some((cost) => cost.hasDictionaries),
     hasPages: costs.some((cost) => cost.hasPages),
   };

@@ -5,7 +5,8 @@ import { unsupported } from "../../types/diagnostic.ts";
 import type { FileFormat, FileReader, OpenRequest } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";
 import { readFooter } from "./footer/footer.ts";
-import { ParquetRelation, ROW_NUMBER, type Shelf } from "./scan/relation.ts";
+import { ParquetRelation, type Shelf } from "./scan/relation.ts";
+import { ROW_NUMBER } from "./scan/scanned.ts";
 
 const MAX_OPEN_FILES = 32768;
 /** As they lie in the files. A larger footer is kept too, but alone. */

@@ -3,6 +3,7 @@ import type { Layout } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { type MorselSource, rowsIn } from "../../storage/scan/morsel.ts";
 import type { ScanRequest } from "../../storage/scan/relation.ts";
+import { sumOf } from "../../types/collections.ts";
 import type { Storage } from "./footer/leaf.ts";
 import type { Levels, Shape } from "./footer/schema.ts";
 
@@ -83,7 +84,7 @@ function chunkCountOf(column: ScannedColumn): number {
 
 /** By column. */
 export function chunksOfGroup({ chunks, columns }: ParquetSource, group: number): ScannedChunk[][] {
-  let at = group * columns.reduce((sum, column) => sum + chunkCountOf(column), 0) * CHUNK_FIELDS.length;
+  let at = group * sumOf(columns, chunkCountOf) * CHUNK_FIELDS.length;
   const nextChunk = (): ScannedChunk => {
     const chunk: Record<string, number> = {};
     for (const field of CHUNK_FIELDS) chunk[field] = chunks[at++]!;

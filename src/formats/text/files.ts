@@ -1,6 +1,6 @@
-import type { ByteRange } from "../../io/ranges.ts";
+import type { ByteRange } from "../../io/byte-range.ts";
 import type { ByteSource } from "../../io/source.ts";
-import type { Heap } from "../../storage/memory/heap.ts";
+import { type Heap, inArena } from "../../storage/memory/heap.ts";
 import { layoutOfType } from "../../storage/layout.ts";
 import type { Checkpoint } from "../../storage/scan/morsel.ts";
 import type { Relation, Scan, ScanRequest, Summary } from "../../storage/scan/relation.ts";
@@ -12,7 +12,7 @@ import { getOrCreateLru } from "../../types/collections.ts";
 import { type Content, contentOf, errorAt } from "./content.ts";
 import { Options } from "./options.ts";
 import { Slot, type TextSource, type TextTable } from "./source.ts";
-import { inArena, type Split, splitRange, type Splitter, Stop } from "./split.ts";
+import { type Split, splitRange, type Splitter, Stop } from "./split.ts";
 
 const [MIN_SLICE_BYTES, MAX_SLICE_BYTES] = [2 ** 16, 2 ** 20];
 const SLICE_ROWS = 32768;

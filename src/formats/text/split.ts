@@ -212,12 +212,3 @@ export async function splitRange(
     if (split.stop !== Stop.needsBytes || overhang >= splitter.maxRecordBytes) return split;
   }
 }
-
-export async function inArena<T>(heap: Heap, work: (arena: Arena) => T | Promise<T>): Promise<T> {
-  const arena = heap.createArena();
-  try {
-    return await work(arena);
-  } finally {
-    heap.release(arena);
-  }
-}

@@ -4,6 +4,7 @@ import { JsonWriter } from "../../functions/json/write.ts";
 import type { Kernel } from "../../functions/kernel.ts";
 import { nullAware } from "../../functions/overload.ts";
 import { type Datum, present } from "../../storage/staged/datum.ts";
+import { sumOf } from "../../types/collections.ts";
 import { VARCHAR } from "../../types/sql-type.ts";
 import { callOf, type Encoder, type WriteRequest } from "./encoder.ts";
 import { type Framing, lineEncoder, type Piece, piecesOf, withDateFormats } from "./lines.ts";
@@ -31,7 +32,7 @@ export function jsonEncoder(request: WriteRequest): Encoder {
 function membersOf(names: readonly string[], args: readonly Expr[], piece: Piece, style: Style): Expr {
   const { isArray, isStrict } = style;
   const params = args.map(({ type }) => type);
-  const room = names.reduce((sum, name) => sum + name.length + USUAL_MEMBER_BYTES, 0);
+  const room = sumOf(names, (name) => name.length + USUAL_MEMBER_BYTES);
   const emit = (k: Kernel, ...values: Datum[]): Datum => {
     const writer = new JsonWriter(k, castFunction, isStrict, room);
     if (piece.from === 0) writer.verbatim(isArray ? `${SEPARATOR}{` : "{");

@@ -1,3 +1,4 @@
+import { sumOf } from "../../types/collections.ts";
 import { fs, isNode, nodeModule, path } from "../node.ts";
 import { privateFolder } from "../opfs.ts";
 
@@ -23,8 +24,7 @@ export function cacheFolder(): CacheFolder {
 }
 
 function requireAll(count: number, parts: readonly Uint8Array[]): void {
-  if (count !== parts.reduce((sum, { length }) => sum + length, 0))
-    throw new Error("The file is short, or the disk full");
+  if (count !== sumOf(parts, ({ length }) => length)) throw new Error("The file is short, or the disk full");
 }
 
 function onDisk(): CacheFolder {

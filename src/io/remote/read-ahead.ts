@@ -1,5 +1,5 @@
 import type { ByteRange } from "../byte-range.ts";
-import { append } from "../../types/collections.ts";
+import { append, partitionPoint, sumOf } from "../../types/collections.ts";
 import type { Outlook, Step } from "./protocol.ts";
 
 export const WINDOW_BYTES = 48 * 2 ** 20;
@@ -91,7 +91,7 @@ export class ReadAhead {
     let step = first;
     for (; step < this.steps.length && (step === first || (bytes < window && count < WINDOW_RANGES)); step++) {
       const likely = this.steps[step]!.filter((range) => isLikely(range, leads, this.doubtfulLead));
-      const stepBytes = likely.reduce((sum, { from, to }) => sum + to - from, 0);
+      const stepBytes = sumOf(likely, ({ from, to }) => to - from);
       for (const range of likely) {
         // The columns of a huge row group share the window, and move on together.
         const lead = Math.ceil((range.to - range.from) * Math.min(1, WINDOW_BYTES / stepBytes));
@@ -123,12 +123,11 @@ function isLikely({ column, reads, from, to }: Planned, leads: Map<Column, numbe
 }
 
 function overlapping(sorted: readonly Planned[], { from, to }: ByteRange): Planned[] {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle]!.to <= from) low = middle + 1;
-    else high = middle;
-  }
-  while (from < to && high < sorted.length && sorted[high]!.from < to) high++;
-  return sorted.slice(low, high);
+  const first = partitionPoint(sorted.length, (i) => sorted[i]!.to > from);
+  return from < to
+    ? sorted.slice(
+        first,
+        partitionPoint(sorted.length, (i) => sorted[i]!.from >= to),
+      )
+    : [];
 }

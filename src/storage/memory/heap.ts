@@ -217,3 +217,13 @@ export class Heap extends Memory {
     this.destroy(arena);
   }
 }
+
+/** Gives `work` an arena that goes when it has ended. */
+export async function inArena<T>(heap: Heap, work: (arena: Arena) => T | Promise<T>): Promise<T> {
+  const arena = heap.createArena();
+  try {
+    return await work(arena);
+  } finally {
+    heap.release(arena);
+  }
+}

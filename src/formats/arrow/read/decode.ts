@@ -3,15 +3,15 @@ import type { ByteSource } from "../../../io/source.ts";
 import { allocateColumn } from "../../../storage/column-kernels.ts";
 import { layoutOfType, widthOf } from "../../../storage/layout.ts";
 import { BUMP_BYTES, initialiseBump } from "../../../storage/memory/bump.ts";
-import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import { type Arena, type Heap, inArena } from "../../../storage/memory/heap.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import { allocateZeroed, copyBytes, fillBytes } from "../../../storage/memory/runtime.ts";
 import { slotOf } from "../../../storage/nested-layout.ts";
+import { sumOf } from "../../../types/collections.ts";
 import type { SqlType } from "../../../types/sql-type.ts";
 import { check } from "../../binary/errors.ts";
 import { packLists, packStructs, type Target } from "../../parquet/kernels/pack.ts";
 import { isUtf8 } from "../../parquet/kernels/text.ts";
-import { inArena } from "../../text/split.ts";
 import { decompressBuffer } from "./compression.ts";
 import { convertValues, rebase, type Rows, unpackBits } from "./kernels.ts";
 import type { ArrowArray, ArrowBuffer } from "./messages.ts";
@@ -178,7 +178,7 @@ export class ArrayDecoder {
     const width = widthOf(layoutOfType(type, true));
     const all = this.allocate(
       type,
-      pieces.reduce((sum, { length }) => sum + length, 0),
+      sumOf(pieces, ({ length }) => length),
     );
     let at = 0;
     for (const piece of pieces) {

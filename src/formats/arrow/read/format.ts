@@ -1,8 +1,9 @@
-import type { ByteRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { layoutOfType } from "../../../storage/layout.ts";
 import type { ColumnChunk, MorselSource, ReadMorsel } from "../../../storage/scan/morsel.ts";
 import type { Relation } from "../../../storage/scan/relation.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { FileFormat, OpenRequest } from "../../format.ts";
 import { ArrayDecoder } from "./decode.ts";
@@ -28,7 +29,7 @@ export const ARROW: FileFormat = {
 async function open({ file, called, options }: OpenRequest): Promise<Relation> {
   for (const option of options.keys()) throw unsupported(`The option ${option} of ${called}`);
   const { fields, batches } = await reportingDamage(file, () => readContents(file));
-  const rowCount = batches.reduce((sum, { columns }) => sum + columns[0]!.length, 0);
+  const rowCount = sumOf(batches, ({ columns }) => columns[0]!.length);
   const morsels = batches.flatMap(({ columns, bytes, isCompressed }, batch) => {
     const { length } = columns[0]!;
     // A compressed buffer can be read only as a whole.

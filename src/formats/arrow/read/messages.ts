@@ -1,5 +1,6 @@
 import { MessageHeader } from "apache-arrow/fb/message-header";
-import { type ByteRange, readRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
+import { readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { type Field, sameType } from "../../../types/sql-type.ts";

@@ -1,7 +1,7 @@
 import { BUMP_BYTES, initialiseBump } from "../../../storage/memory/bump.ts";
 import { allocateColumn, convertSlice } from "../../../storage/column-kernels.ts";
 import { allocateZeroed } from "../../../storage/memory/runtime.ts";
-import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import { type Arena, type Heap, inArena } from "../../../storage/memory/heap.ts";
 import { VIEW_BYTES, widthOf } from "../../../storage/layout.ts";
 import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
 import { slotOf } from "../../../storage/nested-layout.ts";
@@ -34,18 +34,9 @@ export async function assemble(
   rowCount: number,
   nextLeaf: NextLeaf,
 ): Promise<ColumnChunk> {
-  const values = await withArena(heap, (levels) => new Assembler(heap, levels, nextLeaf).values(shape, 0, arena));
+  const values = await inArena(heap, (levels) => new Assembler(heap, levels, nextLeaf).values(shape, 0, arena));
   check(values.count === rowCount, "a column and its row group differ in their number of rows");
   return { data: values.data, validity: values.validity };
-}
-
-async function withArena<T>(heap: Heap, work: (arena: Arena) => Promise<T>): Promise<T> {
-  const arena = heap.createArena();
-  try {
-    return await work(arena);
-  } finally {
-    heap.release(arena);
-  }
 }
 
 class Assembler {
@@ -64,7 +55,7 @@ class Assembler {
     if (shape.kind === "leaf") return this.leafValues(shape, exists, arena);
     const { heap } = this;
     const isList = shape.kind === "list";
-    return withArena(heap, async (scratch) => {
+    return inArena(heap, async (scratch) => {
       const children: Values[] = [];
       for (const child of shape.children.filter(({ isSkipped }) => !isSkipped))
         children.push(await this.values(child, isList ? shape.definition + 1 : exists, scratch));

@@ -1,5 +1,6 @@
 import { CompressionCodecs, Encodings, PageTypes } from "hyparquet/src/constants.js";
-import type { ByteRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import type { StructType } from "../../../types/nested-type.ts";
 import type { Field } from "../../../types/sql-type.ts";
@@ -118,7 +119,7 @@ function chunkOf(chunk: Struct | undefined, { repetition }: LeafShape, rowCount:
   const offsetIndex = rangeWithin(dataEnd, chunk!.natural(4), chunk!.natural(5));
   const filterAt = metadata.natural(14);
   const dataPages = metadata.structs(13).filter((pages) => PageTypes[pages.natural(1) ?? 0] !== "DICTIONARY_PAGE");
-  const counted = dataPages.reduce((sum, pages) => sum + (pages.natural(3) ?? 0), 0);
+  const counted = sumOf(dataPages, (pages) => pages.natural(3) ?? 0);
   const guessed = offsetIndex ? Math.ceil((offsetIndex.to - offsetIndex.from) / PAGE_LOCATION_BYTES) : 1;
   return {
     from,

@@ -1,6 +1,7 @@
 import { readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { formatBytes } from "../../../types/bytes.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { QueryError, unsupported } from "../../../types/diagnostic.ts";
 import { type Column, columnsOf } from "./columns.ts";
 import { check, Damage, invalidFile, namingFile } from "../../binary/errors.ts";
@@ -36,7 +37,7 @@ export function readFooter(source: ByteSource, binaryAsString: boolean): Promise
       .filter(({ rows }) => rows > 0);
     const columns = columnsOf(metadata, groups, source.size - TRAILER_BYTES - bytes, binaryAsString);
     const groupRows = groups.map(({ rows }) => rows);
-    const rowCount = groupRows.reduce((sum, rows) => sum + rows, 0);
+    const rowCount = sumOf(groupRows, (rows) => rows);
     if (rowCount > MAX_FILE_ROWS || groupRows.some((rows) => rows > MAX_GROUP_ROWS))
       throw tooLarge(source.name, "more than 2^38 rows, or more than 2^31 in a row group");
     return { ...columns, bytes, groupRows, groupIds: groups.map(({ id }) => id), rowCount };

@@ -1,5 +1,6 @@
 import { rangeOfElement } from "../../../jit/element.ts";
 import type { Summary } from "../../../storage/scan/relation.ts";
+import { sumOf } from "../../../types/collections.ts";
 import {
   type Range,
   rangeContains,
@@ -61,14 +62,14 @@ export function fileSummary(column: LeafColumn): Summary {
 /** Groups whose bounds follow one another hold different values, as do those where few repeat; others hold the same. */
 function estimateDistinct(chunks: readonly Chunk[], summaries: readonly RawSummary[]): number | undefined {
   if (summaries.length === 0 || summaries.some(({ distinct }) => distinct === undefined)) return undefined;
-  const total = summaries.reduce((sum, { distinct }) => sum + distinct!, 0);
+  const total = sumOf(summaries, ({ distinct }) => distinct!);
   const ascends = summaries.slice(1).every(({ min }, i) => {
     const before = summaries[i]!;
     return (
       min !== undefined && before.max !== undefined && compare(before.max, min) <= 0 && compare(before.min!, min) < 0
     );
   });
-  const rows = chunks.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  const rows = sumOf(chunks, ({ rowCount }) => rowCount);
   return ascends || 2 * total > rows ? total : summaries.reduce((most, { distinct }) => Math.max(most, distinct!), 0);
 }
 

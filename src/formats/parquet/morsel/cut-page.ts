@@ -2,7 +2,8 @@
 // entered at any such block, once one pass has found where the blocks and the strings lie.
 
 import { CompressionCodecs } from "hyparquet/src/constants.js";
-import { type ByteRange, readRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
+import { readRange } from "../../../io/ranges.ts";
 import type { Arena } from "../../../storage/memory/heap.ts";
 import { check, Damage } from "../../binary/errors.ts";
 import { decodeLevels } from "../decode/levels.ts";

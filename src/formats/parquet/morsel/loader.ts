@@ -1,4 +1,5 @@
 import { type MakeEntry, PinnedEntries, SLOT_BYTES, type WantedEntry } from "../../../storage/column-cache.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { cutPage } from "./cut-page.ts";
 import { decodedPiece, makePiece, rangesOf } from "./make-piece.ts";
 import type { Errand, MorselFile } from "./morsel-file.ts";
@@ -151,5 +152,5 @@ export class Loader {
 export function sharedBytesOf(cell: Cell): number {
   const { segment, piece } = cell;
   const isShared = piece.firstRow < segment.stretch.from || segment.stretch.to < piece.endRow;
-  return isShared ? rangesOf(cell).reduce((sum, { from, to }) => sum + to - from, 0) : 0;
+  return isShared ? sumOf(rangesOf(cell), ({ from, to }) => to - from) : 0;
 }

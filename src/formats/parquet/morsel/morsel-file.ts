@@ -1,8 +1,10 @@
-import { type ByteRange, readRanges } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
+import { readRanges } from "../../../io/ranges.ts";
 import { returnBuffer } from "../../../io/spare-buffers.ts";
 import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import type { Checkpoint, ScanMeter } from "../../../storage/scan/morsel.ts";
 import type { GroupAccount } from "../../../storage/scan/scan-account.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { Damage, invalidFile, Misfit, namingFile } from "../../binary/errors.ts";
 import type { ParquetSource, ScannedColumn } from "../source.ts";
@@ -54,7 +56,7 @@ export class MorselFile {
     let [next, nextFetched, values, bytes] = [0, 0, 0, 0];
     const all = errands.map((errand) => {
       const slices = errand.ranges.map(() => early[next++] ?? fetched[nextFetched++]!);
-      const length = slices.reduce((sum, slice) => sum + slice.length, 0);
+      const length = sumOf(slices, (slice) => slice.length);
       if (errand.account) errand.account.bytesRead += length;
       [values, bytes] = [values + errand.values, bytes + length];
       return slices;

@@ -1,4 +1,5 @@
-import { type ByteRange, readRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
+import { readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import type { Address } from "../../../storage/memory/memory.ts";

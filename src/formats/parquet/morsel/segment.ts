@@ -1,4 +1,4 @@
-import type { ByteRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
 import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { type Layout, widthOf } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory/memory.ts";

@@ -1,4 +1,4 @@
-import type { ByteRange } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
 import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
 import { decodePiece, type PageRun } from "../decode/decode.ts";
 import type { MorselFile } from "./morsel-file.ts";

@@ -1,4 +1,5 @@
-import { type ByteRange, readRanges } from "../../../io/ranges.ts";
+import type { ByteRange } from "../../../io/byte-range.ts";
+import { readRanges } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { representationOf, TIMESTAMP_INFINITY, UNSIGNED_BIAS } from "../../../types/sql-type.ts";
 import type { SqlValue } from "../../../types/value.ts";

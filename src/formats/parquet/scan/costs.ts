@@ -1,6 +1,7 @@
 import { widthOf } from "../../../storage/layout.ts";
 import type { Heap } from "../../../storage/memory/heap.ts";
 import type { ColumnCost } from "../../../storage/scan/sieve.ts";
+import { sumOf } from "../../../types/collections.ts";
 import type { ScannedChunk, ScannedColumn } from "../source.ts";
 
 /** The share of the memory limit that one morsel's columns should take. */
@@ -14,7 +15,7 @@ export function costOf(heap: Heap, groups: readonly (readonly ScannedChunk[])[])
   const uncached = groups.flat().filter(({ slots }) => !heap.word(slots));
   return {
     // A value that takes no room in the file still has to be written out.
-    bytes: uncached.reduce((sum, chunk) => sum + (chunk.uncompressedBytes / chunk.rowCount + 1) * chunk.wantedRows, 0),
+    bytes: sumOf(uncached, (chunk) => (chunk.uncompressedBytes / chunk.rowCount + 1) * chunk.wantedRows),
     hasDictionaries: uncached.some(({ dictionaryBytes }) => dictionaryBytes > 0),
     hasPages: uncached.some(({ pageCount, pieceCount }) => pageCount > 1 || pieceCount > 1),
   };

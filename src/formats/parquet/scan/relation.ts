@@ -1,7 +1,6 @@
 import type { ByteSource } from "../../../io/source.ts";
 import { type ColumnCache, SLOT_BYTES, SLOT_COUNTER } from "../../../storage/column-cache.ts";
 import type { Heap } from "../../../storage/memory/heap.ts";
-import { type Layout, layoutOfType, unbasedLayout } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import { rowsIn } from "../../../storage/scan/morsel.ts";
 import type { Relation, Scan, ScanRequest, Summary } from "../../../storage/scan/relation.ts";
@@ -10,12 +9,12 @@ import type { Parts } from "../../../types/parts.ts";
 import { BIGINT, type Field, typeName } from "../../../types/sql-type.ts";
 import { requireCodec } from "../codecs.ts";
 import { type Choice, chooseRows, type Summaries } from "./choose-rows.ts";
-import type { Chunk, Column, LeafColumn } from "../footer/columns.ts";
+import type { Column, LeafColumn } from "../footer/columns.ts";
 import { costOf, fittingRows } from "./costs.ts";
 import { expectedRanges } from "./expected.ts";
 import { leavesOf, narrowedShape } from "../footer/schema.ts";
 import type { Footer } from "../footer/footer.ts";
-import { promisedLayout, safeLayout, typeLayout } from "./layouts.ts";
+import { promisedLayout, safeLayout } from "./layouts.ts";
 import { pieceCountOf } from "../morsel/pieces.ts";
 import {
   packChunks,
@@ -23,10 +22,10 @@ import {
   planMorsels,
   type ScannedChunk,
   type ScannedColumn,
-  type ScannedLeaf,
   type Stretch,
 } from "../source.ts";
 import { chunkSummary, fileSummary } from "../footer/statistics.ts";
+import { ROW_NUMBER, rowNumberChunk, scannedChunk, scannedLeaf, scannedNested, scannedRowNumbers } from "./scanned.ts";
 
 /** What the files of one database share. */
 export interface Shelf {
@@ -41,7 +40,6 @@ export interface ParquetOptions {
   readonly rowNumbers: boolean;
 }
 
-export const ROW_NUMBER = "file_row_number";
 /** Each has slots of its own in the cache. Further ones read their whole columns. */
 const MAX_NARROWINGS = 32;
 const ROOM_FOR_HUGE_PAGES = 2 ** 30;
@@ -231,55 +229,25 @@ export class ParquetRelation implements Relation {
   }
 
   private scannedColumn(position: number, slots: Address): ScannedColumn {
-    const column = this.columns[position];
-    if (!column) {
-      const layout = unbasedLayout({ min: 0n, max: BigInt(this.rowCount) }, false, 8);
-      return { kind: "row number", name: ROW_NUMBER, layout, misfitFlag: 0 };
-    }
-    const { name, type, shape, leaves } = column;
-    const scanned = ({ leaf, definition, repetition }: LeafColumn, layout: Layout, misfitFlag = 0): ScannedLeaf => {
-      const { physical, width, conversion } = leaf;
-      return { kind: "leaf", name, physical, width, conversion, definition, repetition, layout, misfitFlag };
-    };
-    if (shape.kind !== "leaf") {
-      const layout = layoutOfType(type, shape.definition > 0);
-      const parts = leaves.map((leaf) => scanned(leaf, typeLayout(leaf, true)));
-      return { kind: "nested", name, layout, misfitFlag: 0, shape, leaves: parts };
-    }
-    const leaf = leaves[0]!;
-    if (this.distrusted.has(position)) return scanned(leaf, safeLayout(leaf));
-    return scanned(leaf, promisedLayout(leaf, this.summary(position)), slots + position * SLOT_BYTES + SLOT_COUNTER);
+    const [column, leaf] = [this.columns[position], this.leafAt(position)];
+    if (!column) return scannedRowNumbers(this.rowCount);
+    if (!leaf) return scannedNested(column);
+    if (this.distrusted.has(position)) return scannedLeaf(column.name, leaf, safeLayout(leaf));
+    const misfitFlag = slots + position * SLOT_BYTES + SLOT_COUNTER;
+    return scannedLeaf(column.name, leaf, promisedLayout(leaf, this.summary(position)), misfitFlag);
   }
 
   private scannedChunks(position: number, group: number, wantedRows: number, slots: Address): ScannedChunk[] {
-    const column = this.columns[position];
-    const own = column ? column.leaves.map(({ chunks }) => chunks[group]!) : [this.rowNumberChunk(group)];
-    const isTrusted = this.trustedLeaf(position) !== undefined;
-    return own.map(({ from, to, rowCount, entryCount, codec, uncompressedBytes, pageCount, ...chunk }) => {
-      const index = this.leafAt(position) && pageCount > 1 ? chunk.offsetIndex : undefined;
-      const testsEntries = isTrusted && chunk.onlyDictionaryPages && 2 * chunk.dictionaryBytes <= to - from;
-      return {
-        from,
-        to,
-        rowCount,
-        entryCount,
-        codec,
-        uncompressedBytes,
-        pageCount,
-        wantedRows,
-        dictionaryBytes: testsEntries ? chunk.dictionaryBytes : 0,
-        indexFrom: index?.from ?? 0,
-        indexTo: index?.to ?? 0,
-        pieceCount: this.pieceCount(position, group),
-        slots: slots + this.firstSlots[position]![group]! * SLOT_BYTES,
-      };
-    });
-  }
-
-  private rowNumberChunk(group: number): Omit<Chunk, "statistics" | "columnIndex" | "bloomFilter"> {
-    const [from, rowCount] = [this.firstRows[group]!, this.footer.groupRows[group]!];
-    const empty = { codec: 0, uncompressedBytes: 0, pageCount: 1, dictionaryBytes: 0, onlyDictionaryPages: false };
-    return { ...empty, from, to: from, rowCount, entryCount: rowCount, offsetIndex: undefined };
+    const stored = this.columns[position]?.leaves.map(({ chunks }) => chunks[group]!);
+    const use = {
+      wantedRows,
+      pieceCount: this.pieceCount(position, group),
+      slots: slots + this.firstSlots[position]![group]! * SLOT_BYTES,
+      isAlone: this.leafAt(position) !== undefined,
+      isTrusted: this.trustedLeaf(position) !== undefined,
+    };
+    const chunks = stored ?? [rowNumberChunk(this.firstRows[group]!, this.footer.groupRows[group]!)];
+    return chunks.map((chunk) => scannedChunk(chunk, use));
   }
 }
 

@@ -1,14 +1,14 @@
 import { CompressionCodecs, Encodings, PageTypes, ParquetTypes } from "hyparquet/src/constants.js";
 import { compressZstd, gzipped } from "../../../io/compression.ts";
 import type { Slice } from "../../../storage/column-kernels.ts";
-import type { Arena, Heap } from "../../../storage/memory/heap.ts";
+import { type Arena, type Heap, inArena } from "../../../storage/memory/heap.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import type { Checkpoint } from "../../../storage/scan/morsel.ts";
 import { concatBytes, totalLength } from "../../../types/bytes.ts";
+import { sumOf } from "../../../types/collections.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
 import { isFloat, type SqlType } from "../../../types/sql-type.ts";
 import type { Extent } from "../../binary/workspace.ts";
-import { inArena } from "../../text/split.ts";
 import { bitWidthOf, runsBytes, writeRuns } from "./runs.ts";
 import { greatestLevels, type Leaf, storageOf } from "./schema.ts";
 import { type Dense, denseSlice, type Mark, shred, type Shredded } from "./shred.ts";
@@ -64,7 +64,7 @@ export async function encodeChunk(heap: Heap, task: ChunkTask, checkpoint: Check
     const encodings = ["PLAIN", "RLE", ...(dictionary ? (["RLE_DICTIONARY"] as const) : [])] as const;
     return {
       bytes: concatBytes(pages.flatMap(({ pieces }) => pieces)),
-      uncompressedBytes: pages.reduce((sum, page) => sum + page.uncompressedBytes, 0),
+      uncompressedBytes: sumOf(pages, (page) => page.uncompressedBytes),
       dictionaryBytes: dictionary ? totalLength(pages[0]!.pieces) : 0,
       metadata: {
         1: ParquetTypes.indexOf(storageOf(leaf.type).physical),

@@ -1,5 +1,6 @@
 // A block's entropy codes, from their descriptions in RFC 8878 to the tables that the kernels look them up in.
 
+import { sumOf } from "../../../../types/collections.ts";
 import { check, UNDECODABLE } from "../../errors.ts";
 import { highestBit, type Input } from "./input.ts";
 
@@ -116,7 +117,7 @@ export function readHuffmanTable(input: Input): Uint16Array {
   const header = input.number(1);
   const weights = header < 128 ? codedWeights(input.take(header)) : plainWeights(input, header - 127);
   const spanOf = (weight: number): number => (1 << weight) >> 1;
-  const total = weights.reduce((sum, weight) => sum + spanOf(weight), 0);
+  const total = sumOf(weights, spanOf);
   const longest = highestBit(total) + 1;
   // The last byte's weight is whatever completes the code.
   weights.push(highestBit((1 << longest) - total) + 1);
