@@ -1,10 +1,5 @@
 import { openOracle, openX128 } from "./support.ts";
 
-export function seeded(seed) {
-  const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
-  return { below, pick: (items) => items[below(items.length)] };
-}
-
 export function sqlText(text) {
   return text === null ? "NULL" : `'${text.replaceAll("'", "''")}'`;
 }

@@ -66,7 +66,7 @@ export function parseRequest({ text, language = "sql", table }: Request, isPrepa
 }
 
 const RECENT_QUERIES = 64;
-const LONGEST_RECENT_QUERY = 2 ** 14;
+const MAX_RECENT_QUERY_LENGTH = 2 ** 14;
 
 /** The latest texts that were one query without parameters. One that comes again is not parsed again, nor mostly planned. */
 export class RecentQueries {
@@ -74,7 +74,8 @@ export class RecentQueries {
 
   parse(request: Request): Script {
     const { text, language = "sql", table } = request;
-    if (language !== "sql" || table !== undefined || text.length > LONGEST_RECENT_QUERY) return parseRequest(request);
+    if (language !== "sql" || table !== undefined || text.length > MAX_RECENT_QUERY_LENGTH)
+      return parseRequest(request);
     if (this.scripts.has(text)) return getOrCreateLru(this.scripts, text, () => this.scripts.get(text)!);
     const statements = parseScript(text);
     const [first, second] = statements;

@@ -2,7 +2,7 @@ import { rewindIndexes } from "../exec/change/keys.ts";
 import { type StopFlag, untilStopped } from "../io/stop-flag.ts";
 import { type ErrorCode, QueryError } from "../types/diagnostic.ts";
 import { Catalog } from "./catalog.ts";
-import { withStamp, stampOf } from "./stamps.ts";
+import { stampOf, withStamp } from "./stamps.ts";
 
 /** What goes wrong while a statement runs, as opposed to while it is read and bound. */
 const ABORTING = new Set<ErrorCode>([

@@ -153,6 +153,10 @@ export function isNumeric(type: SqlType): boolean {
   return isInteger(type) || isFloat(type) || type.id === "DECIMAL";
 }
 
+export function isTimestamp({ id }: SqlType): boolean {
+  return id.startsWith("TIMESTAMP");
+}
+
 export function isZoned({ id }: SqlType): boolean {
   return id === "TIMESTAMPTZ" || id === "TIMESTAMPTZ_NS";
 }
@@ -237,6 +241,7 @@ export function finiteRange(type: SqlType): Range {
 /** The integers that a value of an `exact` type can be. */
 export function rangeOfType(type: SqlType): Range {
   if (isInteger(type)) return bitsRange(INTEGER_BITS[type.id], !type.id.startsWith("U"));
+  if (isTimestamp(type)) return { min: -TIMESTAMP_INFINITY, max: TIMESTAMP_INFINITY };
   switch (type.id) {
     case "DECIMAL": {
       const max = 10n ** BigInt(type.precision) - 1n;
@@ -255,13 +260,6 @@ export function rangeOfType(type: SqlType): Range {
       return bitsRange(128, true);
     case "ENUM":
       return { min: 0n, max: BigInt(Math.max(0, type.labels.length - 1)) };
-    case "TIMESTAMP":
-    case "TIMESTAMP_S":
-    case "TIMESTAMP_MS":
-    case "TIMESTAMP_NS":
-    case "TIMESTAMPTZ":
-    case "TIMESTAMPTZ_NS":
-      return { min: -TIMESTAMP_INFINITY, max: TIMESTAMP_INFINITY };
     default:
       return { min: 0n, max: 0n };
   }

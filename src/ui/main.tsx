@@ -1,7 +1,7 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import "./theme.css";
-import { open, type Database } from "../client/index.ts";
+import { type Database, open } from "../client/index.ts";
 import { App } from "./App.tsx";
 import { followLinks } from "./share/links.ts";
 import { WorkbenchContext } from "./store/context.ts";

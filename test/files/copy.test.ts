@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { seeded } from "../seeded.ts";
 import { openOracle, openX128, scratchFolder, SWITCHES } from "../support.ts";
 
 const folder = scratchFolder();
@@ -44,7 +45,7 @@ const LEAVES = [
 ];
 
 function randomTable(seed, rows, leaves) {
-  const next = (below) => (seed = (seed * 48271) % 2147483647) % below;
+  const next = seeded(seed).below;
   const number = () => `((n % ${[3, 700, 1e9][next(3)]} + ${next(999)}) * ${next(1e9)} % 2147483647)`;
   const orNull = (value) => (next(4) ? `CASE WHEN ${number()} % 5 > 0 THEN ${value} END` : value);
   const value = (leaf, [shape, ...inner]) => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { seeded } from "../seeded.ts";
 import { openX128, scratchFolder } from "../support.ts";
 
 const SEED = Number(process.env.X128_FUZZ_SEED ?? 1);
@@ -24,9 +25,7 @@ const MARKS = Buffer.from('",;\n\r\\{}[]:0-e. \0\x01\x7f\x80\xff', "latin1");
 const NUMBERS = ["ffffff7f", "ffffffff", "00000080", "00000010", "00000000", "feffffff07", "ffffffffffffffff7f"];
 
 function mutator(seed) {
-  let state = seed * 7919;
-  const below = (bound) => (state = (state * 48271) % 2147483647) % bound;
-  const pick = (items) => items[below(items.length)];
+  const { below, pick } = seeded(seed * 7919);
   const number = () => Buffer.from(pick(NUMBERS), "hex");
   const piece = (bytes) => bytes.subarray(below(bytes.length + 1)).subarray(0, 1 + below(40));
   const overwritten = (bytes, at, patch) =>

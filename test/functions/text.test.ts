@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { seeded } from "../seeded.ts";
 import { expectSame, SWITCHES } from "../support.ts";
-import { openWithRows, seeded, sqlText } from "../text-table.ts";
+import { openWithRows, sqlText } from "../text-table.ts";
 
 const { below, pick } = seeded(5);
 const ALPHABETS = [

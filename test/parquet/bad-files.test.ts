@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { seeded } from "../seeded.ts";
 import { newReader, scanText } from "./scan.ts";
 import { failure, readAll } from "./checks.ts";
 import { randomTable, scratchFiles } from "./scratch.ts";
@@ -122,8 +123,7 @@ describe("a bad file", () => {
   ])("with random damage gives rows or a clear error, and leaves the heap whole (%s)", async (options) => {
     const { heap, files, open, idleBytes } = newReader({ limit: 2 ** 25 });
     const table = randomTable({ seed: 4, rows: 150, values: 20, nullPercent: 20 });
-    let state = 1;
-    const random = (limit) => (state = (state * 48271) % 2147483647) % limit;
+    const random = seeded(1).below;
     const outcomes = new Set();
     for (const columns of [
       "flag, few, word",

@@ -4,7 +4,7 @@ import { crc32 } from "../../src/formats/binary/compression/checksum.ts";
 import { expectSame, openX128, SWITCHES } from "../support.ts";
 import { oracle } from "./scan.ts";
 import { COLUMNS, scratchFiles } from "./scratch.ts";
-import { expectSameHoweverSkipped, seeded } from "./skipping.ts";
+import { expectSameHoweverSkipped, chooser } from "./skipping.ts";
 import { dataPage, littleEndian, parquetFile, TYPES } from "./writer.ts";
 
 const db = await openX128();
@@ -16,7 +16,7 @@ describe("random nested tables under random writer options", () => {
   const leaves = Object.entries(COLUMNS).flatMap(([name, value]) => (name === "double" ? [] : value));
 
   test.each(Array.from({ length: rounds }, (_, seed) => seed))("seed %i", async (seed) => {
-    const { random, pick } = seeded(seed);
+    const { random, pick } = chooser(seed);
     const variety = pick(5, 1000, 2 ** 40);
     // Each draws on the integer `source`.
     const value = (source, depth) => {

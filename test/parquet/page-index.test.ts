@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { openX128 } from "../support.ts";
 import { oracle } from "./scan.ts";
 import { scratchFiles } from "./scratch.ts";
-import { expectSameHoweverSkipped, scanOf, seeded } from "./skipping.ts";
+import { expectSameHoweverSkipped, scanOf, chooser } from "./skipping.ts";
 import {
   byteArrays,
   codesPage,
@@ -131,7 +131,7 @@ test.each([
 
 describe("random files with page indexes", () => {
   test.each(counting(Number(process.env.X128_FUZZ_ROUNDS ?? 6)))("seed %i", async (seed) => {
-    const { random, pick } = seeded(seed);
+    const { random, pick } = chooser(seed);
     const rows = pick(700, 20_000, 20_000);
     const VALUES = {
       int: (level) => level - 500,

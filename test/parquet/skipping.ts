@@ -1,11 +1,11 @@
 import { expect } from "vitest";
+import { seeded } from "../seeded.ts";
 import { expectSame } from "../support.ts";
 import { oracle } from "./scan.ts";
 
-export function seeded(seed) {
-  let state = 7919 * (seed + 1);
-  const random = (limit) => (state = (state * 48271) % 2147483647) % limit;
-  return { random, pick: (...choices) => choices[random(choices.length)] };
+export function chooser(seed) {
+  const { below, pick } = seeded(7919 * (seed + 1));
+  return { random: below, pick: (...choices) => pick(choices) };
 }
 
 /** What the first scan of a Parquet file skipped and read, by default without the cache. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { seeded } from "../seeded.ts";
 import { expectSame, openOracle, openX128, SWITCHES } from "../support.ts";
 import { expectScript } from "../scripts.ts";
 
@@ -142,9 +143,7 @@ test("a load keeps the bounds of every width, across batches that are all NULL",
 });
 
 test("random changes to a table of many morsels leave DuckDB's rows", async () => {
-  let state = 128;
-  const random = (below) => (state = (state * 48271) % 2147483647) % below;
-  const pick = (choices) => choices[random(choices.length)];
+  const { below: random, pick } = seeded(128);
   // Values outgrow their columns' widths and dictionaries, and NULLs come to columns that had none.
   const values = (n) => ({
     i: pick([`${n} % 100`, `-${n} * 1000`, `${n} * 100000000000`, `nullif(${n} % 3, 0)`]),

@@ -70,7 +70,7 @@ function bindOutput(item: Item, clause: Clause, lift = (expr: Expr): Expr => exp
   return { table: named?.table, column, expr: lifted };
 }
 
-function kept(entry: ScopeEntry): Output {
+function passThrough(entry: ScopeEntry): Output {
   return { ...entry, ...passOn(entry.column) };
 }
 
@@ -81,7 +81,7 @@ function projection(input: Plan, outputs: readonly Output[], span: Span): Source
 }
 
 function bindProject({ items, only, span }: FlowOf<"project">, input: Plan, clause: Clause): Source {
-  const outputs = only ? [] : clause.scope.expand().map(kept);
+  const outputs = only ? [] : clause.scope.expand().map(passThrough);
   const places = indexByName([...outputs.keys()], (i) => outputs[i]!.column.name);
   for (const item of items) {
     const output = bindOutput(item, clause);
@@ -122,28 +122,28 @@ function bindJoin(
   right: Source,
   clause: Clause,
 ): Source {
-  const ours = clause.scope.entries;
-  const scope = new Scope([...ours, ...right.scope.entries]);
+  const leftEntries = clause.scope.entries;
+  const scope = new Scope([...leftEntries, ...right.scope.entries]);
   const bound = condition && bindCondition(condition, { ...clause, scope });
   const plan: Plan = { kind: "join", type, left, right: right.plan, keys: [], condition: bound, span };
   if (!columns) return { plan, scope };
 
   // In the list, a name that both sides have means the second one's column.
-  const yielding = ours.map((entry): ScopeEntry =>
+  const shadowed = leftEntries.map((entry): ScopeEntry =>
     right.scope.matches({ parts: [entry.column.name] }).length > 0 ? { ...entry, visibility: "qualified" } : entry,
   );
-  const inList: Clause = { ...clause, scope: new Scope([...yielding, ...right.scope.entries]) };
-  const isOurs = new Set(ours.map(({ column }) => `${column.id} ${column.name}`));
+  const inList: Clause = { ...clause, scope: new Scope([...shadowed, ...right.scope.entries]) };
+  const leftKeys = new Set(leftEntries.map(({ column }) => `${column.id} ${column.name}`));
   const fetched = columns
     .map((item) => bindOutput(item, inList))
-    .filter(({ column }) => !isOurs.has(`${column.id} ${column.name}`));
-  return projection(plan, [...clause.scope.expand().map(kept), ...fetched], span);
+    .filter(({ column }) => !leftKeys.has(`${column.id} ${column.name}`));
+  return projection(plan, [...clause.scope.expand().map(passThrough), ...fetched], span);
 }
 
 function bindSort({ keys, span }: FlowOf<"order">, input: Plan, clause: Clause): Plan {
   if (keys.length === 0) return input;
   const { settings } = clause.environment.context;
-  const columns = clause.scope.expand().map(kept);
+  const columns = clause.scope.expand().map(passThrough);
   // A sort's keys are columns of its input.
   const sortKeys = keys.map(({ expression, descending, nullsFirst = nullsComeFirst(settings, descending) }) => {
     const output = bindOutput({ expression, alias: undefined, position: Infinity }, clause);

@@ -27,11 +27,11 @@ import { parseAlgebra } from "./parser.ts";
 import { inexpressible, type NameOf, writeAggregate, writeExpr, writeLiteral } from "./print-expression.ts";
 
 const LINE_WIDTH = 100;
-const MOST_NODES_COPIED = 500;
+const MAX_NODES_COPIED = 500;
 const AGGREGATE_OPERATORS = { direct: "DirectAggr", hash: "HashAggr", ordered: "OrdAggr" } as const;
 
 /** An operator's text, and the names of the columns that it gives. */
-interface Written {
+interface PrintedFlow {
   readonly lines: readonly string[];
   readonly names: readonly string[];
 }
@@ -39,7 +39,7 @@ interface Written {
 /** Text that gives the query's rows, names and types under the same settings, or why there is none. */
 export function describeAsAlgebra(query: Query, settings: Settings): Pick<Report, "algebra" | "algebraUnavailable"> {
   try {
-    const algebra = new Writer(query, settings).result().lines.join("\n");
+    const algebra = new FlowPrinter(query, settings).result().lines.join("\n");
     // A plan can be longer or deeper than the text that it came from, and so pass a limit.
     parseAlgebra(algebra);
     return { algebra };
@@ -51,7 +51,7 @@ export function describeAsAlgebra(query: Query, settings: Settings): Pick<Report
 }
 
 /** No two columns that can meet share a name, so no name needs qualifying, and a column that Project keeps does no harm. */
-class Writer {
+class FlowPrinter {
   private readonly query: Query;
   private readonly settings: Settings;
   private readonly finalNames: ReadonlyMap<ColumnId, string>;
@@ -67,7 +67,7 @@ class Writer {
     this.finalNames = new Map(query.columns.map(({ id, name }) => [id, name]));
   }
 
-  result(): Written {
+  result(): PrintedFlow {
     const { plan, columns } = this.query;
     const flow = this.flow(plan);
     const names = columns.map(({ name }) => name);
@@ -79,7 +79,7 @@ class Writer {
     return operator("Project", [flow], [items, "ONLY"], names);
   }
 
-  private flow(plan: Plan): Written {
+  private flow(plan: Plan): PrintedFlow {
     switch (plan.kind) {
       case "scan":
         return this.select(this.scan(plan), plan.filter);
@@ -126,12 +126,12 @@ class Writer {
   /** The algebra keeps no rows, so each reader computes them again. */
   private withCopies({ table, definition, input }: WithPlan): Plan {
     this.copiedNodes += nodesOf(definition).length * readersOf(table, input).length;
-    if (this.copiedNodes > MOST_NODES_COPIED || !isRepeatable(definition))
+    if (this.copiedNodes > MAX_NODES_COPIED || !isRepeatable(definition))
       throw inexpressible("The X100 algebra has no operator for rows that are computed once and read again.");
     return mapReaders(table, input, (reader) => copyFor(reader, definition));
   }
 
-  private scan({ relation, origin, columns }: ScanPlan): Written {
+  private scan({ relation, origin, columns }: ScanPlan): PrintedFlow {
     if (origin.remote) throw inexpressible("The X100 algebra has no operator for what runs on Trino.");
     if (columns.some(({ position }) => position === origin.rowIdAt))
       throw inexpressible("The X100 algebra has no rowid.");
@@ -145,7 +145,7 @@ class Writer {
     return operator("Scan", [], [`Table(${writeOrigin(origin)})`, items], names);
   }
 
-  private values({ columns, rows }: ValuesPlan): Written {
+  private values({ columns, rows }: ValuesPlan): PrintedFlow {
     if (rows.length > 1) throw inexpressible("The X100 algebra has no operator for VALUES with several rows.");
     const source = operator("Scan", [], [`Table(range(${rows.length}))`, []], []);
     return this.project(
@@ -157,11 +157,11 @@ class Writer {
     );
   }
 
-  private select(input: Written, predicate: Expr | undefined): Written {
+  private select(input: PrintedFlow, predicate: Expr | undefined): PrintedFlow {
     return predicate ? operator("Select", [input], [this.condition(this.terms(predicate))], input.names) : input;
   }
 
-  private project(input: Written, bindings: readonly Binding[]): Written {
+  private project(input: PrintedFlow, bindings: readonly Binding[]): PrintedFlow {
     const [items, names]: [string[], string[]] = [[], [...input.names]];
     for (const { column, expr } of bindings) {
       if (expr.kind === "column") this.names.set(column.id, this.nameOf(expr));
@@ -173,7 +173,7 @@ class Writer {
     return items.length > 0 ? operator("Project", [input], [items], names) : input;
   }
 
-  private aggregate({ input, groups, calls, method }: AggregatePlan): Written {
+  private aggregate({ input, groups, calls, method }: AggregatePlan): PrintedFlow {
     const flow = this.flow(input);
     const passedOn = new Set<string>();
     const keys = groups.map(({ column, expr }) => {
@@ -190,7 +190,7 @@ class Writer {
     return operator(method ? AGGREGATE_OPERATORS[method] : "Aggr", [flow], [keys, aggregates], names);
   }
 
-  private join({ type, left, right, keys, condition }: JoinPlan): Written {
+  private join({ type, left, right, keys, condition }: JoinPlan): PrintedFlow {
     if (type !== "inner" && type !== "left") throw inexpressible(`The X100 algebra has no ${type} join.`);
     if (keys.some((key) => key.nullsEqual))
       throw inexpressible("The X100 algebra has no join in which NULL matches NULL.");
@@ -206,7 +206,7 @@ class Writer {
       : operator("CartProd", inputs, [], names);
   }
 
-  private order(input: Plan, keys: readonly SortKey[], limit: number, offset: number): Written {
+  private order(input: Plan, keys: readonly SortKey[], limit: number, offset: number): PrintedFlow {
     const flow = this.flow(input);
     const items = keys.map(({ expr, descending, nullsFirst }) => {
       const nulls = nullsFirst ? " NULLS FIRST" : nullsComeFirst(this.settings, descending) ? " NULLS LAST" : "";
@@ -273,10 +273,10 @@ function linesOf(argument: Argument): string[] {
 /** Lines are indented one by one, which leaves alone a line break inside a string. */
 function operator(
   name: string,
-  inputs: readonly Written[],
+  inputs: readonly PrintedFlow[],
   rest: readonly Argument[],
   names: readonly string[],
-): Written {
+): PrintedFlow {
   const parts = [...inputs.map(({ lines }) => lines), ...rest.map(linesOf)];
   const oneLine = inputs.length === 0 && `${name}(${parts.join(", ")})`;
   if (oneLine && oneLine.length <= LINE_WIDTH) return { lines: [oneLine], names };

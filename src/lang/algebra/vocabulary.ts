@@ -2,7 +2,7 @@ import type { Reference, ReferenceEntry } from "../../types/api/editing.ts";
 import { SQL_VOCABULARY } from "../sql/vocabulary.ts";
 import { isName, keyOf, type Lexeme, unclosed, type WordVocabulary } from "../vocabulary.ts";
 import { type AlgebraDefinition, CONSTRUCTORS, FORMS, OPERATORS } from "./definitions.ts";
-import { KEYWORDS, tokeniseAlgebra, spellName } from "./lexer.ts";
+import { KEYWORDS, spellName, tokeniseAlgebra } from "./lexer.ts";
 
 /** The table that the operators' examples read. */
 const EXAMPLE_TABLE = "t = Project(Table(range(5)), [k = %(range, 2), x = range], ONLY);";

@@ -1,4 +1,4 @@
-import { MIRRORED, comparisonWithLiteral, isComparison } from "../../expr/comparison.ts";
+import { comparisonWithLiteral, isComparison, MIRRORED } from "../../expr/comparison.ts";
 import { type ColumnId, type ColumnRef, type Expr, exprKey, mapArgs } from "../../expr/expr.ts";
 import { compareValues } from "../../expr/skipping.ts";
 import { representationOf, sameType } from "../../types/sql-type.ts";

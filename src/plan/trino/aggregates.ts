@@ -3,9 +3,9 @@ import { decimal, isFloat, isInteger, MAX_DECIMAL_PRECISION } from "../../types/
 import type { AggregateCall } from "../plan.ts";
 import { isCallOf } from "../predicates.ts";
 import { type FrameBound, isAggregateCall, type WindowCall, type WindowPlan } from "../window.ts";
-import { type SqlColumns, printExpr, printKey, printOrder } from "./expressions.ts";
+import { printExpr, printKey, printOrder, type SqlColumns } from "./expressions.ts";
 import { exactToDouble } from "./functions.ts";
-import { requirePortable, printCast, printType } from "./text.ts";
+import { printCast, printType, requirePortable } from "./text.ts";
 
 const VARIANCES = ["stddev_samp", "stddev_pop", "var_samp", "var_pop"];
 const RANKS = ["row_number", "rank", "dense_rank"];

@@ -5,7 +5,7 @@ import { type Call, type ColumnId, type Expr, literal } from "../../expr/expr.ts
 import { isFloat, type SqlType } from "../../types/sql-type.ts";
 import type { SortKey } from "../plan.ts";
 import { FUNCTIONS } from "./functions.ts";
-import { bounded, requirePortable, printCast, printLiteral, printType } from "./text.ts";
+import { bounded, printCast, printLiteral, printType, requirePortable } from "./text.ts";
 
 /** A column of a SELECT. */
 export interface SqlColumn {

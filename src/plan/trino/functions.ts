@@ -13,7 +13,7 @@ import {
 } from "../../types/sql-type.ts";
 import { datePartNamed } from "../../types/time/date-parts.ts";
 import type { IntervalValue, SqlValue } from "../../types/value.ts";
-import { requirePortable, printCast } from "./text.ts";
+import { printCast, requirePortable } from "./text.ts";
 
 type CallPrinter = (call: Call, ...args: string[]) => string;
 

@@ -18,13 +18,13 @@ import {
 import { outputIds, termsOf, usesOnly } from "../rewrite.ts";
 import { dependsOnOrder, printAggregate, printWindowCall } from "./aggregates.ts";
 import {
-  type SqlColumn,
-  type SqlColumns,
   printExpr,
   printKey,
   printMatch,
   printOrder,
   printTerms,
+  type SqlColumn,
+  type SqlColumns,
 } from "./expressions.ts";
 import { TrinoRows } from "./rows.ts";
 import { namesOf, nested, parenthesised, type Select, writeSelect } from "./select.ts";

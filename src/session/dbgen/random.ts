@@ -3,7 +3,7 @@ import { GRAMMAR } from "./words.ts";
 /** A comment is a slice of one long text. Its start is found in two steps, as `substr` counts characters from the front. */
 const PASSAGES = 1024;
 const PASSAGE_STEP = 64;
-const LONGEST_COMMENT = 198;
+const MAX_COMMENT_LENGTH = 198;
 
 const ADDRESS_LETTERS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ, ";
 const ADDRESS_STARTS = 512;
@@ -37,7 +37,7 @@ export function wordAt(words: readonly string[], index: string): string {
 }
 
 /** Writes SQL for the random values of a row. Each is a function of the row's key alone, so any worker can make any row. */
-export class Dice {
+export class RandomSql {
   private readonly key: string;
   private stream: number;
 
@@ -101,7 +101,7 @@ export class Dice {
 }
 
 function writePassages(): string {
-  const length = PASSAGE_STEP + LONGEST_COMMENT;
+  const length = PASSAGE_STEP + MAX_COMMENT_LENGTH;
   const prose = textOf(PASSAGES * PASSAGE_STEP + length, (random) => expand("<sentence><terminator> ", random));
   const starts = Array.from({ length: PASSAGES }, (_, i) => i * PASSAGE_STEP);
   return `[${starts.map((start) => `'${prose.slice(start, start + length)}'`).join(", ")}]`;

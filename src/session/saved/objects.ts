@@ -6,9 +6,9 @@ import { rowsIn } from "../../storage/scan/morsel.ts";
 import { urlsWithoutSecrets, withoutSecrets } from "../../types/secrets.ts";
 import type { Entry, TableEntry } from "../catalog.ts";
 import { fieldsOf } from "../define/table-definition.ts";
-import { withStamp, stampOf } from "../stamps.ts";
+import { stampOf, withStamp } from "../stamps.ts";
 import type { SavedObject, SavedTable } from "./manifest.ts";
-import { recordPieces, type Piece } from "./pieces.ts";
+import { type Piece, recordPieces } from "./pieces.ts";
 import { filesOf } from "./table-files.ts";
 import { UnloadedTable } from "./unloaded.ts";
 

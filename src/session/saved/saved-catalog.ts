@@ -3,7 +3,7 @@ import { type Catalog, type Entry, MAIN, newOid, TEMP } from "../catalog.ts";
 import type { Run } from "../run/run.ts";
 import type { Manifest, SavedObject } from "./manifest.ts";
 import { entryOf, savedDefinition, savedTable } from "./objects.ts";
-import { recordPieces, type Piece } from "./pieces.ts";
+import { type Piece, recordPieces } from "./pieces.ts";
 import { writeRows } from "./table-files.ts";
 
 /** An entry, and how the manifest has it. */

@@ -10,7 +10,7 @@ import type { Catalog } from "../catalog.ts";
 import type { Run } from "../run/run.ts";
 import type { Session } from "../session.ts";
 import { withSettings } from "../settings.ts";
-import { withStamp, stampOf } from "../stamps.ts";
+import { stampOf, withStamp } from "../stamps.ts";
 import {
   damaged,
   EMPTY,

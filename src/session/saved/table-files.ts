@@ -15,12 +15,12 @@ import { Export } from "../statements/copy.ts";
 import { newFileName } from "./manifest.ts";
 import {
   coalesce,
-  recordPieces,
   type Piece,
   piecesOf,
+  recordPieces,
+  type RowRange,
   splitAtRanges,
   type StoredFile,
-  type RowRange,
 } from "./pieces.ts";
 import { restored } from "./restore-type.ts";
 

@@ -6,7 +6,7 @@ import type { FormatOptions, Request } from "../../types/api/request.ts";
 import type { Excerpt, Progress, TextResult, Timings } from "../../types/api/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import type { Encoded } from "../encode.ts";
-import { explainLast, executeAndKeep, queryArrow, streamArrow, streamBytes } from "../requests.ts";
+import { executeAndKeep, explainLast, queryArrow, streamArrow, streamBytes } from "../requests.ts";
 import { Run } from "../run/run.ts";
 import type { Session } from "../session.ts";
 import { KeptResult } from "../kept-result.ts";

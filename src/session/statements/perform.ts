@@ -25,7 +25,7 @@ import { comment, drop } from "../define/entries.ts";
 import { type Command, commandOf } from "../languages.ts";
 import { checkSurplus } from "../run/prepared.ts";
 import type { Run } from "../run/run.ts";
-import { withStamp, stampOf } from "../stamps.ts";
+import { stampOf, withStamp } from "../stamps.ts";
 import { SYSTEM_FUNCTIONS } from "../system/functions.ts";
 import { copyTo } from "./copy.ts";
 import { insertOf } from "./copy-from.ts";

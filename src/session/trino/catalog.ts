@@ -13,7 +13,7 @@ import { invalidQuery, QueryError, type Span, unsupported } from "../../types/di
 import { didYouMean } from "../../types/names/nearest-name.ts";
 import { quoteText } from "../../types/names/quotes.ts";
 import type { Field } from "../../types/sql-type.ts";
-import { type Requester, type AttachedTable, type Attachment, UnreadRelation } from "../attachment.ts";
+import { type AttachedTable, type Attachment, type Requester, UnreadRelation } from "../attachment.ts";
 import { getOrCreateLru } from "../../types/collections.ts";
 import { changeRelation, isQuery, queryRelation } from "./pass-through.ts";
 import { describeTable, type Estimates, estimatesOf, fieldsOf, rowsOfTable, type TableColumns } from "./table.ts";

@@ -1,7 +1,15 @@
 import { civilOfDays, MICROS_PER_SECOND, splitDays } from "../time/calendar.ts";
 import { formatNested } from "./format-nested.ts";
 import { isNested } from "../nested-type.ts";
-import { DATE_INFINITY, isZoned, type SqlType, TICKS_PER_DAY, TIMESTAMP_INFINITY, UNSIGNED_BIAS } from "../sql-type.ts";
+import {
+  DATE_INFINITY,
+  isTimestamp,
+  isZoned,
+  type SqlType,
+  TICKS_PER_DAY,
+  TIMESTAMP_INFINITY,
+  UNSIGNED_BIAS,
+} from "../sql-type.ts";
 import type { IntervalValue, NestedValue, SqlValue } from "../value.ts";
 import { unpackTime } from "../time/time-with-offset.ts";
 import { zoneOfType } from "../time/time-zone.ts";
@@ -9,6 +17,8 @@ import { zoneOfType } from "../time/time-zone.ts";
 /** A value that is not NULL, as `CAST(value AS VARCHAR)` writes it. */
 export function formatValue(value: SqlValue, type: SqlType): string {
   if (isNested(type)) return formatNested(value as NestedValue, type, formatValue);
+  if (isTimestamp(type))
+    return formatInfinity(value as bigint, TIMESTAMP_INFINITY) ?? formatTimestamp(value as bigint, type);
   switch (type.id) {
     case "DECIMAL":
       return formatDecimal(value as bigint, type.precision, type.scale);
@@ -31,13 +41,6 @@ export function formatValue(value: SqlValue, type: SqlType): string {
       return formatUuid(value as bigint);
     case "ENUM":
       return type.labels[Number(value)]!;
-    case "TIMESTAMP":
-    case "TIMESTAMP_S":
-    case "TIMESTAMP_MS":
-    case "TIMESTAMP_NS":
-    case "TIMESTAMPTZ":
-    case "TIMESTAMPTZ_NS":
-      return formatInfinity(value as bigint, TIMESTAMP_INFINITY) ?? formatTimestamp(value as bigint, type);
     case "INTERVAL":
       return formatInterval(value as IntervalValue);
     case "BLOB":

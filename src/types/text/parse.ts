@@ -3,6 +3,7 @@ import { isNested } from "../nested-type.ts";
 import {
   bitsRange,
   isJson,
+  isTimestamp,
   MAX_DECIMAL_PRECISION,
   rangeOfType,
   type SqlType,
@@ -25,6 +26,7 @@ export function tryParseValue(text: string, type: SqlType): SqlValue | undefined
   if (type.id === "ENUM") return type.labels.includes(text) ? BigInt(type.labels.indexOf(text)) : undefined;
   const trimmed = trimSpace(text);
   if (!text.endsWith(trimmed) && refusesLastSpace(trimmed, type)) return undefined;
+  if (isTimestamp(type)) return parseTimestamp(trimmed, type);
   switch (type.id) {
     case "FLOAT":
     case "DOUBLE": {
@@ -38,13 +40,6 @@ export function tryParseValue(text: string, type: SqlType): SqlValue | undefined
       return parseTime(trimmed, type);
     case "TIMETZ":
       return parseTimeWithOffset(trimmed, type);
-    case "TIMESTAMP":
-    case "TIMESTAMP_S":
-    case "TIMESTAMP_MS":
-    case "TIMESTAMP_NS":
-    case "TIMESTAMPTZ":
-    case "TIMESTAMPTZ_NS":
-      return parseTimestamp(trimmed, type);
     case "INTERVAL":
       return parseInterval(trimmed);
     default:

@@ -7,7 +7,7 @@ import { useTask } from "../store/use-task.ts";
 import { Notice } from "../widgets/Notice.tsx";
 import { Picker } from "../widgets/Picker.tsx";
 import { Segmented } from "../widgets/Segmented.tsx";
-import { CodePane, type CodeLine } from "./CodePane.tsx";
+import { type CodeLine, CodePane } from "./CodePane.tsx";
 import { Comparison } from "./Comparison.tsx";
 import { HelpLine } from "./HelpLine.tsx";
 import { type Change, changesFrom, compare, type Compared, describeChange } from "./compare-settings.ts";

@@ -7,7 +7,7 @@ import { isNestedColumn } from "../column-types.ts";
 import type { ResultView } from "../store/results/result-view.ts";
 import { LOADED_LENGTH, valueAt } from "../store/results/row-window.ts";
 import { type Cell, fitColumns, headerWidth, MAX_WIDTH, MIN_WIDTH, textWidth } from "./geometry.ts";
-import { type Area, areaOf, singleCell, type Selection, sizeOf } from "./selection.ts";
+import { type Area, areaOf, type Selection, singleCell, sizeOf } from "./selection.ts";
 import { MAX_CHARACTERS, tsvOf } from "./tsv.ts";
 
 export interface ViewedCell extends Cell {

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Filter, takesValue, FILTER_OPERATORS } from "../store/results/arrangement.ts";
+import { type Filter, FILTER_OPERATORS, takesValue } from "../store/results/arrangement.ts";
 import type { ResultView, ViewState } from "../store/results/result-view.ts";
 import { IconButton } from "../widgets/IconButton.tsx";
 import { Picker } from "../widgets/Picker.tsx";

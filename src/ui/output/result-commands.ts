@@ -1,7 +1,7 @@
 import { ArrowUpDown, ChartColumn, Copy, Download, Eye, ListFilter, Table, X } from "lucide-react";
 import type { Command } from "../commands/registry.ts";
 import { gridOf } from "../grid/grid-state.ts";
-import { UNARRANGED, isUnarranged } from "../store/results/arrangement.ts";
+import { isUnarranged, UNARRANGED } from "../store/results/arrangement.ts";
 import type { ResultView } from "../store/results/result-view.ts";
 import type { Workbench } from "../store/workbench.ts";
 import { EXPORT_FORMATS, exportRows, saveFile } from "./export.ts";

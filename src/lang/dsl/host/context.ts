@@ -29,7 +29,7 @@ export function arenaOf(owner: object): Arena {
 }
 
 /** The state of one execution at a time. */
-export class Workspace {
+export class ExecutionState {
   readonly heap = threadHeap();
   readonly context: ExecContext;
   readonly frame: Address;
@@ -64,9 +64,9 @@ export class Workspace {
   }
 }
 
-export const WORKSPACE = Symbol("workspace");
+export const EXECUTION_STATE = Symbol("execution state");
 
 /** An arena for strings and lists, which is emptied after each execution and keeps its size. It belongs to one thread. */
 export class ExecContext {
-  readonly [WORKSPACE] = new Workspace(this);
+  readonly [EXECUTION_STATE] = new ExecutionState(this);
 }

@@ -5,8 +5,8 @@ import { signatureOf } from "../definition.ts";
 import type { FunctionRegistry } from "../registry.ts";
 import { itemOf, type NumberType } from "../types.ts";
 import type { Code } from "./code.ts";
-import { arenaOf, ExecContext, threadHeap, WORKSPACE, type Workspace } from "./context.ts";
-import { decoder, encoder, type Machine, numberDecoder, numberEncoder, propertyKey } from "./marshal.ts";
+import { arenaOf, ExecContext, EXECUTION_STATE, type ExecutionState, threadHeap } from "./context.ts";
+import { decoder, encoder, numberDecoder, numberEncoder, propertyKey, type WasmValue } from "./marshal.ts";
 import type { HostImport } from "./stage.ts";
 
 export interface ExecuteOptions {
@@ -20,10 +20,10 @@ export type Execute = (input: unknown, options: ExecuteOptions | undefined) => u
 
 type Fields = Readonly<Record<string, unknown>>;
 /** Wasm ignores the arguments that it does not declare. */
-type Run = (...args: (number | bigint | undefined)[]) => Machine;
+type Run = (...args: (number | bigint | undefined)[]) => WasmValue;
 
 /** The execution in progress. A host function may start another. */
-let current: Workspace | undefined;
+let current: ExecutionState | undefined;
 /** For executions that are given none: one for each level of nesting. */
 const defaultContexts: ExecContext[] = [];
 let nesting = 0;
@@ -40,13 +40,13 @@ function hostImport({ name, params, returns }: HostImport, registry: FunctionReg
   const readers = params.map((type) => {
     const [decode, at] = [decoder(type), position];
     position += itemOf(type) ? 2 : 1;
-    return (workspace: Workspace, machine: Parameters<Run>) =>
-      decode(workspace, machine[at]!, machine[at + 1] as number);
+    return (state: ExecutionState, wasmValues: Parameters<Run>) =>
+      decode(state, wasmValues[at]!, wasmValues[at + 1] as number);
   });
   if (fn.takesContext) readers.push(({ context }) => context);
-  return (...machine) => {
-    const workspace = current!;
-    return encode(host(...readers.map((read) => read(workspace, machine))), workspace);
+  return (...wasmValues) => {
+    const state = current!;
+    return encode(host(...readers.map((read) => read(state, wasmValues))), state);
   };
 }
 
@@ -70,7 +70,7 @@ function linkScalar({ inputs, type }: Code, run: Run): Execute {
     return (input: unknown) => encode((input as Fields | undefined)?.[key]);
   });
   const [first, second, third, fourth] = readers;
-  const call = (input: unknown): Machine =>
+  const call = (input: unknown): WasmValue =>
     readers.length > 4
       ? run(...readers.map((read) => read(input)))
       : run(first?.(input), second?.(input), third?.(input), fourth?.(input));
@@ -87,29 +87,29 @@ function linkGeneral({ inputs, type, linkage }: Code, run: Run): Execute {
   heap.write(constants, linkage.constants);
 
   return (input, options) => {
-    const workspace = (options?.context ?? (defaultContexts[nesting] ??= new ExecContext()))[WORKSPACE];
-    workspace.begin(input, options?.output, constants);
+    const state = (options?.context ?? (defaultContexts[nesting] ??= new ExecContext()))[EXECUTION_STATE];
+    state.begin(input, options?.output, constants);
     const outer = current;
-    current = workspace;
+    current = state;
     nesting++;
     try {
       const args: (number | bigint)[] = [];
       for (let i = 0; i < inputs.length; i++) {
-        const machine = encoders[i]!((input as Fields | undefined)?.[keys[i]!], workspace);
-        if (typeof machine === "object") args.push(machine[0], machine[1]);
-        else args.push(machine);
+        const encoded = encoders[i]!((input as Fields | undefined)?.[keys[i]!], state);
+        if (typeof encoded === "object") args.push(encoded[0], encoded[1]);
+        else args.push(encoded);
       }
-      args.push(workspace.frame);
+      args.push(state.frame);
       const result = run(...args);
-      if (workspace.failures.size > 0) {
-        const failures = [...workspace.failures];
+      if (state.failures.size > 0) {
+        const failures = [...state.failures];
         throw new QueryError({ ...failures[0]!, message: failures.map(({ message }) => message).join("\n") });
       }
-      return typeof result === "object" ? decode(workspace, result[0], result[1]) : decode(workspace, result);
+      return typeof result === "object" ? decode(state, result[0], result[1]) : decode(state, result);
     } finally {
       nesting--;
       current = outer;
-      workspace.end();
+      state.end();
     }
   };
 }

@@ -2,14 +2,14 @@ import { invalidInput, QueryError } from "../../../types/diagnostic.ts";
 import { MAX_LENGTH } from "../limits.ts";
 import { itemBytes } from "../slice.ts";
 import { ARRAYS, isBig, isNumber, itemOf, type NumberArray, type NumberType, type Type } from "../types.ts";
-import type { Workspace } from "./context.ts";
+import type { ExecutionState } from "./context.ts";
 
 /** A JavaScript value as Wasm passes it: a number or `ptr` as one machine value, a string or list as two. */
-export type Machine = number | bigint | readonly [address: number, length: number];
+export type WasmValue = number | bigint | readonly [address: number, length: number];
 
-export type Encoder = (value: unknown, workspace: Workspace) => Machine;
+export type Encoder = (value: unknown, state: ExecutionState) => WasmValue;
 /** `length` follows an address. */
-export type Decoder = (workspace: Workspace, value: number | bigint, length?: number) => unknown;
+export type Decoder = (state: ExecutionState, value: number | bigint, length?: number) => unknown;
 
 const utf8 = new TextEncoder();
 const text = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -55,26 +55,26 @@ export function encoder(type: Type, what: string): Encoder {
   if (type === "ptr") return (value, { objects }) => objects.push(value) - 1;
   if (type === "void") return () => 0;
   if (type === "string") {
-    return (value, workspace) => {
+    return (value, state) => {
       if (typeof value !== "string") throw wrongValue(what, "a string", value);
       // A UTF-16 unit takes at most three bytes.
       const room = 3 * checkedLength(what, value.length);
-      const address = workspace.take(room);
-      const { written } = utf8.encodeInto(value, workspace.heap.bytes.subarray(address, address + room));
+      const address = state.take(room);
+      const { written } = utf8.encodeInto(value, state.heap.bytes.subarray(address, address + room));
       return [address, checkedLength(what, written)];
     };
   }
   const item = itemOf(type)!;
   const Typed = item === "string" ? undefined : ARRAYS[item];
   const encodeItem = encoder(item, `${what}'s item`);
-  return (value, workspace) => {
+  return (value, state) => {
     if (!Array.isArray(value) && !(Typed && value instanceof Typed))
       throw wrongValue(what, `an Array${Typed ? ` or ${Typed.name}` : ""} (${type})`, value);
     const length = checkedLength(what, value.length);
-    const items = Array.isArray(value) ? Array.from(value, (entry) => encodeItem(entry, workspace)) : value;
-    const address = workspace.take(length * itemBytes(item));
-    const { buffer } = workspace.heap.bytes;
-    if (item === "string") copyInto(viewOf(buffer, "u32", address, 2 * length), (items as Machine[]).flat());
+    const items = Array.isArray(value) ? Array.from(value, (entry) => encodeItem(entry, state)) : value;
+    const address = state.take(length * itemBytes(item));
+    const { buffer } = state.heap.bytes;
+    if (item === "string") copyInto(viewOf(buffer, "u32", address, 2 * length), (items as WasmValue[]).flat());
     else copyInto(viewOf(buffer, item, address, length), items);
     return [address, length];
   };

@@ -72,17 +72,17 @@ export class LibraryRuntime implements Runtime {
   callFunction(fn: Overload, args: readonly Stored[]): Stored | undefined {
     if (!this.imports.has(fn)) {
       const { name, params, returns } = fn;
-      const namesakes = [...this.imports.keys()].filter((other) => other.name === name).length;
-      const importName = `host.${name}${namesakes ? `.${namesakes}` : ""}`;
+      const overloads = [...this.imports.keys()].filter((other) => other.name === name).length;
+      const importName = `host.${name}${overloads ? `.${overloads}` : ""}`;
       const call = declareImport(importName, params.flatMap(elementsOf), elementsOf(returns));
       this.imports.set(fn, { entry: { name, params, returns, importName }, call });
     }
-    return received(fn.returns, this.imports.get(fn)!.call(this.b, ...args.flatMap(partsOf)));
+    return fromHost(fn.returns, this.imports.get(fn)!.call(this.b, ...args.flatMap(partsOf)));
   }
 }
 
 /** JavaScript may pass any 32 bits for a narrower integer. */
-function received(type: Type, parts: readonly Value[]): Stored {
+function fromHost(type: Type, parts: readonly Value[]): Stored {
   return fromParts(
     type,
     parts.map((part) => part.wrapped()),
@@ -94,7 +94,7 @@ export function stageProgram(program: TypedProgram): { fn: IrFunction; linkage: 
   const runtime = new LibraryRuntime();
   const { b } = runtime;
   const inputs = program.inputs.map(({ type }) =>
-    received(
+    fromHost(
       type,
       elementsOf(type).map((element) => b.param(element)),
     ),

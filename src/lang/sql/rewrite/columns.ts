@@ -6,7 +6,7 @@ import { bindConstantIn } from "../bind/binder.ts";
 import type { Clause } from "../bind/expressions/expression.ts";
 import { located } from "../bind/expressions/operand.ts";
 import { sameName } from "../bind/scope.ts";
-import { starColumns, type StarColumn } from "../bind/star.ts";
+import { type StarColumn, starColumns } from "../bind/star.ts";
 import { call, operator, star, text } from "../nodes.ts";
 import { findExpressions, mapExpressions, syntaxKey } from "../syntax.ts";
 

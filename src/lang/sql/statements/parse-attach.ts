@@ -2,7 +2,7 @@ import { type Span, unsupported } from "../../../types/diagnostic.ts";
 import type { Expression, Identifier } from "../ast.ts";
 import type { Cursor } from "../parse/cursor.ts";
 import { parsePrimary } from "../parse/primary.ts";
-import { parseIfTaken } from "./parse-create.ts";
+import { parseIfExistsPolicy } from "./parse-create.ts";
 import { type KeyOption, parseKeyOptions } from "./parse-secret.ts";
 
 export interface AttachStatement {
@@ -23,7 +23,7 @@ export interface DetachStatement {
 
 export function parseAttach(cursor: Cursor, start: Span): AttachStatement {
   const replaces = cursor.accept("or", "replace");
-  const onConflict = parseIfTaken(cursor, replaces);
+  const onConflict = parseIfExistsPolicy(cursor, replaces);
   cursor.accept("database");
   const address = parsePrimary(cursor);
   const name = cursor.accept("as") ? cursor.name() : undefined;

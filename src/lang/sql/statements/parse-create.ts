@@ -42,7 +42,7 @@ export function parseObjectKind(cursor: Cursor): "table" | "view" | "index" | "s
 }
 
 /** What to do if the name is taken. `replaces` is for an OR REPLACE that has been read. */
-export function parseIfTaken(cursor: Cursor, replaces: boolean): Creation["onConflict"] {
+export function parseIfExistsPolicy(cursor: Cursor, replaces: boolean): Creation["onConflict"] {
   return replaces ? "replace" : cursor.accept("if", "not", "exists") ? "ignore" : "error";
 }
 
@@ -55,7 +55,7 @@ export function parseCreate(cursor: Cursor, start: Span): CreateStatement {
     cursor.at("unique", "index") || cursor.at("recursive", "view") || cursor.at("materialized", "view");
   const modifier = isModified ? cursor.next().key : undefined;
   const object = parseObjectKind(cursor);
-  const onConflict = parseIfTaken(cursor, replaces);
+  const onConflict = parseIfExistsPolicy(cursor, replaces);
   const name = parseObjectName(cursor);
   const parse = (): Specifics => {
     switch (object) {

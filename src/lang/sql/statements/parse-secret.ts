@@ -4,7 +4,7 @@ import { text } from "../nodes.ts";
 import type { Cursor } from "../parse/cursor.ts";
 import { parseExpression } from "../parse/expression.ts";
 import { syntaxError } from "../parse/lexer.ts";
-import { parseIfTaken } from "./parse-create.ts";
+import { parseIfExistsPolicy } from "./parse-create.ts";
 
 /** An option whose value may be a key. */
 export interface KeyOption {
@@ -45,7 +45,7 @@ function expectSecret(cursor: Cursor): void {
 export function parseCreateSecret(cursor: Cursor, start: Span): CreateSecret {
   const replaces = cursor.accept("or", "replace");
   expectSecret(cursor);
-  const onConflict = parseIfTaken(cursor, replaces);
+  const onConflict = parseIfExistsPolicy(cursor, replaces);
   const name = cursor.atName() ? cursor.name().text : undefined;
   if (cursor.at("in") && !cursor.accept("in", "memory")) throw unsupported("Storing a secret", cursor.peek());
   const options = parseKeyOptions(cursor, start, "a secret", "(TYPE s3, KEY_ID '…', SECRET '…')");

@@ -5,7 +5,7 @@ import { formatCompact, formatShare } from "../../format.ts";
 import { familyOf } from "../columns.ts";
 import { Bars } from "./Bars.tsx";
 import type { Profile } from "./measure.ts";
-import { keyOf, type Profiler, type ProfiledColumn } from "./profiler.ts";
+import { keyOf, type ProfiledColumn, type Profiler } from "./profiler.ts";
 import "./profiles.css";
 
 /** It says 100% only of all. */

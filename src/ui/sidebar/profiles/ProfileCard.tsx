@@ -9,7 +9,7 @@ import { Bars } from "./Bars.tsx";
 import { shareOfNulls } from "./Glance.tsx";
 import type { Histogram } from "./histogram.ts";
 import type { Profile } from "./measure.ts";
-import { keyOf, type Profiler, type ProfiledColumn } from "./profiler.ts";
+import { keyOf, type ProfiledColumn, type Profiler } from "./profiler.ts";
 import "./profiles.css";
 
 const EDGE = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 6 });

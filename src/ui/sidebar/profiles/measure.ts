@@ -1,7 +1,7 @@
 import type { CatalogEntry } from "../../../types/api/results.ts";
 import { quoteText } from "../../../types/names/quotes.ts";
 import { type Family, familyOf, isRepeated, type Part, valuesOf } from "../columns.ts";
-import { type RunQuery, type Histogram, histogramOf } from "./histogram.ts";
+import { type Histogram, histogramOf, type RunQuery } from "./histogram.ts";
 
 /** Up to here, a table or a columnar file is read whole without being asked. */
 const WHOLE_ROWS = 10_000_000;

@@ -8,9 +8,9 @@ import {
   fromHandle,
   type Handle,
   isUnchanged,
-  type PendingPick,
   pendingOf,
   pendingOfHandle,
+  type PendingPick,
   type Picked,
 } from "./picked.ts";
 import { memberOf, previewOf } from "./preview.ts";

@@ -5,11 +5,11 @@ import type { Activities, ActivityOptions } from "../activities.ts";
 import {
   type Arrangement,
   arrangementSql,
-  UNARRANGED,
   type Filter,
   isUnarranged,
   tableColumns,
   toggledSort,
+  UNARRANGED,
 } from "./arrangement.ts";
 import { RowWindow } from "./row-window.ts";
 

@@ -1,7 +1,7 @@
 import { createStore } from "zustand/vanilla";
 import type { Result } from "../../../client/index.ts";
 import type { IndexRange } from "../../../types/api/results.ts";
-import { toDiagnostic, type Diagnostic } from "../../../types/diagnostic.ts";
+import { type Diagnostic, toDiagnostic } from "../../../types/diagnostic.ts";
 
 export type Row = readonly (string | null)[];
 

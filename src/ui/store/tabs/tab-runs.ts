@@ -1,4 +1,4 @@
-import { toDiagnostic, type Diagnostic } from "../../../types/diagnostic.ts";
+import { type Diagnostic, toDiagnostic } from "../../../types/diagnostic.ts";
 import { ResultView } from "../results/result-view.ts";
 import { type FinishedRun, hasSource, optionsOf, reportOf, type Run } from "../state.ts";
 import type { Workbench } from "../workbench.ts";

@@ -1,4 +1,4 @@
-import { COLLATIONS, collationKey, hasCollation, sharedCollation } from "../../../../expr/collation.ts";
+import { collationKey, COLLATIONS, hasCollation, sharedCollation } from "../../../../expr/collation.ts";
 import type { Expr } from "../../../../expr/expr.ts";
 import type { BoundScalar } from "../../../../functions/definition.ts";
 import { strict } from "../../../../functions/overload.ts";
