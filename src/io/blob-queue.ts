@@ -6,7 +6,7 @@ import { type ByteRange, laidOut } from "./byte-range.ts";
 
 const MAX_BATCH_SLICES = 64;
 /** A reader's first batch is soon there, and its later ones, which double, cost less for each byte. */
-const BATCH_BYTES = { first: 2 ** 20, most: 2 ** 23 };
+const BATCH_BYTES = { first: 2 ** 22, most: 2 ** 24 };
 const MAX_READERS = 3;
 
 /** For bytes that are asked for before they are needed. Both may change while the read waits for its turn. */
