@@ -21,8 +21,8 @@ export function Picker<Value extends string | number | undefined>(props: PickerP
         value={value ?? ""}
         onChange={({ target }) => onPick(options[target.selectedIndex]![0])}
       >
-        {options.map(([id = "", title]) => (
-          <option key={id} value={id}>
+        {options.map(([id, title]) => (
+          <option key={id ?? ""} value={id ?? ""}>
             {title}
           </option>
         ))}
