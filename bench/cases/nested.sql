@@ -56,3 +56,12 @@ SELECT sum(MAP {'AIR': 1, 'RAIL': 2, 'SHIP': l_linenumber}[l_shipmode]) FROM lin
 
 -- list-sort-one-group
 SELECT list_sort(list(o_comment))[1000] FROM orders WHERE o_orderkey < 1000000
+
+-- text-to-struct
+SELECT max(('{''key'': ' || c_custkey || ', ''name'': ' || c_name || '}')::STRUCT(key INTEGER, name VARCHAR)) FROM customer
+
+-- text-to-map
+SELECT sum((('{a=' || c_custkey || ', b=' || c_nationkey || '}')::MAP(VARCHAR, INTEGER))['b'])::BIGINT FROM customer
+
+-- text-to-nested-list
+SELECT max(('[[' || c_custkey || ', 2], [' || c_nationkey || ']]')::INTEGER[][]) FROM customer

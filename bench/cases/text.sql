@@ -74,3 +74,25 @@ SELECT max(from_json('{"name": "' || c_name || '", "n": [1, ' || c_custkey || ']
 -- json_host
 SELECT count(*) FILTER (json_contains(j, '7')), max(json_merge_patch(j, '{"n": null}'))
 FROM (SELECT ('{"name": "' || c_name || '", "n": [1, ' || c_nationkey || ']}')::JSON AS j FROM customer);
+
+-- regexp_replace_by_column
+SELECT max(regexp_replace(c_comment, '[aeiou]+', c_phone)), max(regexp_replace(c_comment, '(\w+) ', '\1' || c_custkey, 'g')) FROM customer;
+
+-- regexp_extract_of_column
+SELECT max(regexp_extract(p_name, ['g\w+n', 'b.*ck', '^a\w+'][p_partkey % 3 + 1])),
+  max(regexp_replace(p_name, ['g\w+n', 'b.*ck', '^a\w+'][p_partkey % 3 + 1], '#')) FROM part;
+
+-- printf_general
+SELECT max(printf('%g', o_totalprice::DOUBLE)), max(printf('%.3g', o_totalprice / 7)) FROM orders WHERE o_orderkey < 1000000;
+
+-- reverse_emoji
+SELECT max(reverse(c_name || ' 🙂')), max(reverse(c_name || ' 👍🏽')) FROM customer;
+
+-- json_descendants
+SELECT max(json_extract('{"name": "' || c_name || '", "a": {"key": ' || c_custkey || ', "b": [{"key": 1}]}}', '$..key')) FROM customer;
+
+-- json_set
+SELECT max(json_set('{"name": "' || c_name || '", "n": [1, ' || c_nationkey || ']}', '$.key', c_custkey::JSON)) FROM customer;
+
+-- json_structure
+SELECT max(json_structure('{"name": "' || c_name || '", "n": [1, ' || c_custkey || ']}')) FROM customer;

@@ -85,3 +85,15 @@ SELECT max(((1900 + o_custkey % 200) || '-' || (1 + o_orderkey % 12) || '-' || (
 
 -- lgamma
 SELECT round(avg(lgamma(o_totalprice / 5000)), 6) FROM orders
+
+-- cast-zone-name-text
+SELECT max(epoch((make_timestamp(c_custkey * 1000000000) || ' Europe/Paris')::TIMESTAMPTZ)) FROM customer
+
+-- cast-short-interval-text
+SELECT max((c_custkey || ' hrs ' || c_nationkey || ' min')::INTERVAL), max((c_custkey || 'd')::INTERVAL) FROM customer
+
+-- date-part-by-row
+SELECT sum(date_part(['year', 'month', 'day'][o_custkey % 3 + 1], o_orderdate))::BIGINT FROM orders
+
+-- date-trunc-by-row
+SELECT max(date_trunc(['year', 'month', 'week'][o_custkey % 3 + 1], o_orderdate::TIMESTAMP)) FROM orders

@@ -22,6 +22,7 @@ import { divideRounding, integerTable } from "../numeric/numbers.ts";
 import type { Reading } from "./number-readers.ts";
 import { between, code } from "../text/bytes.ts";
 import { Scanner } from "../text/scanner.ts";
+import { partNamed } from "../time/part-names.ts";
 import { toInstant } from "../time/zones.ts";
 import { Interval } from "../../storage/staged/datum.ts";
 import { INTERVAL_UNITS } from "../../types/time/date-parts.ts";
@@ -120,15 +121,15 @@ export function readTime(text: Text, type: SqlType): Reading<Exact> {
   };
 }
 
-const UNITS = ["year", "month", "week", "day", "hour", "minute", "second"] as const;
 const INTERVAL_FIELDS = ["months", "days", "micros"] as const;
 /** So few terms of eight digits cannot overflow 64 bits. */
 const MOST_TERMS = 5;
 
-/** Terms such as `3 days`, with a space after each, and then perhaps a clock. */
+/** Terms such as `3 days` or `3d`, and then perhaps a clock. */
 export function readInterval(k: Kernel, text: Text): Reading<Interval> {
   const { b } = k;
   const [at, totals] = [b.variable(b.i32(0)), INTERVAL_FIELDS.map(() => b.variable(b.constant("i64", 0)))];
+
   const begin = (): { scanner: Scanner; count: Exact; sign: Exact } => {
     const scanner = new Scanner(between(text, at.get(), text.length));
     const sign = Exact.select(scanner.accept(code("-")), -1, 1);
@@ -136,15 +137,15 @@ export function readInterval(k: Kernel, text: Text): Reading<Interval> {
   };
   b.for(0, MOST_TERMS, (_, exit) => {
     const { scanner, sign, count } = begin();
-    scanner.literal(" ");
-    exit(scanner.taken.eq(0));
-    const unit = scanner.name(k, UNITS).to("u32");
-    scanner.accept(code("s"));
-    scanner.require(scanner.isAtEnd.or(scanner.accept(code(" "))));
-    exit(scanner.taken.eq(0));
+    scanner.accept(code(" "));
+    const word = scanner.word();
+    exit(scanner.taken.eq(0).or(word.length.eq(0)));
+    const unit = partNamed(k, word, Object.keys(INTERVAL_UNITS));
+    exit(unit.lt(0));
+    scanner.accept(code(" "));
     INTERVAL_FIELDS.forEach((field, i) => {
-      const sizes = UNITS.map((each) => (INTERVAL_UNITS[each][0] === field ? INTERVAL_UNITS[each][1] : 0n));
-      totals[i]!.set(totals[i]!.get().add(integerTable(k, sizes)(unit).mul(count).mul(sign).to("i64")));
+      const sizes = Object.values(INTERVAL_UNITS).map(([own, size]) => (own === field ? size : 0n));
+      totals[i]!.set(totals[i]!.get().add(integerTable(k, sizes)(unit.to("u32")).mul(count).mul(sign).to("i64")));
     });
     at.set(at.get().add(scanner.taken));
   });

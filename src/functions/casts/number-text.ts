@@ -64,8 +64,8 @@ const writeInteger = defineRoutine(
 export function decimalText(
   k: Pick<Kernel, "b" | "allocate">,
   value: Value,
-  scale = 0,
-  minDigits = 1,
+  scale: Value | number = 0,
+  minDigits: Value | number = 1,
 ): { data: Value; length: Value } {
   const end = k.allocate(NUMBER_BYTES).add(NUMBER_BYTES);
   const [isNegative, bits] = [value.lt(0), value.to("u64")];

@@ -1,15 +1,16 @@
-import type { Value } from "../../jit/value.ts";
-import { ListBuilder } from "../../storage/staged/nested.ts";
-import type { Text } from "../../storage/staged/text.ts";
+import { VIEW_BYTES } from "../../storage/layout.ts";
+import { type Datum, present } from "../../storage/staged/datum.ts";
+import { buildStruct, ListBuilder } from "../../storage/staged/nested.ts";
+import { Text } from "../../storage/staged/text.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { listType, mapType, type NestedType } from "../../types/nested-type.ts";
+import { listType, mapType, type NestedType, type SequenceType, type StructType } from "../../types/nested-type.ts";
 import { typeName, VARCHAR } from "../../types/sql-type.ts";
 import { splitNested } from "../../types/text/parse-nested.ts";
 import { quoteExcerpt } from "../../types/text/parse.ts";
+import { positionAmong } from "../casts/enums.ts";
 import { defineHost, type Kernel } from "../kernel.ts";
 import { withSlowPath } from "../overload.ts";
-import { byteAt, code, firstByte, oneOf, isSpace } from "../text/bytes.ts";
-import { spellsNull } from "./to-text.ts";
+import { Pieces } from "./pieces.ts";
 
 const splitText = defineHost({
   name: "split_nested",
@@ -31,57 +32,51 @@ export function piecesOf(type: NestedType): NestedType {
   return type.id === "MAP" ? mapType(VARCHAR, VARCHAR) : listType(VARCHAR);
 }
 
-/** Cuts the text of a value into its children's texts. The host does so unless it is a flat list without escapes. */
+/** Cuts the text of a value into its children's texts. The host does so unless all of them are plain. */
 export function splitInto(k: Kernel, text: Text, type: NestedType): Text {
-  const signature = { params: [VARCHAR], returns: piecesOf(type), options: typeName(type) };
-  if (signature.returns.id !== "LIST") return k.callHost(splitText, signature, [text]) as Text;
-  const last = text.length.max(2).sub(1);
-
-  const isBracketed = text.length
-    .ge(2)
-    .and(byteAt(text, 0).eq(code("[")))
-    .and(byteAt(text, last).eq(code("]")));
-  const { list, isPlain } = splitAtCommas(k, text.slice(k.b.i32(1), k.b.select(isBracketed, last.sub(1), 0)));
-  return withSlowPath(k, list, isBracketed.and(isPlain).not(), [splitText, signature, text]);
+  const returns = piecesOf(type);
+  const signature = { params: [VARCHAR], returns, options: typeName(type) };
+  if (returns.id === "STRUCT" && returns.isTuple) return k.callHost(splitText, signature, [text]) as Text;
+  const pieces = new Pieces(text, returns.id === "LIST" ? "[]" : "{}");
+  const split =
+    returns.id === "STRUCT" ? splitStruct(k, pieces, returns) : splitSequence(k, pieces, returns as SequenceType);
+  return withSlowPath(k, split, pieces.arePlain.not(), [splitText, signature, text]);
 }
 
-/** It is plain if each piece is bare, with no quote or bracket, or is wholly in quotes, with no backslash. */
-function splitAtCommas(k: Kernel, text: Text): { list: Text; isPlain: Value } {
+function splitSequence(k: Kernel, pieces: Pieces, type: SequenceType): Text {
+  const list = new ListBuilder(k, type);
+  pieces.eachItem(() => {
+    if (type.id !== "MAP") return list.append(pieces.next(","));
+    const key = pieces.key("=");
+    list.append(present(k.b, buildStruct(k, type.element, [present(k.b, key), pieces.next(",")])));
+  });
+  return list.finish();
+}
+
+/** A field's view, and whether it is valid. */
+const FIELD_BYTES = VIEW_BYTES + 8;
+
+function splitStruct(k: Kernel, pieces: Pieces, type: StructType): Text {
   const { b } = k;
-  const skipSpaces = (from: Value): Value => firstByte(text, (bytes) => isSpace(bytes).not(), from.min(text.length));
-  const list = new ListBuilder(k, listType(VARCHAR));
-  const [start, isPlain] = [b.variable(skipSpaces(b.i32(0))), b.variable(b.bool(true))];
-  b.if(start.get().lt(text.length), () =>
-    b.loop(({ exit }) => {
-      const first = byteAt(text, start.get());
-      const isQuoted = oneOf(`"'`)(first).and(start.get().lt(text.length));
-      const from = start.get().add(isQuoted.to("i32"));
-      const [end, comma] = [b.variable(from), b.variable(from)];
-      const passQuoted = (): void => {
-        end.set(firstByte(text, (bytes) => bytes.eq(first).or(bytes.eq(code("\\"))), from));
-        isPlain.set(end.get().lt(text.length).and(byteAt(text, end.get()).eq(first)));
-        comma.set(skipSpaces(end.get().add(1)));
-      };
-      const passBare = (): void => {
-        comma.set(firstByte(text, oneOf(`,"'([]{`), from));
-        end.set(comma.get());
-        b.while(
-          () =>
-            end
-              .get()
-              .gt(from)
-              .and(isSpace(byteAt(text, end.get().sub(1)))),
-          () => end.set(end.get().sub(1)),
-        );
-      };
-      b.if(isQuoted, passQuoted, passBare);
-      const isLast = comma.get().eq(text.length);
-      isPlain.set(isPlain.get().and(isLast.or(byteAt(text, comma.get()).eq(code(",")))));
-      const piece = text.slice(from, end.get().sub(from));
-      list.append({ value: piece, valid: isQuoted.or(spellsNull(piece).not()) });
-      exit(isLast.or(isPlain.get().not()));
-      start.set(skipSpaces(comma.get().add(1)));
-    }),
+  const names = type.fields.map(({ name }) => name);
+  const fields = k.cache(names.length * FIELD_BYTES);
+  names.forEach((_, i) => fields.store(b.bool(false), i * FIELD_BYTES + VIEW_BYTES));
+  pieces.eachItem(() => {
+    const position = positionAmong(k, pieces.key(":"), names).to("i32");
+    const { value, valid } = pieces.next(",");
+    pieces.require(position.ge(0));
+    b.if(position.ge(0), () => {
+      value.store(fields.at(position, FIELD_BYTES));
+      fields.at(position, FIELD_BYTES).store(valid, VIEW_BYTES);
+    });
+  });
+  const fieldAt = (at: number): Datum => ({
+    value: Text.load(fields, at, true),
+    valid: fields.load("bool", at + VIEW_BYTES),
+  });
+  return buildStruct(
+    k,
+    type,
+    names.map((_, i) => fieldAt(i * FIELD_BYTES)),
   );
-  return { list: list.finish(), isPlain: isPlain.get() };
 }

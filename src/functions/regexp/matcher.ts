@@ -88,8 +88,9 @@ export class Matcher {
   }
 
   /** The byte offsets of a group of the last match. They are equal if it took no part. */
-  group(group: number): { start: Value; end: Value } {
-    const [start, end] = [0, 4].map((at) => this.slots.load("i32", 8 * group + at).max(0));
+  group(group: number | Value): { start: Value; end: Value } {
+    const [place, offset] = typeof group === "number" ? [this.slots, 8 * group] : [this.slots.at(group, 8), 0];
+    const [start, end] = [0, 4].map((at) => place.load("i32", offset + at).max(0));
     return { start: start!, end: end! };
   }
 

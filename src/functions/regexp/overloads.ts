@@ -23,7 +23,7 @@ interface Generated {
   /** Those whose places it reads. */
   readonly groups: readonly number[];
   readonly isWhole?: boolean;
-  emit(k: Kernel, table: Table, text: Text): Value | Text;
+  emit(k: Kernel, table: Table, text: Text, third: never): Value | Text;
 }
 
 export interface RegexpFunction {
@@ -32,6 +32,8 @@ export interface RegexpFunction {
   /** The letters of the options that only it takes. */
   readonly extraOptions?: string;
   readonly isGlob?: boolean;
+  /** Its generated code does not need the argument after the pattern to be a constant. */
+  readonly takesAnyThird?: boolean;
   /** `third` is the constant after the pattern. Undefined leaves the work to the host. */
   generate(regexp: RE2JS, options: hosts.Options, third: SqlValue | undefined): Generated | undefined;
 }
@@ -44,14 +46,15 @@ function tableFor(regexp: RE2JS, { groups, isWhole = false }: Generated): Table 
   return automaton && { ...tableOf(automaton, slots !== 0), prefix: program.prefix };
 }
 
-/** Undefined unless every argument after the string is a constant. */
+/** Undefined unless the arguments that decide the code are constants. */
 function specialised(
   fn: RegexpFunction,
   options: hosts.Options,
   constants: readonly (SqlValue | undefined)[],
 ): (Generated & { table: Table }) | undefined {
   const [pattern, third] = constants;
-  if (constants.some((constant) => constant === undefined || constant === null)) return undefined;
+  const deciding = fn.takesAnyThird ? [pattern] : constants;
+  if (deciding.some((constant) => constant === undefined || constant === null)) return undefined;
   const regexp = hosts.compile(pattern as string, options);
   const generated = fn.generate(regexp, options, third);
   const table = generated && tableFor(regexp, generated);
@@ -98,7 +101,7 @@ export function withOptions(
       const { code } = (prepared ??= { code: specialised(fn, options, constants) });
       if (!code) return k.callHost(host, signature, values);
       const isSlow = isTooLong(code.table, text);
-      const fast = unless(isSlow, returns, () => code.emit(k, code.table, text));
+      const fast = unless(isSlow, returns, () => code.emit(k, code.table, text, others[1] as never));
       return withSlowPath(k, fast, isSlow, [host, signature, ...values]);
     });
   });

@@ -1,14 +1,13 @@
-import type { Exact } from "../../jit/exact.ts";
-import { selectStaged } from "../../storage/staged/datum.ts";
+import { layoutOfType, VIEW_BYTES } from "../../storage/layout.ts";
+import { loadDatum, present, type Staged, storeDatum } from "../../storage/staged/datum.ts";
 import type { Text } from "../../storage/staged/text.ts";
 import { type DatePart, datePartNamed, PART_SPELLINGS } from "../../types/time/date-parts.ts";
 import { quoteExcerpt } from "../../types/text/parse.ts";
-import { INTEGER, typeName, VARCHAR } from "../../types/sql-type.ts";
+import { BOOLEAN, typeName, VARCHAR } from "../../types/sql-type.ts";
 import type { Argument, StrictOverload } from "../definition.ts";
-import { positionAmong } from "../casts/enums.ts";
-import { defineHost, type Kernel } from "../kernel.ts";
-import { clampedIndex, integerTable } from "../numeric/numbers.ts";
-import { constantText, restricted, strict, withSlowPath } from "../overload.ts";
+import { defineHost } from "../kernel.ts";
+import { constantText, strict } from "../overload.ts";
+import { partNamed } from "../time/part-names.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
 
 /** A function's overloads for each part that it takes, without the parameter that names the part. */
@@ -22,31 +21,33 @@ export function knownPart(spelling: string): DatePart {
   return part;
 }
 
-const partNumber = defineHost({
-  name: "part_number",
-  prepare: () => (spelling: string) => BigInt(PARTS.indexOf(knownPart(spelling))),
-});
+/** It is called only to fail, with a message that has the spelling. */
+const checkPart = defineHost({ name: "check_part", prepare: () => (spelling: string) => !knownPart(spelling) });
 
-function numberOfPart(k: Kernel, spelling: Text): Exact {
-  const position = positionAmong(k, spelling, [...PART_SPELLINGS.keys()]);
-  const numbers = Array.from(PART_SPELLINGS.values(), (part) => BigInt(PARTS.indexOf(part)));
-  const found = integerTable(k, numbers)(clampedIndex(position, numbers.length));
-  return withSlowPath(k, found, position.lt(0), [partNumber, { params: [VARCHAR], returns: INTEGER }, spelling]);
-}
-
-/** Computes every part that takes the parameters of `model`, and picks the one that each row names. */
+/** Branches to the part that each row names, among those that take the parameters of `model`. */
 function anyPart(name: string, byPart: ByPart, model: StrictOverload): StrictOverload {
   return strict([VARCHAR, ...model.params], model.returns, (k, spelling: Text, ...args) => {
-    const number = numberOfPart(k, spelling);
-    const options = PARTS.flatMap((part, i) => {
-      const overload = byPart[part]?.find(({ params }) => params[0] === model.params[0]);
-      return overload ? [{ overload, isNamed: number.eq(i) }] : [];
+    const { b } = k;
+    const named = partNamed(k, spelling, PARTS);
+    k.callHost(checkPart, { params: [VARCHAR], returns: BOOLEAN }, [spelling], named.lt(0));
+    const [layout, slot] = [layoutOfType(model.returns, true), k.cache(VIEW_BYTES + 1)];
+    const result = { data: slot, validity: slot, validityOffset: VIEW_BYTES };
+    const isTaken = b.variable(b.bool(true));
+    b.block((done) => {
+      PARTS.forEach((part, i) => {
+        const overload = byPart[part]?.find(({ params }) => params[0] === model.params[0]);
+        if (!overload) return;
+        b.if(named.eq(i), () => {
+          storeDatum(layout, result, k.apply(overload, ...args.map((arg) => present(b, arg))));
+          done();
+        });
+      });
+      isTaken.set(b.bool(false));
     });
-    const isTaken = options.reduce((any, { isNamed }) => any.or(isNamed), k.b.bool(false));
-    k.fail(isTaken.not(), "invalid-input", `${name} does not take this part of a ${typeName(model.params[0]!)}.`);
-    return options
-      .map(({ overload, isNamed }) => overload.emit(restricted(k, isNamed), ...args))
-      .reduce((rest, value, i) => selectStaged(options[i]!.isNamed, value, rest));
+    k.fail(isTaken.get().not(), "invalid-input", `${name} does not take this part of a ${typeName(model.params[0]!)}.`);
+    const { value, valid } = loadDatum(layout, result);
+    k.nullWhen(valid.not());
+    return value as Staged;
   });
 }
 

@@ -7,12 +7,13 @@ import { nullAware } from "../overload.ts";
 import * as hosts from "../regexp/host.ts";
 import { hasMatch, Matcher } from "../regexp/matcher.ts";
 import { type RegexpFunction, withOptions } from "../regexp/overloads.ts";
-import { replaceMatches } from "../regexp/replace.ts";
+import { checkReplacement, replaceMatches } from "../regexp/replace.ts";
 import type { Table } from "../regexp/table.ts";
+import { MAX_GROUP } from "../regexp/walks.ts";
 import { invalidInput } from "../../types/diagnostic.ts";
 import { extractingNamed } from "./regexp-lists.ts";
 
-/** Past this, the host does the work. */
+/** A longer replacement is read for each row, as one from a column is, which keeps the code short. */
 const MAX_REPLACEMENT_PIECES = 32;
 
 function testing(host: HostFunction, isWhole: boolean): RegexpFunction {
@@ -41,12 +42,22 @@ const replace: RegexpFunction = {
   host: hosts.replace,
   returns: VARCHAR,
   extraOptions: "g",
+  takesAnyThird: true,
   generate(regexp, { isGlobal }, third) {
-    const replacement = hosts.parseReplacement(third as string, regexp);
-    if (replacement.length > MAX_REPLACEMENT_PIECES) return undefined;
+    const pieces = typeof third === "string" ? hosts.parseReplacement(third, regexp) : undefined;
+    if (pieces && pieces.length <= MAX_REPLACEMENT_PIECES) {
+      return {
+        groups: [0, ...pieces.filter((piece) => typeof piece === "number")],
+        emit: (k, table, text) => replaceMatches(k, table, text, pieces, isGlobal),
+      };
+    }
+    const lastGroup = Math.min(regexp.groupCount(), MAX_GROUP);
     return {
-      groups: [0, ...replacement.filter((piece) => typeof piece === "number")],
-      emit: (k, table, text) => replaceMatches(k, table, text, replacement, isGlobal),
+      groups: Array.from({ length: lastGroup + 1 }, (_, group) => group),
+      emit(k, table, text, replacement: Text): Text {
+        checkReplacement(k, replacement, lastGroup);
+        return replaceMatches(k, table, text, replacement, isGlobal);
+      },
     };
   },
 };

@@ -22,7 +22,7 @@ import { toText } from "../casts/text.ts";
 import { byteAt, type Bytes } from "../text/bytes.ts";
 import { formatField, MAX_WIDTH, type Printable, USUAL_PRECISION, withAmounts } from "../text/format-field.ts";
 import { type Field, type Format, parseBraces, parsePrintf } from "../text/format-parser.ts";
-import { fixedPoint, floatingPoint } from "../text/rounded-digits.ts";
+import { type Digits, fixedPoint, floatingPoint, general } from "../text/rounded-digits.ts";
 import { type Writer, writeText } from "../text/writer.ts";
 import { concatenate } from "./text-builders.ts";
 import { digitsOfBits } from "./text-codes.ts";
@@ -80,23 +80,20 @@ function writePower(out: Writer, letter: string, power: Value): void {
   for (const digit of [power.abs().div(10), power.abs().rem(10)]) out.put(digit.add(ZERO));
 }
 
-/** `size` is a `u64`, of which the last digits are the `places` after a point. A `power` of ten has two digits. */
 function numberField(
   k: Kernel,
-  size: Value,
+  { digits: size, places, exponent }: Digits,
   isNegative: Value,
-  places: number,
   field: Field<number>,
-  power?: Value,
 ): Text {
   const { b } = k;
-  const digits: Bytes = decimalText(k, size, places, places + 1);
-  const whole = digits.length.sub(places && places + 1);
+  const digits: Bytes = places.constant === 0 ? decimalText(k, size) : decimalText(k, size, places, places.add(1));
+  const whole = digits.length.sub(places).sub(places.min(1));
   const hasSign = isNegative.or(b.bool(field.sign !== ""));
   const characters = digits.length
     .add(hasSign.to("i32"))
     .add(field.separator ? whole.sub(1).div(3) : 0)
-    .add(power ? "e+00".length : 0);
+    .add(exponent?.isWritten.to("i32").mul("e+00".length) ?? 0);
   return writeText(k, field.width + NUMBER_BYTES, (out) => {
     const writeSign = (): void =>
       b.if(
@@ -113,7 +110,8 @@ function numberField(
       if (field.align !== "=") writeSign();
       if (field.separator) b.for(0, digits.length, writeGrouped);
       else out.append(digits);
-      if (power) writePower(out, field.type, power);
+      if (exponent)
+        b.if(exponent.isWritten, () => writePower(out, /[EG]/.test(field.type) ? "E" : "e", exponent.power));
     });
   });
 }
@@ -131,7 +129,12 @@ function emitField(k: Kernel, value: Staged, of: SqlType, field: Field<number>):
     return textField(k, value as Text, field);
   }
   if (isPlain && of.id === "BIGINT" && /^d?$/.test(type) && precision === undefined) {
-    return numberField(k, (value as Exact).abs().to("u64"), (value as Exact).lt(0), 0, field);
+    return numberField(
+      k,
+      { digits: (value as Exact).abs().to("u64"), places: k.b.i32(0) },
+      (value as Exact).lt(0),
+      field,
+    );
   }
   if (
     isPlain &&
@@ -154,11 +157,12 @@ function emitField(k: Kernel, value: Staged, of: SqlType, field: Field<number>):
     return withSlowPath(k, fast, (value as Exact).lt(0), [oneField, signature, value]);
   }
   const places = precision ?? USUAL_PRECISION;
-  if (!isPlain || of.id !== "DOUBLE" || !/^[feE]$/.test(type) || places > MAX_FAST_PLACES)
+  if (!isPlain || of.id !== "DOUBLE" || !/^[feEgG]$/.test(type) || places > MAX_FAST_PLACES)
     return k.callHost(oneField, signature, [value]) as Text;
-  const { digits, power, isSure } = (type === "f" ? fixedPoint : floatingPoint)((value as Value).abs(), places, k);
-  const fast = numberField(k, digits.to("u64"), (value as Value).reinterpret("i64").lt(0), places, field, power);
-  return withSlowPath(k, fast, isSure.not(), [oneField, signature, value]);
+  const round = type === "f" ? fixedPoint : /e/i.test(type) ? floatingPoint : general;
+  const rounded = round((value as Value).abs(), places, k);
+  const fast = numberField(k, rounded, (value as Value).reinterpret("i64").lt(0), field);
+  return withSlowPath(k, fast, rounded.isSure.not(), [oneField, signature, value]);
 }
 
 function printedAs({ type }: Argument): SqlType {

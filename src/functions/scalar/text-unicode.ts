@@ -8,6 +8,7 @@ import { defineTotalHost, strict, withSlowPath } from "../overload.ts";
 import { asLength, characterCount } from "../text/strings.ts";
 import { beyondAscii, byteAt, characterBytes, hasByte, oneOf } from "../text/bytes.ts";
 import { mappingCharacters } from "../text/character-map.ts";
+import { eachGrapheme, graphemesOf } from "../text/graphemes.ts";
 import { writeText } from "../text/writer.ts";
 import { left, right, substring } from "./text-slices.ts";
 
@@ -15,27 +16,6 @@ import { left, right, substring } from "./text-slices.ts";
 const FIRST_COMBINING = 0xcc;
 /** Nor do those that start with these bytes, which are most of Cyrillic and of Chinese. */
 const startsPlainLetter = oneOf("\xcf-\xd1\xe4-\xe9");
-
-/** Marks, joiners, flags, and the scripts that build syllables. Any other character stands alone. */
-const MAY_JOIN = /[\p{M}\p{Cf}\p{Sk}\p{Lm}\p{RI}\r\u0904-\u11ff\ua960-\ua97f\ud7b0-\ud7ff\u{11003}-\u{16fff}]/u;
-
-let segmenter: Intl.Segmenter | undefined;
-
-/** Segments a window at a time, as a step of the segmenter costs as much as the string is long. */
-function graphemesOf(text: string): string[] {
-  if (!MAY_JOIN.test(text)) return Array.from(text);
-  const WINDOW = 256;
-  const graphemes: string[] = [];
-  segmenter ??= new Intl.Segmenter();
-  for (let at = 0, window = WINDOW; at < text.length;) {
-    const found = Array.from(segmenter.segment(text.slice(at, at + window)), ({ segment }) => segment);
-    // The last may be cut short, and if it is half a code point, so may the one before.
-    const whole = at + window < text.length ? found.slice(0, -2) : found;
-    for (const grapheme of whole) at += graphemes[graphemes.push(grapheme) - 1]!.length;
-    window = whole.length > 0 ? WINDOW : 2 * window;
-  }
-  return graphemes;
-}
 
 function mayCombine(text: Text): Value {
   return hasByte(text, (bytes) => bytes.ge(FIRST_COMBINING).and(startsPlainLetter(bytes).not()));
@@ -50,12 +30,8 @@ function mayCluster(text: Text): Value {
 }
 
 /** `plain` serves the strings whose graphemes are their characters. */
-function onGraphemes(
-  host: HostFunction,
-  params: readonly SqlType[],
-  returns: SqlType,
-  plain: StrictOverload["emit"],
-): StrictOverload {
+function slicing(host: HostFunction, bounds: readonly SqlType[], plain: StrictOverload["emit"]): StrictOverload {
+  const [params, returns] = [[VARCHAR, ...bounds], VARCHAR];
   return strict(params, returns, (k, text: Text, ...others) =>
     withSlowPath(k, plain(k, text, ...others), mayCluster(text), [host, { params, returns }, text, ...others]),
   );
@@ -79,24 +55,43 @@ const sliceGraphemes = defineTotalHost("substring_grapheme", (text: string, posi
   return graphemes.slice(Math.max(0, Math.min(start, end)), Math.max(0, start, end)).join("");
 });
 
-function reverseCharacters(k: Kernel, text: Text): Text {
+function emitLength(k: Kernel, text: Text): Exact {
   const { b } = k;
-  return writeText(k, asLength(text.length), (out) => {
-    const at = b.variable(b.i32(0));
-    out.skip(text.length);
-    b.while(
-      () => at.get().lt(text.length),
-      ({ repeat }) => {
-        const [from, first] = [at.get(), byteAt(text, at.get())];
-        const before = (offset: Value): Value => out.end.get().add(offset.neg());
-        at.set(from.add(1));
-        before(at.get()).store(first);
-        repeat(beyondAscii(first).not());
-        at.set(from.add(characterBytes(first)));
-        b.for(from, at.get(), (i) => before(at.get()).add(i.sub(from)).store(byteAt(text, i)));
-      },
-    );
+  const [count, isCounted] = [b.variable(characterCount(text).to("i32")), b.variable(b.bool(true))];
+  b.if(k.matters.and(mayCluster(text)), () => {
+    count.set(b.i32(0));
+    isCounted.set(eachGrapheme(k, text, () => count.set(count.get().add(1))));
   });
+  const signature = { params: [VARCHAR], returns: BIGINT };
+  return withSlowPath(k, asLength(count.get()), isCounted.get().not(), [countGraphemes, signature, text]);
+}
+
+function emitReverse(k: Kernel, text: Text): Text {
+  const { b } = k;
+  const isReversed = b.variable(b.bool(true));
+  const reversed = writeText(k, asLength(text.length), (out) => {
+    out.skip(text.length);
+    const before = (offset: Value): Value => out.end.get().add(offset.neg());
+    const mirror = (from: Value, to: Value): void =>
+      b.for(from, to, (i) => before(to).add(i.sub(from)).store(byteAt(text, i)));
+    const mirrorCharacters = (): void => {
+      const at = b.variable(b.i32(0));
+      b.while(
+        () => at.get().lt(text.length),
+        ({ repeat }) => {
+          const [from, first] = [at.get(), byteAt(text, at.get())];
+          at.set(from.add(1));
+          before(at.get()).store(first);
+          repeat(beyondAscii(first).not());
+          at.set(from.add(characterBytes(first)));
+          mirror(from, at.get());
+        },
+      );
+    };
+    b.if(mayCluster(text), () => isReversed.set(eachGrapheme(k, text, mirror)), mirrorCharacters);
+  });
+  const signature = { params: [VARCHAR], returns: VARCHAR };
+  return withSlowPath(k, reversed, isReversed.get().not(), [reverseGraphemes, signature, text]);
 }
 
 const compose = defineTotalHost("nfc_normalize", (text: string) => text.normalize());
@@ -114,34 +109,31 @@ export const TEXT_UNICODE: readonly ScalarDefinition[] = [
     name: "length_grapheme",
     doc: "The number of graphemes, which are what a reader takes for single characters.",
     example: { sql: "length_grapheme('e' || chr(769))", result: "1" },
-    overloads: () => [onGraphemes(countGraphemes, [VARCHAR], BIGINT, (_, text: Text): Exact => characterCount(text))],
+    overloads: () => [strict([VARCHAR], BIGINT, emitLength)],
   },
   {
     name: "left_grapheme",
     doc: "As `left`, counting graphemes.",
     example: { sql: "left_grapheme('🇳🇱🇧🇪', 1)", result: "🇳🇱" },
-    overloads: () => [onGraphemes(leftGraphemes, [VARCHAR, BIGINT], VARCHAR, left)],
+    overloads: () => [slicing(leftGraphemes, [BIGINT], left)],
   },
   {
     name: "right_grapheme",
     doc: "As `right`, counting graphemes.",
     example: { sql: "right_grapheme('🇳🇱🇧🇪', 1)", result: "🇧🇪" },
-    overloads: () => [onGraphemes(rightGraphemes, [VARCHAR, BIGINT], VARCHAR, right)],
+    overloads: () => [slicing(rightGraphemes, [BIGINT], right)],
   },
   {
     name: "substring_grapheme",
     doc: "As `substring`, counting graphemes.",
     example: { sql: "substring_grapheme('a🇳🇱b', 2, 1)", result: "🇳🇱" },
-    overloads: () =>
-      [[BIGINT], [BIGINT, BIGINT]].map((bounds) =>
-        onGraphemes(sliceGraphemes, [VARCHAR, ...bounds], VARCHAR, substring),
-      ),
+    overloads: () => [[BIGINT], [BIGINT, BIGINT]].map((bounds) => slicing(sliceGraphemes, bounds, substring)),
   },
   {
     name: "reverse",
     doc: "Reverses a string, and keeps each accent with its letter.",
     example: { sql: "reverse('café')", result: "éfac" },
-    overloads: () => [onGraphemes(reverseGraphemes, [VARCHAR], VARCHAR, reverseCharacters)],
+    overloads: () => [strict([VARCHAR], VARCHAR, emitReverse)],
   },
   {
     name: "strip_accents",

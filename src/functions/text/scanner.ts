@@ -6,7 +6,7 @@ import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";
 import { ZERO } from "../casts/number-text.ts";
 import { leadingDigits, tenToThe } from "../casts/number-readers.ts";
-import { type Bytes, code, hasWord, lanesBefore } from "./bytes.ts";
+import { between, type Bytes, code, firstByte, hasWord, lanesBefore, oneOf } from "./bytes.ts";
 
 /** Goes through a string, and remembers whether all was as expected. It never passes the end. */
 export class Scanner {
@@ -83,6 +83,13 @@ export class Scanner {
     this.require(count.gt(0).or(when.not()));
     const scale = tenToThe(count.neg().add(9).min(8));
     return Exact.of(whole.to("i32").mul(scale), { min: 0n, max: 999_999_999n });
+  }
+
+  /** The letters that come next, which may be none. */
+  word(): Bytes {
+    const start = this.at;
+    this.at = firstByte(this.text, (bytes) => oneOf("a-zA-Z")(bytes).not(), start);
+    return between(this.text, start, this.at);
   }
 
   /** The position of the name that comes next, in any case. Names are up to sixteen letters. */
