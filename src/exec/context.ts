@@ -34,6 +34,19 @@ export interface Machine {
 /** `compile` generates every pipeline but runs none; `profile` also times each primitive. */
 export type Mode = "run" | "profile" | "compile";
 
+export interface ContextOptions {
+  readonly mode?: Mode;
+  /** Zero at first. A statement that runs out of memory runs again with one more, and takes less at a time. */
+  readonly spillLevel?: number;
+  /** It takes as few rows at a time as the last attempt would, since it will get no other. */
+  readonly isCautious?: boolean;
+  /** Someone may ask for its pipelines, so it runs them even where it could do without. */
+  readonly isReported?: boolean;
+  /** The statement's use of the network's thread. */
+  readonly visits?: Visits | undefined;
+  readonly pacer?: Pacer;
+}
+
 /** A piece of memory that each worker has for itself, and that outlasts a pipeline. */
 export interface WorkerState {
   readonly addresses: readonly Address[];
@@ -49,7 +62,7 @@ const MIN_PARALLEL_VALUES = 2 ** 16;
 const MIN_ALLOWANCE_BYTES = 128 * 1024;
 const WIDE_ROW_BYTES = 256;
 /** Rows that are wider than that get by on the next attempt, with this many times less. */
-const FRUGALITY_STEP = 8;
+const SPILL_LEVEL_STEP = 8;
 
 /** One statement's execution. It owns all that the statement holds, and `close` gives it back however that ended. */
 export class QueryContext {
@@ -60,6 +73,10 @@ export class QueryContext {
   readonly arena: Arena;
   readonly stop: StopFlag;
   readonly pacer: Pacer;
+  readonly spillLevel: number;
+  readonly isCautious: boolean;
+  readonly isReported: boolean;
+  readonly visits: Visits | undefined;
   readonly progress = new ProgressMeter();
   readonly trace: QueryTrace;
   /** Each waits here from when its join has stored its rows until its scan starts. */
@@ -72,25 +89,18 @@ export class QueryContext {
   hasLimit = false;
   /** Is told of a kept result's first rows while the rest are to come. They last as long as the query. */
   onFirstRows: ((batch: Batch) => void) | undefined;
-  /** Zero at first. A statement that runs out of memory runs again with one more, and takes less at a time. */
-  frugality = 0;
-  /** It takes as few rows at a time as the last attempt would, since it will get no other. */
-  isCautious = false;
-  /** Someone may ask for its pipelines, so it runs them even where it could do without. */
-  isReported = true;
   /** Its sources have fewer rows than `optimize_from_rows`. */
   readsLittle = false;
   /** Whether operators write what does not fit to temporary files. */
-  spills = false;
-  /** The statement's use of the network's thread. */
-  visits: Visits | undefined;
+  spills: boolean;
   headStart: HeadStart | undefined;
   /** Elapsed milliseconds in which workers were running jobs. */
   runMs = 0;
   private readonly arenas = new Set<Arena>();
   private readonly cleanups: (() => void)[] = [];
 
-  constructor(machine: Machine, settings: Settings, mode: Mode, stop: StopFlag, pacer = new Pacer(stop)) {
+  constructor(machine: Machine, settings: Settings, stop: StopFlag, options: ContextOptions = {}) {
+    const { mode = "run", spillLevel = 0 } = options;
     this.machine = machine;
     this.heap = machine.heap;
     this.settings = settings;
@@ -98,15 +108,21 @@ export class QueryContext {
     this.trace = new QueryTrace(mode === "profile");
     this.arena = this.createArena();
     this.stop = stop;
-    this.pacer = pacer;
+    this.pacer = options.pacer ?? new Pacer(stop);
+    this.spillLevel = spillLevel;
+    this.spills = spillLevel > 0;
+    this.isCautious = options.isCautious ?? false;
+    this.isReported = options.isReported ?? false;
+    this.visits = options.visits;
   }
 
   /** For a part of the query that runs many times, and gives back all that it holds each time. It is not reported. */
   fork(mode: Mode = "run"): QueryContext {
-    const fork = new QueryContext(this.machine, this.settings, mode, this.stop, this.pacer);
+    const { machine, settings, stop, pacer, spillLevel, isCautious, isReported } = this;
+    const fork = new QueryContext(machine, settings, stop, { mode, pacer, spillLevel, isCautious, isReported });
     for (const [table, read] of this.sharedTables) fork.sharedTables.set(table, read);
-    [fork.hasLimit, fork.frugality, fork.spills] = [this.hasLimit, this.frugality, this.spills];
-    [fork.isCautious, fork.isReported] = [this.isCautious, this.isReported];
+    fork.hasLimit = this.hasLimit;
+    fork.spills = this.spills;
     return fork;
   }
 
@@ -125,7 +141,7 @@ export class QueryContext {
   /** A share of the memory that is free now. */
   allowance(share: number): number {
     const free = this.heap.limit - this.heap.usedBytes;
-    return Math.max(MIN_ALLOWANCE_BYTES, (share * free) / FRUGALITY_STEP ** Math.max(0, this.frugality - 1));
+    return Math.max(MIN_ALLOWANCE_BYTES, (share * free) / SPILL_LEVEL_STEP ** Math.max(0, this.spillLevel - 1));
   }
 
   get heldBytes(): number {
@@ -204,8 +220,8 @@ export class QueryContext {
 
   /** For one worker to make before they are handed on or written. */
   get mostRowsAtOnce(): number {
-    if (this.frugality === 0 && !this.isCautious) return Infinity;
-    const share = this.isCautious && this.frugality < 2 ? Share.reading / FRUGALITY_STEP : Share.reading;
+    if (this.spillLevel === 0 && !this.isCautious) return Infinity;
+    const share = this.isCautious && this.spillLevel < 2 ? Share.reading / SPILL_LEVEL_STEP : Share.reading;
     return Math.ceil(this.allowance(share) / (WIDE_ROW_BYTES * this.settings.threads));
   }
 

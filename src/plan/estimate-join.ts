@@ -17,7 +17,7 @@ export interface Pairing {
 }
 
 /** Matches are seldom spread evenly, so however many there are, this share of rows is taken to have none. */
-const LEAST_UNMATCHED_SHARE = 0.1;
+const MIN_UNMATCHED_SHARE = 0.1;
 
 /** Counts that differ by less than this may be of the same values. */
 const COUNT_TOLERANCE = 0.9;
@@ -46,7 +46,7 @@ export function rowsOfJoin(type: JoinType, left: number, right: number, { keys, 
   const matched = (rows: number, otherSide: 0 | 1): number =>
     Math.min(matches, shareOf(rows, Math.min(1, product(keys.map((pair) => distinctOf(pair[otherSide]))) / values)));
   const unmatched = (rows: number, otherSide: 0 | 1): number =>
-    Math.max(rows - matched(rows, otherSide), shareOf(rows, LEAST_UNMATCHED_SHARE));
+    Math.max(rows - matched(rows, otherSide), shareOf(rows, MIN_UNMATCHED_SHARE));
   switch (type) {
     case "inner":
       return matches;

@@ -14,7 +14,7 @@ export interface FilterTarget {
 }
 
 /** The expression is computed for each row of the scan, and once more by the join. */
-const MOST_TERMS = 12;
+const MAX_TERMS = 12;
 
 /** The scans that a key of the join's left input comes from. The join must drop the left rows that have no match. */
 export function filterTargets(join: JoinPlan, key: Expr): FilterTarget[] {
@@ -23,7 +23,7 @@ export function filterTargets(join: JoinPlan, key: Expr): FilterTarget[] {
 
 /** `path` is the nodes above, from the join down. */
 function follow(plan: Plan, expr: Expr, path: readonly Plan[]): FilterTarget[] {
-  if (columnsOf(expr).size === 0 || sizeOf(expr, MOST_TERMS) > MOST_TERMS) return [];
+  if (columnsOf(expr).size === 0 || sizeOf(expr, MAX_TERMS) > MAX_TERMS) return [];
   const below = [...path, plan];
   const through = (input: Plan, definitions: ReadonlyMap<ColumnId, Expr>): FilterTarget[] =>
     usesOnly(expr, definitions) ? follow(input, substitute(expr, definitions), below) : [];

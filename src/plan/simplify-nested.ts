@@ -17,7 +17,7 @@ import { isListOrArray, isNested } from "../types/nested-type.ts";
 import { BOOLEAN, sameType, type SqlType } from "../types/sql-type.ts";
 import type { NestedValue } from "../types/value.ts";
 
-const MOST_COMPARED_FIELDS = 32;
+const MAX_COMPARED_FIELDS = 32;
 
 /** The fields of a struct that is made on the spot. */
 export function packedFields(expr: Expr): readonly Expr[] | undefined {
@@ -71,7 +71,7 @@ function compareFields(call: Call): Expr | undefined {
   const { name } = call.fn;
   const sides = /^([<>]=?|!?=)$/.test(name) ? call.args.map(packedFields) : [];
   const [left, right] = name.startsWith(">") ? sides.toReversed() : sides;
-  if (!left || !right || left.length > MOST_COMPARED_FIELDS || isVolatile(call)) return undefined;
+  if (!left || !right || left.length > MAX_COMPARED_FIELDS || isVolatile(call)) return undefined;
   const same = left.map((field, i) => callOf("is_not_distinct_from", [field, right[i]!], call));
   if (name === "=" || name === "!=") return name === "=" ? allOf(same) : callOf("not", [allOf(same)], call);
   const join = (kind: Conditional["kind"], ...args: Expr[]): Expr => ({ kind, args, type: BOOLEAN, span: call.span });

@@ -6,7 +6,7 @@ import { describePlan, printPlan } from "./print.ts";
 import { mapInputs, nodesOf } from "./rewrite.ts";
 
 /** Each step holds a whole plan, so a plan gets only as many as would print in this many characters. */
-const MOST_CHARACTERS = 500_000;
+const MAX_CHARACTERS = 500_000;
 
 const BIND = {
   rule: "bind",
@@ -23,7 +23,7 @@ interface Stage extends Pick<Step, "rule" | "explanation"> {
 
 /** The whole plan after each rule that changed how it prints. A rule that fired several times in a row is one step. */
 export function describeSteps(bound: Plan, fired: readonly Step[], optimised: Plan): Pick<Report, "steps"> {
-  const most = Math.floor(MOST_CHARACTERS / printPlan(bound).length) - 2;
+  const most = Math.floor(MAX_CHARACTERS / printPlan(bound).length) - 2;
   if (most < 0) return {};
   const stages = stagesOf(bound, fired.slice(0, most));
   if (fired.length > most) stages.push({ ...REMAINING, plan: optimised });

@@ -111,9 +111,9 @@ test("short numbers, days and seconds are read as longer ones are", async () => 
     DATE '0990-01-01' + i::INT * 73 AS day, make_timestamp((h % 9000000000 - 4000000000)::BIGINT * 1000000) AS seen
     FROM (SELECT i, hash(i)::HUGEINT AS h FROM range(20000) t(i))) TO '${path}'`);
   await expectAsDuckDB(path, "types = ['BIGINT', 'DOUBLE', 'DATE', 'TIMESTAMP']");
-  const misfits =
+  const mismatches =
     "a,b,c,d,e,f\n2024-01-31,2024-01-31,2024-01-31 10:00:00,1,1.5,1\n2023-02-29,2024-13-01,2024-01-31 10:61:00,01,1.5.,-\n";
-  expect((await read(misfits)).columns.map(({ type }) => type)).toEqual(Array(6).fill("VARCHAR"));
+  expect((await read(mismatches)).columns.map(({ type }) => type)).toEqual(Array(6).fill("VARCHAR"));
 });
 
 test("a first row of wider numbers is no header", async () =>

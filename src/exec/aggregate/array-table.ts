@@ -105,10 +105,10 @@ export class ArrayTable implements GroupTable {
     };
     const noteGroup = ({ stage }: Row, group: Value): Value =>
       stage.note(group, "group", () => {
-        const used = Math.min(this.size, pipeline.census.ofNode(this.node));
+        const used = Math.min(this.size, pipeline.rowCounts.ofNode(this.node));
         // A join gives a source row's partners one after another, and they all have its keys.
         const fromSource = keys.every((key) => pipeline.stored(key)?.source !== undefined);
-        const inRuns = fromSource ? 1 - pipeline.census.share(pipeline.sourceRows, rows) : 0;
+        const inRuns = fromSource ? 1 - pipeline.rowCounts.share(pipeline.sourceRows, rows) : 0;
         return { bytes: used * format.bytes, repeats: Math.max(1 / used, inRuns), key: `groups ${workerSlot}` };
       });
     const find = (row: Row, groups: Value): Value => {

@@ -39,15 +39,15 @@ export function usageOf(
   directories: number,
   keys?: readonly Expr[],
 ): () => Usage {
-  const { census, rows } = pipeline;
+  const { rowCounts, rows } = pipeline;
   return () => {
-    const items = Math.min(groups(), census.of(rows));
+    const items = Math.min(groups(), rowCounts.of(rows));
     return {
       items: Math.max(1, items / directories),
       itemBytes,
-      newShare: items / census.of(rows),
-      vectors: census.vectors,
-      rowsPerVector: census.perCall(rows),
+      newShare: items / rowCounts.of(rows),
+      vectors: rowCounts.vectors,
+      rowsPerVector: rowCounts.perCall(rows),
       inRuns: keys?.every((key) => pipeline.ascends(key)) ?? false,
     };
   };

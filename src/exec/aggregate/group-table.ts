@@ -40,14 +40,14 @@ export function merging(states: readonly State[], cells: readonly ColumnRef[]): 
 }
 
 /** More would not fit the registers, and thousands would not fit the stack. */
-const MOST_FUSED_UPDATES = 32;
+const MAX_FUSED_UPDATES = 32;
 
 /** The updates that share a loop: with fusion off, one each. */
 export function batches(
   pipeline: Pipeline,
   updates: readonly Update[],
 ): { name: string; span: Span | undefined; updates: readonly Update[] }[] {
-  const size = pipeline.context.settings.fusion ? MOST_FUSED_UPDATES : 1;
+  const size = pipeline.context.settings.fusion ? MAX_FUSED_UPDATES : 1;
   const groups = Array.from({ length: Math.ceil(updates.length / size) }, (_, i) =>
     updates.slice(i * size, (i + 1) * size),
   );

@@ -126,7 +126,7 @@ function groupTable(
   const hasFewGroups = hasOwnKeys && expected.groups <= FEW_GROUPS;
   // Every worker clears and merges a whole array, while its share of the rows shrinks with their number.
   const mostSlots = estimateRows(node.input) * (hasFewGroups ? 1 / 8 : Math.min(2, 8 / context.settings.threads));
-  const mostBytes = Math.min(MAX_ARRAY_BYTES, context.frugality ? context.allowance(Share.reading) : Infinity);
+  const mostBytes = Math.min(MAX_ARRAY_BYTES, context.spillLevel ? context.allowance(Share.reading) : Infinity);
   const isArray =
     method === "direct" ||
     size <= SMALL_ARRAY ||

@@ -10,7 +10,7 @@ import type { Text } from "../../storage/staged/text.ts";
 import type { QueryContext } from "../context.ts";
 import { internalColumns, scanParts } from "../operators/scan.ts";
 import { primitiveName } from "../pipeline/names.ts";
-import type { Hoard, Pipeline } from "../pipeline/pipeline.ts";
+import type { SinkBuffer, Pipeline } from "../pipeline/pipeline.ts";
 import { materialise } from "../pipeline/prepare.ts";
 import { select } from "../pipeline/select.ts";
 import { Share } from "../spill/shares.ts";
@@ -67,7 +67,7 @@ export class HashTable implements GroupTable {
     this.node = node;
     const least = expected.groups <= FEW_GROUPS / 2 ? FEW_GROUPS : CACHED_GROUPS;
     const mayForget =
-      !context.spills && context.frugality === 0 && format.bytes <= WIDEST_REPEATED_ROW && format.isSelfContained;
+      !context.spills && context.spillLevel === 0 && format.bytes <= WIDEST_REPEATED_ROW && format.isSelfContained;
     const patience = mayForget && expected.maxRows > 4 * least ? least : Infinity;
     const expectedRows =
       patience < Infinity
@@ -102,7 +102,7 @@ export class HashTable implements GroupTable {
 
   consume(pipeline: Pipeline, keys: readonly Expr[], updates: readonly Update[]): void {
     this.store.update(pipeline, this.groupsOf(pipeline, keys), updates);
-    if (this.store.patience < Infinity) pipeline.hoards.push(this.repeatedGroups(keys));
+    if (this.store.patience < Infinity) pipeline.sinkBuffers.push(this.repeatedGroups(keys));
   }
 
   /** Keeps the rows that are the first of their groups. The table's one state is a cell that says so. */
@@ -138,7 +138,7 @@ export class HashTable implements GroupTable {
   }
 
   /** They are merged before they far outweigh their groups. */
-  private repeatedGroups(keyExprs: readonly Expr[]): Hoard {
+  private repeatedGroups(keyExprs: readonly Expr[]): SinkBuffer {
     const { context, store, format } = this;
     return {
       get heldBytes(): number {
@@ -164,7 +164,7 @@ export class HashTable implements GroupTable {
     pipeline.addLoop(primitiveName("map_hash", keys), {}, (row) =>
       row.item(hashes, 4).store(hashOf(format.keysOf(row, keys)).shr(32).to("i32")),
     );
-    const groups = (): number => this.groupCount || pipeline.census.ofNode(this.node);
+    const groups = (): number => this.groupCount || pipeline.rowCounts.ofNode(this.node);
     const usage = usageOf(pipeline, groups, format.bytes, 1, keys);
     return findGroups(pipeline, this.store, { keys, hashes: (stage) => stage.pointer(hashes), stride: 4, usage });
   }

@@ -46,7 +46,7 @@ export async function mergeGroups(
     hashes: (stage) =>
       stage.pointer(pipeline.columnSlots[0]!).at(stage.i32(pipeline.firstRow), format.bytes).add(ROW_HASH),
     stride: format.bytes,
-    usage: usageOf(pipeline, () => pipeline.census.ofNode(node), format.bytes, source.morselCount),
+    usage: usageOf(pipeline, () => pipeline.rowCounts.ofNode(node), format.bytes, source.morselCount),
   });
   store.update(pipeline, groups, merging(format.states, cells));
   await runPipeline(pipeline, "merged groups");

@@ -13,7 +13,7 @@ import { hasTooManyValues } from "../load/column-task.ts";
 import { DictionaryBuilder } from "../load/dictionary-builder.ts";
 import { summariseSlices } from "../load/summaries.ts";
 import { writeSlices, type Writing } from "../load/write-slices.ts";
-import type { Task, Workplace } from "../scheduler/tasks.ts";
+import type { Task, TaskThread } from "../scheduler/tasks.ts";
 import { type Copy, copyRows } from "./copy-rows.ts";
 
 /** Long strings are shared, unless the task has a bump allocator of its own, or one for each worker. */
@@ -71,7 +71,7 @@ export function piecesOf(slices: readonly Slice[]): Slice[] {
   return pieces;
 }
 
-export async function runChangeTask(place: Workplace, task: ChangeTask): Promise<Results[keyof Results]> {
+export async function runChangeTask(place: TaskThread, task: ChangeTask): Promise<Results[keyof Results]> {
   switch (task.step) {
     case "summarise":
       return summariseSlices(place.heap, place.arena, task.type, task.slices);
@@ -87,7 +87,7 @@ export async function runChangeTask(place: Workplace, task: ChangeTask): Promise
 }
 
 async function encode(
-  { heap, arena, pacer }: Workplace,
+  { heap, arena, pacer }: TaskThread,
   { slices, builder, codes, most }: Steps["encode"],
 ): Promise<boolean> {
   if (hasTooManyValues(heap, arena, slices, most)) return false;
@@ -100,11 +100,11 @@ async function encode(
   return dictionary.size <= most;
 }
 
-function bumpOf({ worker }: Workplace, { bumps }: Bumps): Address {
+function bumpOf({ worker }: TaskThread, { bumps }: Bumps): Address {
   return bumps[worker] ?? bumps[0] ?? 0;
 }
 
-async function copy(place: Workplace, task: Steps["copy"]): Promise<void> {
+async function copy(place: TaskThread, task: Steps["copy"]): Promise<void> {
   for (const each of task.copies) {
     copyRows(place.heap, task.layout, each, bumpOf(place, task));
     const pause = place.pacer.checkpoint();

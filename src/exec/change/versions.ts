@@ -14,7 +14,7 @@ import type { Copy } from "./copy-rows.ts";
 import { locate, locateAllBut, type Places } from "./places.ts";
 import { commonZone, covering, recounted, storedRows, summariesOf, withZones } from "./summaries.ts";
 import { forColumns } from "./tasks.ts";
-import { type Admitted, admit, copyBlocks } from "./widen.ts";
+import { type EncodedValues, admit, copyBlocks } from "./widen.ts";
 
 /** The values of some rows, by the positions of their columns. */
 export type Values = ReadonlyMap<number, readonly Slice[]>;
@@ -75,7 +75,7 @@ function admitTo(
   context: QueryContext,
   { contents: { fields, columns, chunks } }: Table,
   values: Values,
-): Promise<Admitted[]> {
+): Promise<EncodedValues[]> {
   const all = [...values].map(([position, slices]) => ({
     type: fields[position]!.type,
     column: columns[position]!,

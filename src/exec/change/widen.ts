@@ -23,7 +23,7 @@ import { slicesOf, storedRows, summariesOf, type Typed } from "./summaries.ts";
 import { type ChangeTask, forColumns } from "./tasks.ts";
 
 /** Values that are ready to be written to a column. */
-export interface Admitted {
+export interface EncodedValues {
   /** In a layout that holds them, and with a summary that covers them. */
   readonly column: Column;
   /** Their codes, if the column has a dictionary. */
@@ -32,7 +32,7 @@ export interface Admitted {
 }
 
 /** New values for a column. */
-export interface Newcomers extends Typed {
+export interface NewValues extends Typed {
   readonly column: Column;
 }
 
@@ -42,11 +42,11 @@ export interface Newcomers extends Typed {
  */
 export async function admit(
   context: QueryContext,
-  all: readonly Newcomers[],
+  all: readonly NewValues[],
   chunks: readonly Chunk[],
-): Promise<Admitted[]> {
+): Promise<EncodedValues[]> {
   const [summaries, codings] = [await summariesOf(context, all), await encode(context, all, chunks)];
-  const admitted: Admitted[] = [];
+  const admitted: EncodedValues[] = [];
   for (const [i, { type, column: old, slices }] of all.entries()) {
     const [added, coded] = [summaries[i]!, codings[i]];
     const summary = { ...old.summary, ...unite(old.summary, added) };
@@ -108,11 +108,11 @@ interface Encoded {
 /** Adds strings to the columns' dictionaries. Undefined for a column that has none, or whose would be too large. */
 async function encode(
   context: QueryContext,
-  all: readonly Newcomers[],
+  all: readonly NewValues[],
   chunks: readonly Chunk[],
 ): Promise<(Encoded | undefined)[]> {
   const rows = rowsIn(all[0]!.slices);
-  const most = ({ type }: Newcomers): number => mostEntries(type, storedRows(chunks) + rows);
+  const most = ({ type }: NewValues): number => mostEntries(type, storedRows(chunks) + rows);
   const dictionaries: Column["dictionary"][] = [];
   for (const each of all) {
     const { kind } = each.column.layout;

@@ -155,10 +155,10 @@ export class BuildSide {
 
   /** Makes the fields readable in a pipeline, from the row that `addressOf` finds. */
   define(pipeline: Pipeline, addressOf: (row: Row) => Value): void {
-    const { census, rows } = pipeline;
+    const { rowCounts, rows } = pipeline;
     // Keys that come in order meet each row in one run.
     const isInRuns = this.plan.keys.some(({ left }) => pipeline.ascends(left));
-    const repeats = (): number => (isInRuns ? Math.max(0, 1 - this.rowCount / census.of(rows)) : 0);
+    const repeats = (): number => (isInRuns ? Math.max(0, 1 - this.rowCount / rowCounts.of(rows)) : 0);
     this.format.define(pipeline, this.fields, (row) => this.noteRow(row.stage, addressOf(row), repeats));
   }
 }

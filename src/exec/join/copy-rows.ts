@@ -9,7 +9,7 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { RowFormat } from "../pipeline/row-format.ts";
 
 /** More rows are copied sooner by a pipeline, which writes each row once and runs on all workers. */
-const MOST_ROWS = 2 ** 16;
+const MAX_ROWS = 2 ** 16;
 
 /**
  * Copies a small table into rows, with no code to generate. Undefined unless the pipeline has nothing
@@ -24,7 +24,7 @@ export function copyRows(
   const { heap } = context;
   // A report is of pipelines, and counts rows in them.
   if (context.mode !== "run" || input.isEmpty) return undefined;
-  if ("next" in source || source.rowCount > MOST_ROWS) return undefined;
+  if ("next" in source || source.rowCount > MAX_ROWS) return undefined;
   const columns = fields.map((expr) => expr && input.stored(expr));
   const isCopyable = columns.every((column, i) => !fields[i] || (column?.source !== undefined && lasts(column.layout)));
   const parts = isCopyable ? input.unprocessedParts() : undefined;

@@ -16,7 +16,7 @@ import { fitsI64, MIN_PARALLEL_ROWS, setBits, visitRows } from "./row-passes.ts"
 /** A bitmap is made if it is this small, or has at most this many bits for each row. */
 const SMALL_BITMAP = 2 ** 23;
 const BITS_PER_ROW = 64;
-const MOST_BITS = 2 ** 30;
+const MAX_BITS = 2 ** 30;
 /** Many rows that fill their column's range this well are not worth a pass to narrow it. */
 const DENSE_BITS_PER_ROW = 8;
 
@@ -38,7 +38,7 @@ export async function findIntegerKeys(side: BuildSide, key: Expr): Promise<Integ
   if (!fitsI64(layout)) return undefined;
   const isDense = rowCount >= MIN_PARALLEL_ROWS && spanOf(layout.range) <= DENSE_BITS_PER_ROW * rowCount;
   const range = isDense || context.mode === "compile" ? layout.range : await boundsOf(side, key);
-  const fits = spanOf(range) <= Math.min(MOST_BITS, Math.max(SMALL_BITMAP, BITS_PER_ROW * rowCount));
+  const fits = spanOf(range) <= Math.min(MAX_BITS, Math.max(SMALL_BITMAP, BITS_PER_ROW * rowCount));
   return { range, bitmap: fits ? await KeyBitmap.of(side, key, range) : undefined };
 }
 
@@ -219,7 +219,7 @@ export function rankOf(bits: Value, ranks: Value, offset: Value): Value {
 export function reachByKey(pipeline: Pipeline, row: Row, key: Expr, array: Address, bytes: number): () => Reach {
   return () => ({
     bytes,
-    stride: pipeline.ascends(key) ? bytes / pipeline.census.of(row.rows) : Infinity,
+    stride: pipeline.ascends(key) ? bytes / pipeline.rowCounts.of(row.rows) : Infinity,
     key: `${array}`,
   });
 }

@@ -58,11 +58,11 @@ export function probingKeys(pipeline: Pipeline, table: JoinTable): Expr[] {
   return table.keys.map(({ left }) => materialise(pipeline, left));
 }
 
-function chains({ census, rows }: Pipeline, { side, link }: JoinTable, cursors: Slot): Candidates {
+function chains({ rowCounts, rows }: Pipeline, { side, link }: JoinTable, cursors: Slot): Candidates {
   return {
     side,
     cursors,
-    length: () => Math.max(1, census.ofNode(side.plan) / census.of(rows)),
+    length: () => Math.max(1, rowCounts.ofNode(side.plan) / rowCounts.of(rows)),
     stepper: (row) => (partner) => ({ partner, fits: row.stage.b.bool(true), next: partner.load("ptr", link) }),
   };
 }

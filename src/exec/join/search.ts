@@ -47,12 +47,12 @@ class Runs {
 
   candidates(when: Expr | undefined): Candidates {
     const { pipeline, index, cursors } = this;
-    const { census, rows } = pipeline;
+    const { rowCounts, rows } = pipeline;
     this.findStarts(when);
     return {
       side: index.side,
       cursors,
-      length: () => 1 + census.ofNode(index.side.plan) / census.of(rows),
+      length: () => 1 + rowCounts.ofNode(index.side.plan) / rowCounts.of(rows),
       stepper: (row) => this.stepper(row),
     };
   }

@@ -9,7 +9,7 @@ import type { Summary } from "../../storage/scan/relation.ts";
 import { addToSketch, countDistinct, sketchSlices } from "../../storage/table/sketch.ts";
 import { summarise } from "../../storage/table/summarise.ts";
 import type { QueryContext } from "../context.ts";
-import type { Task, Workplace } from "../scheduler/tasks.ts";
+import type { Task, TaskThread } from "../scheduler/tasks.ts";
 import { DictionaryBuilder, type Encoding } from "./dictionary-builder.ts";
 import { CODES, type Draft, mostEntries, type Segment, SMALL_DICTIONARY } from "./draft.ts";
 import { summariseSlices } from "./summaries.ts";
@@ -47,7 +47,7 @@ export function runColumnTasks<Given extends ColumnTask>(
   return context.runTasks({ kind: "load", tasks }, context.workersForValues(values, tasks.length));
 }
 
-export async function runColumnTask(place: Workplace, task: ColumnTask): Promise<Segment | Summary> {
+export async function runColumnTask(place: TaskThread, task: ColumnTask): Promise<Segment | Summary> {
   switch (task.step) {
     case "append":
       return append(place, task);
@@ -58,7 +58,7 @@ export async function runColumnTask(place: Workplace, task: ColumnTask): Promise
   }
 }
 
-async function append({ heap, pacer, worker }: Workplace, { draft, slices }: Rows): Promise<Segment> {
+async function append({ heap, pacer, worker }: TaskThread, { draft, slices }: Rows): Promise<Segment> {
   const summary = summariseSlices(heap, draft.scratch, draft.type, slices);
   const layout = segmentLayout(slices[0]!.layout, summary);
   const chunk = allocateColumn(heap, draft.scratch, layout, rowsIn(slices));
@@ -78,7 +78,7 @@ function segmentLayout(given: Layout, { min = 0n, max = 0n, hasNulls = true }: S
   return { ...lastingLayout(decodedLayout(given)), nullable: hasNulls };
 }
 
-async function encode(place: Workplace, { draft, slices, codes, how }: Steps["encode"]): Promise<Segment> {
+async function encode(place: TaskThread, { draft, slices, codes, how }: Steps["encode"]): Promise<Segment> {
   const { heap, pacer } = place;
   const { type, scratch, strings } = draft;
   const dictionary = new DictionaryBuilder(heap, strings!.dictionary);
@@ -107,7 +107,7 @@ export function hasTooManyValues(heap: Heap, arena: Arena, slices: readonly Slic
   return count(sliceParts(slices, 0, SMALL_DICTIONARY)) > 0.9 * SMALL_DICTIONARY && count(slices) > most;
 }
 
-function pack(place: Workplace, task: Steps["pack"]): Summary {
+function pack(place: TaskThread, task: Steps["pack"]): Summary {
   const { draft, slices, target } = task;
   writeSlices(place, task);
   const wasCoded = target.layout.kind === "text" && slices.some(({ layout }) => layout.kind === "dictionary");

@@ -5,7 +5,7 @@ import type { Address } from "../../storage/memory/memory.ts";
 import { copyBytes } from "../../storage/memory/runtime.ts";
 import { type ColumnChunk, intoMorsels, rowsIn, sliceParts } from "../../storage/scan/morsel.ts";
 import { ZONE_ROWS } from "../../storage/table/table.ts";
-import type { Workplace } from "../scheduler/tasks.ts";
+import type { TaskThread } from "../scheduler/tasks.ts";
 
 /** Rows that one worker writes, one slice after another. For a target with a dictionary they hold its codes. */
 export interface Writing {
@@ -22,7 +22,7 @@ export function writingsOf(all: readonly Slice[], column: Pick<Slice, "layout" |
 }
 
 /** Long strings are copied to `bump` if there is one, and otherwise shared. */
-export function writeSlices({ heap, arena }: Workplace, { slices, target }: Writing, bump?: Address): void {
+export function writeSlices({ heap, arena }: TaskThread, { slices, target }: Writing, bump?: Address): void {
   const { layout, chunk, from, to } = target;
   const write = (some: readonly Slice[], arrays: ColumnChunk, at: number): void => {
     for (const slice of some) {

@@ -17,11 +17,11 @@ import type { RuntimeFilter } from "../runtime-filter/publish.ts";
 import type { SieveJob } from "../scheduler/job.ts";
 
 /** Fewer bytes are decoded sooner than a sieve's code is generated. */
-const LEAST_SPARED_BYTES = 64 * 1024;
+const MIN_SPARED_BYTES = 64 * 1024;
 /** Terms that are expected to keep more rows than this are left to the pipeline. */
-const MOST_SHARE = 0.6;
+const MAX_SHARE = 0.6;
 /** A join directly above tests its keys as fast as a sieve, which pays only if whole pages are likely to have none. */
-const MOST_DIRECT_SHARE = 2 ** -13;
+const MAX_DIRECT_SHARE = 2 ** -13;
 const MAX_SIEVES = 4;
 const VECTOR_SIZE = 1024;
 
@@ -42,7 +42,7 @@ export function compileSieves(
   fromJoins: readonly RuntimeFilter[],
 ): SieveJob[] {
   const { costs } = scan;
-  if (!costs || bytesOf(costs) < LEAST_SPARED_BYTES) return [];
+  if (!costs || bytesOf(costs) < MIN_SPARED_BYTES) return [];
   const shareLeft = scan.source.rowCount / plan.relation.rowCount;
   return inOrder(plan, candidatesOf(pipeline, plan, fromJoins), costs, shareLeft).map((each) =>
     compile(pipeline, plan, scan, each),
@@ -67,7 +67,7 @@ function candidatesOf(pipeline: Pipeline, plan: ScanPlan, fromJoins: readonly Ru
   for (const term of termsOf(plan.filter)) candidateFor(term)?.terms.push(term);
   for (const each of fromJoins) {
     const isUseful = hasBits(each.keys)
-      ? !each.isDirect || each.share <= MOST_DIRECT_SHARE
+      ? !each.isDirect || each.share <= MAX_DIRECT_SHARE
       : usefulTerms(pipeline, each).length > 0;
     if (isUseful) candidateFor(each.expr)?.fromJoins.push({ ...each, isDirect: false });
   }
@@ -89,7 +89,7 @@ function inOrder(
       ...each,
       share: each.fromJoins.reduce((all, { share }) => all * share, selectivity(each.terms, statistics)) / among,
     }))
-    .filter(({ share }) => share <= MOST_SHARE);
+    .filter(({ share }) => share <= MAX_SHARE);
   const undecoded = new Set(costs.keys());
   const costOf = (columns: Iterable<number>): number =>
     bytesOf([...columns].filter((place) => undecoded.has(place)).map((place) => costs[place]!));
@@ -101,7 +101,7 @@ function inOrder(
     // A dictionary tells little more about a range than the statistics have.
     const testsEntries = columns.length === 1 && costs[columns[0]!]!.hasDictionaries && !terms.every(isBound);
     const testsRows = share <= maxShareWorthPicking(later.length) || later.some((place) => costs[place]!.hasPages);
-    if ((testsEntries ? costOf(undecoded) : testsRows ? costOf(later) : 0) < LEAST_SPARED_BYTES) continue;
+    if ((testsEntries ? costOf(undecoded) : testsRows ? costOf(later) : 0) < MIN_SPARED_BYTES) continue;
     chosen.push({ ...next, isWeak: !testsRows });
     for (const place of columns) undecoded.delete(place);
   }

@@ -61,7 +61,7 @@ export function throughDictionary(pipeline: Pipeline, expr: Expr, eligibility: E
 
   const isEager = !canFail && (size <= MAX_EAGER_ENTRIES || (size === Infinity && !callsHost && !pipeline.rows.parent));
   const table = new EntryTable(pipeline, input, layoutOf(datum));
-  const { census } = pipeline;
+  const { rowCounts } = pipeline;
   const name = primitiveName("map_dict", [expr]);
   pipeline.add(name, { span: expr.span }, ({ stage, b, eachRow }) => {
     const compute = (code: Value): void => {
@@ -82,7 +82,7 @@ export function throughDictionary(pipeline: Pipeline, expr: Expr, eligibility: E
         const code = table.codeOf(row);
         const done = table.done(stage).add(code);
         const isNew = stage.note(done.load("bool").not(), "new entry", () => ({
-          chance: Math.min(1, size / census.of(row.rows)),
+          chance: Math.min(1, size / rowCounts.of(row.rows)),
         }));
         b.if(isNew, () => {
           compute(code);

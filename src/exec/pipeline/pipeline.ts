@@ -10,7 +10,7 @@ import { type MorselSource, morselsOf, type Part } from "../../storage/scan/mors
 import { layoutOf, type Packed } from "../../storage/staged/datum.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { QueryContext, WorkerState } from "../context.ts";
-import { Census } from "../profile/census.ts";
+import { RowCounts } from "../profile/row-counts.ts";
 import { ColumnSlots, Control, PartSlots, type SieveJob } from "../scheduler/job.ts";
 import type { Expansion, Segment } from "./primitive.ts";
 import { type Column, Row, type Rows, type StoredColumn } from "./row.ts";
@@ -59,7 +59,7 @@ export const SUPPLIED: Feed = { maxRows: MAX_ROWS, next: () => Promise.resolve(u
 export type Open = (context: QueryContext, plan: Plan) => Promise<Pipeline>;
 
 /** What a sink holds, and can shrink between morsels, by writing it to a file or by merging it. */
-export interface Hoard {
+export interface SinkBuffer {
   readonly heldBytes: number;
   /** How much it may hold, if that is not its share of the free memory. */
   budget?(share: number): number;
@@ -77,7 +77,7 @@ export class Pipeline {
   readonly columns = new Map<ColumnId, Column>();
   /** Expressions that have been computed into vectors, by their keys. */
   readonly computed = new Map<string, ColumnRef>();
-  readonly hoards: Hoard[] = [];
+  readonly sinkBuffers: SinkBuffer[] = [];
   /** The keys of joins further on for which the scan has already dropped every row that has no match. */
   readonly matchedKeys = new Set<JoinKey>();
   readonly sourceRows: Rows;
@@ -86,7 +86,7 @@ export class Pipeline {
   /** A sink sets it when it will never want another row from this worker. */
   readonly stopped: Slot;
   readonly control: number;
-  readonly census: Census;
+  readonly rowCounts: RowCounts;
   /** The operators that its rows pass through. The last is the one that is adding primitives. */
   readonly nodes: Plan[];
   rows: Rows;
@@ -122,7 +122,7 @@ export class Pipeline {
     this.rowBound = "next" in source ? source.maxRows : (source.maxRows ?? source.rowCount);
     const capacity = Math.max(1, Math.min(vectorSize, this.rowBound));
     this.rows = this.sourceRows = { count: this.frame.reserve(4), capacity, holdsVectors: true };
-    this.census = new Census(context.trace, this.segments, this.sourceRows, this.rowBound);
+    this.rowCounts = new RowCounts(context.trace, this.segments, this.sourceRows, this.rowBound);
   }
 
   /** At least as many rows as can reach this point. It is a power of two, so that the code depends little on it. */
@@ -169,11 +169,11 @@ export class Pipeline {
   /** The address of a row's item in an array that starts with the part's row 0. */
   sourceItem(row: Row, array: Slot, itemBytes: number): Value {
     const { stage, rows, lanes } = row;
-    const { census, sourceRows } = this;
+    const { rowCounts, sourceRows } = this;
     const item = stage.pointer(array).at(stage.i32(this.firstRow), itemBytes).at(row.indexIn(sourceRows), itemBytes);
     return stage.note(item, `source ${array}`, () => ({
-      bytes: census.of(sourceRows) * itemBytes,
-      stride: (lanes * itemBytes) / census.share(rows),
+      bytes: rowCounts.of(sourceRows) * itemBytes,
+      stride: (lanes * itemBytes) / rowCounts.share(rows),
       key: `source ${array}`,
     }));
   }
@@ -232,13 +232,13 @@ export class Pipeline {
   /** Appends a primitive over the current rows. */
   add(name: string, { span, lanes = 1 }: PrimitiveOptions, body: (loop: Loop) => void): void {
     this.context.pacer.throwIfStopped();
-    const { rows, census, tier } = this;
+    const { rows, rowCounts, tier } = this;
     const node = this.nodes.at(-1)!;
     const build = (lanes: number): true => {
       const stage = this.newStage();
       const { b } = stage;
       b.span = span ??= node.span;
-      const count = stage.note(stage.i32(rows.count), "rows", () => ({ count: census.perCall(rows) }));
+      const count = stage.note(stage.i32(rows.count), "rows", () => ({ count: rowCounts.perCall(rows) }));
       const rowAt = (index: Value): Row => new Row(stage, this.columns, rows, index, lanes);
       const eachRow: Loop["eachRow"] = (rowBody) => b.for(0, count, (index) => rowBody(rowAt(index)), lanes);
       body({ stage, b, lanes, count, eachRow, rowAt });
@@ -253,7 +253,7 @@ export class Pipeline {
         strings,
         callsHost,
         facts,
-        census,
+        rowCounts,
       });
       return true;
     };

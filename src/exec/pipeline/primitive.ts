@@ -3,7 +3,7 @@ import type { Facts } from "../../jit/cost/facts.ts";
 import type { IrFunction } from "../../jit/ir.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import type { Census } from "../profile/census.ts";
+import type { RowCounts } from "../profile/row-counts.ts";
 import type { Rows } from "./row.ts";
 
 /** One generated function, which handles one vector each time that the driver calls it with the frame. */
@@ -20,7 +20,7 @@ export interface Primitive {
   readonly strings: Slot | undefined;
   readonly callsHost: boolean;
   readonly facts: Facts;
-  readonly census: Census;
+  readonly rowCounts: RowCounts;
 }
 
 /** A primitive that may have more output than fits one vector. The driver calls it until it clears `pending`. */

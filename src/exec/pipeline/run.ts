@@ -107,11 +107,11 @@ export class PipelineRun {
     set(Control.collected, 0);
     set(Control.pauseAt, Math.min(pauseAt * context.settings.threads, stopAt));
     set(Control.stopAt, stopAt);
-    const { hoards } = this.pipeline;
-    const share = hoards.length > 0 ? context.allowance(Share.buffer) / hoards.length : Infinity;
+    const { sinkBuffers } = this.pipeline;
+    const share = sinkBuffers.length > 0 ? context.allowance(Share.buffer) / sinkBuffers.length : Infinity;
     while (!this.isFinished && !context.heap.word(job.control + Control.paused)) {
       if (this.hasMorsels) {
-        if (hoards.length > 0) job.ceiling = await this.makeRoom(share);
+        if (sinkBuffers.length > 0) job.ceiling = await this.makeRoom(share);
         // A recursion comes here in each round, and copying the job would be most of a small round's work.
         [job.source, job.firstMorsel, job.frames] = [this.source, this.firstMorsel, this.framesFor(this.source)];
         job.mayBeBrief = this.pipeline.mayBeBrief && isLight(this.source, job.columnSlots.length > 0);
@@ -125,13 +125,13 @@ export class PipelineRun {
     }
   }
 
-  /** Flushes the hoards that have nearly used up their budgets, and returns the memory in use once they may have again. */
+  /** Flushes the sinks that have nearly used up their budgets, and returns the memory in use once they may have again. */
   private async makeRoom(share: number): Promise<number> {
     let room = 0;
-    for (const hoard of this.pipeline.hoards) {
-      const budget = (): number => hoard.budget?.(share) ?? share;
-      if (hoard.heldBytes > 0.75 * budget()) await hoard.flush();
-      room += Math.max(0, budget() - hoard.heldBytes);
+    for (const sinkBuffer of this.pipeline.sinkBuffers) {
+      const budget = (): number => sinkBuffer.budget?.(share) ?? share;
+      if (sinkBuffer.heldBytes > 0.75 * budget()) await sinkBuffer.flush();
+      room += Math.max(0, budget() - sinkBuffer.heldBytes);
     }
     return this.context.heap.usedBytes + room;
   }

@@ -49,7 +49,7 @@ export function select(
   test: (row: Row) => Verdict,
   withPointers = false,
 ): Slot {
-  const { frame, rows: input, context, census } = pipeline;
+  const { frame, rows: input, context, rowCounts } = pipeline;
   const mode = context.settings.selection;
   const output = newSelection(pipeline);
   const { rows: parent, selection } = output.parent!;
@@ -83,7 +83,7 @@ export function select(
     };
 
     const keepsAny = (): Chance => {
-      const share = census.share(output, input);
+      const share = rowCounts.share(output, input);
       const isPredicated = mode === "auto" && share * RARELY * Math.max(lanes, 3) > 1;
       return { chance: isPredicated ? 1 : 1 - (1 - share) ** lanes };
     };

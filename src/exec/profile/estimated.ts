@@ -7,8 +7,8 @@ import type { Primitive } from "../pipeline/primitive.ts";
 export function estimatePrimitives(primitives: readonly Primitive[]): Estimate[] {
   const { costs } = calibration();
   const estimateAll = (caches: Caches): Estimate[] =>
-    primitives.map(({ fn, facts, census, rows }) =>
-      estimate(fn, costs, { facts, caches, rowsPerCall: census.perCall(rows) }),
+    primitives.map(({ fn, facts, rowCounts, rows }) =>
+      estimate(fn, costs, { facts, caches, rowsPerCall: rowCounts.perCall(rows) }),
     );
   // The first pass finds how much all of them read for one vector, which is what pushes their tables out of the caches.
   const first: Caches = { streamedBytes: 0, recent: new Map() };

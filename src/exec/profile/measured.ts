@@ -33,8 +33,8 @@ export function measuredPipeline(
   pipeline: PipelineTrace,
   source: number,
 ): Pick<PipelineReport, "scanSteps" | "morsels"> {
-  const morsels = pipeline.logs.flatMap(({ worker, stints }) =>
-    stints.map(({ start, end, morsels, rows }) => ({
+  const morsels = pipeline.logs.flatMap(({ worker, morselSpans }) =>
+    morselSpans.map(({ start, end, morsels, rows }) => ({
       worker,
       startMs: start - trace.startedAt,
       endMs: end - trace.startedAt,

@@ -9,7 +9,7 @@ export function wallClock(): number {
 }
 
 /** One morsel, or several that a worker ran one after another. */
-export interface Stint {
+export interface MorselSpan {
   readonly start: number;
   end: number;
   morsels: number;
@@ -20,25 +20,25 @@ export interface Stint {
 export interface WorkerLog {
   readonly worker: number;
   busyMs: number;
-  stints: Stint[];
+  morselSpans: MorselSpan[];
   readonly accounts: GroupAccount[];
   readonly steps: Partial<Record<ScanStep, { calls: number; rows: number; bytes: number; milliseconds: number }>>;
 }
 
-const MAX_STINTS = 512;
+const MAX_MORSEL_SPANS = 512;
 
 export function logMorsel(log: WorkerLog, start: number, pausedMs: number, rows: number): void {
-  const stint = { start, end: wallClock(), morsels: 1, rows };
-  log.busyMs += stint.end - start - pausedMs;
+  const morselSpan = { start, end: wallClock(), morsels: 1, rows };
+  log.busyMs += morselSpan.end - start - pausedMs;
   // Neighbours are joined in pairs whenever the list is full, so that a query of any length keeps a short one.
-  if (log.stints.length === MAX_STINTS)
-    log.stints = log.stints.flatMap((each, i, all) => (i % 2 ? [] : join(each, all[i + 1]!)));
-  const last = log.stints.at(-1);
-  if (last && last.morsels < log.stints[0]!.morsels) join(last, stint);
-  else log.stints.push(stint);
+  if (log.morselSpans.length === MAX_MORSEL_SPANS)
+    log.morselSpans = log.morselSpans.flatMap((each, i, all) => (i % 2 ? [] : join(each, all[i + 1]!)));
+  const last = log.morselSpans.at(-1);
+  if (last && last.morsels < log.morselSpans[0]!.morsels) join(last, morselSpan);
+  else log.morselSpans.push(morselSpan);
 }
 
-function join(first: Stint, second: Stint): Stint {
+function join(first: MorselSpan, second: MorselSpan): MorselSpan {
   return Object.assign(first, {
     end: second.end,
     morsels: first.morsels + second.morsels,

@@ -16,9 +16,9 @@ import { bloomPlace, type KeySet } from "./key-set.ts";
 import type { RuntimeFilter } from "./publish.ts";
 
 /** Scattered keys are tested on lanes, for all rows, where the terms before are expected to leave more than this share. */
-const LEAST_SHARE_FOR_LANES = 0.2;
+const MIN_SHARE_FOR_LANES = 0.2;
 /** Rows are tested against a range only if it leaves out this share of their column's. */
-const LEAST_EXCLUDED = 0.3;
+const MIN_EXCLUDED = 0.3;
 
 export function describeFilter({ expr, keys }: RuntimeFilter): RuntimeFilterReport {
   return { subject: printExpr(expr), method: keys.method, keys: keys.count };
@@ -56,7 +56,7 @@ export function usefulTerms(pipeline: Pipeline, from: RuntimeFilter): Expr[] {
   if (!range || layout?.kind !== "exact") return termsOf(from);
   const { min, max } = layout.range;
   const kept = Number(range.max < max ? range.max : max) - Number(range.min > min ? range.min : min);
-  return kept <= (1 - LEAST_EXCLUDED) * Number(max - min) ? termsOf(from) : [];
+  return kept <= (1 - MIN_EXCLUDED) * Number(max - min) ? termsOf(from) : [];
 }
 
 /** Filters a scan's rows by its own terms and by the joins' keys, of which the most selective go first. */
@@ -78,7 +78,7 @@ export function filterScan(
   const later: RuntimeFilter[] = [];
   for (const each of fromJoins.toSorted((a, b) => a.share - b.share)) {
     const { expr, keys, key } = each;
-    const isDense = share > LEAST_SHARE_FOR_LANES || pipeline.ascends(expr);
+    const isDense = share > MIN_SHARE_FOR_LANES || pipeline.ascends(expr);
     const isOnLanes = keys.method === "bitmap" && isDense && isTestedOnLanes(pipeline, expr, keys.bitmap);
     const added = isOnLanes ? [membership(pipeline, expr, keys.bitmap)] : usefulTerms(pipeline, each);
     terms.push(...added);

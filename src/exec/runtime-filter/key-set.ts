@@ -21,12 +21,12 @@ export type KeySet = { readonly count: number; readonly range?: Range | undefine
 );
 
 /** So few values are compared one by one, on lanes. */
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 const BLOOM_BITS_PER_ROW = 16;
 
 /** Undefined if only a Bloom filter would do, and none is wanted. */
 export async function collectKeys(side: BuildSide, key: Expr, wantsBloom: boolean): Promise<KeySet | undefined> {
-  if (side.rowCount <= MOST_LISTED) {
+  if (side.rowCount <= MAX_LISTED) {
     const values = [...new Set(valuesOf(side, key))].filter((value) => value !== null);
     return { method: "in", values, count: values.length };
   }

@@ -15,29 +15,29 @@ export interface RuntimeFilter extends FilterTarget {
 }
 
 /** A smaller table is scanned sooner than a filter's code is generated. */
-const LEAST_SCANNED_ROWS = 2 ** 15;
+const MIN_SCANNED_ROWS = 2 ** 15;
 /** Keys are collected only up to this many, and for a scan of at least this many rows for each. */
-const MOST_STORED_ROWS = 2 ** 21;
+const MAX_STORED_ROWS = 2 ** 21;
 const SCANNED_PER_STORED = 4;
 /** A scan directly beneath its join uses a Bloom filter only to skip pages, and more keys than these leave few to skip. */
-const MOST_KEYS_TO_SKIP_BY = 2 ** 14;
+const MAX_KEYS_TO_SKIP_BY = 2 ** 14;
 /** A join that may have stored more of its key's values than this would turn too few rows away. */
-const MOST_SHARE = 0.7;
+const MAX_SHARE = 0.7;
 
 /** Leaves filters for the scans beneath a join's left input, none of which has started. */
 export async function publishRuntimeFilters(side: BuildSide): Promise<void> {
   const { context, plan, rowCount } = side;
   if (!context.settings.optimizer || context.mode === "compile") return;
-  if (keepsUnmatched(plan, "left") || rowCount > MOST_STORED_ROWS) return;
+  if (keepsUnmatched(plan, "left") || rowCount > MAX_STORED_ROWS) return;
   for (const key of plan.keys) {
     if ((key.nullsEqual && side.layoutOf(key.right).nullable) || isNested(key.right.type)) continue;
     const targets = filterTargets(plan, key.left).filter(
       (target) =>
-        target.scan.relation.rowCount >= Math.max(LEAST_SCANNED_ROWS, SCANNED_PER_STORED * rowCount) &&
-        rowCount <= MOST_SHARE * possibleValues(side, key, target),
+        target.scan.relation.rowCount >= Math.max(MIN_SCANNED_ROWS, SCANNED_PER_STORED * rowCount) &&
+        rowCount <= MAX_SHARE * possibleValues(side, key, target),
     );
     if (targets.length === 0) continue;
-    const wantsBloom = rowCount <= MOST_KEYS_TO_SKIP_BY || targets.some(({ isDirect }) => !isDirect);
+    const wantsBloom = rowCount <= MAX_KEYS_TO_SKIP_BY || targets.some(({ isDirect }) => !isDirect);
     const keys = await collectKeys(side, key.right, wantsBloom);
     if (!keys) continue;
     for (const target of targets) {

@@ -7,7 +7,7 @@ export interface Letter {
 }
 
 const Word = { state: 0, textBytes: 1, codeBytes: 2, count: 4 } as const;
-const MOST_LETTER_BYTES = 2 ** 18;
+const MAX_LETTER_BYTES = 2 ** 18;
 
 /** The state is one of these, plus the number of the visit that it is about. Only the helper leaves `busy`. */
 const Phase = { away: 0, idle: 1, offered: 2, busy: 3, count: 4 } as const;
@@ -25,7 +25,7 @@ const decoder = new TextDecoder();
 /** Undefined if it is too long. */
 export function letterOf(value: unknown, code: Uint8Array = new Uint8Array()): Letter | undefined {
   const text = encoder.encode(JSON.stringify(value));
-  return text.length + code.length <= MOST_LETTER_BYTES ? { text, code } : undefined;
+  return text.length + code.length <= MAX_LETTER_BYTES ? { text, code } : undefined;
 }
 
 /**
@@ -39,7 +39,7 @@ export class Mailbox {
   private readonly spinMs: number;
   private visit: number;
 
-  constructor(helper: number, buffer = new SharedArrayBuffer(4 * Word.count + MOST_LETTER_BYTES), visit = 0) {
+  constructor(helper: number, buffer = new SharedArrayBuffer(4 * Word.count + MAX_LETTER_BYTES), visit = 0) {
     this.buffer = buffer;
     this.visit = visit;
     // A helper without a core of its own would spin on that of a worker with something to do.

@@ -21,7 +21,7 @@ export type TaskList =
   | { readonly kind: "pack"; readonly tasks: readonly PackTask[] };
 
 /** The thread that runs a task. */
-export interface Workplace {
+export interface TaskThread {
   readonly heap: Heap;
   readonly pacer: Pacer;
   /** The query's. */
@@ -41,7 +41,7 @@ export function longestFirst({ tasks }: TaskList): number[] {
 let changes: Promise<typeof import("../change/tasks.ts")> | undefined;
 let chunks: Promise<typeof import("../../formats/write/parquet/chunk.ts")> | undefined;
 
-export async function runTask(place: Workplace, { kind, tasks }: TaskList, index: number): Promise<unknown> {
+export async function runTask(place: TaskThread, { kind, tasks }: TaskList, index: number): Promise<unknown> {
   const { heap, pacer, moving } = place;
   switch (kind) {
     case "load":

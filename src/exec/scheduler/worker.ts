@@ -74,7 +74,7 @@ export class JobWorker {
       const results: Results = [];
       const log =
         job.kind === "pipeline" && job.isLogged
-          ? { worker: this.index, busyMs: 0, stints: [], accounts: [], steps: {} }
+          ? { worker: this.index, busyMs: 0, morselSpans: [], accounts: [], steps: {} }
           : undefined;
       if (log) results.push([this.index, log]);
       while (!Atomics.load(heap.words, (job.control + Control.paused) >>> 2)) {

@@ -11,7 +11,7 @@ import type { Depth, KeyWords } from "./key-words.ts";
 export const LOCAL_ENTRIES = 65536;
 /** Several workers want several buckets each, but none so small that splitting it costs more than sorting it. */
 const BUCKETS_PER_WORKER = 4;
-const LEAST_BUCKET_LIMIT = 8192;
+const MIN_BUCKET_LIMIT = 8192;
 /** Fewer entries are sorted by one worker even if their keys are long. */
 const MIN_SHARED_ENTRIES = 32768;
 /** Neighbouring buckets are sorted together up to this size. */
@@ -71,7 +71,7 @@ export class Splitter {
     this.entries = entries;
     this.count = count;
     const { threads } = owner.context.settings;
-    const share = Math.max(LEAST_BUCKET_LIMIT, Math.ceil(count / (BUCKETS_PER_WORKER * threads)));
+    const share = Math.max(MIN_BUCKET_LIMIT, Math.ceil(count / (BUCKETS_PER_WORKER * threads)));
     const isShared = threads > 1 && count > (keys.isOneWord ? LOCAL_ENTRIES : MIN_SHARED_ENTRIES);
     this.limit = isShared ? Math.min(share, LOCAL_ENTRIES) : LOCAL_ENTRIES;
     this.notes = owner.context.createArena();

@@ -7,7 +7,7 @@ import { type GroupTable, merging, type Update } from "../aggregate/group-table.
 import { HashTable } from "../aggregate/hash-table.ts";
 import type { QueryContext } from "../context.ts";
 import { internalColumns, sourceOfParts } from "../operators/scan.ts";
-import { MAX_ROWS, type Hoard, Pipeline, SUPPLIED } from "../pipeline/pipeline.ts";
+import { MAX_ROWS, type SinkBuffer, Pipeline, SUPPLIED } from "../pipeline/pipeline.ts";
 import { PipelineRun, runPipeline } from "../pipeline/run.ts";
 import type { Owner } from "../pipeline/slices.ts";
 import { byHash } from "./partitioning.ts";
@@ -23,7 +23,7 @@ const SPILLED = { maxRows: MAX_ROWS, groups: 2 ** 19 };
  * A hash table that writes out its groups and starts afresh whenever it has grown too large. The states of a group are
  * then in one partition, and are merged a piece at a time. Few groups are never written, however many rows they have.
  */
-export class SpillingTable implements GroupTable, Hoard {
+export class SpillingTable implements GroupTable, SinkBuffer {
   private readonly owner: Owner;
   private readonly keyLayouts: readonly Layout[];
   private readonly states: readonly State[];
@@ -53,7 +53,7 @@ export class SpillingTable implements GroupTable, Hoard {
 
   consume(pipeline: Pipeline, keys: readonly Expr[], updates: readonly Update[]): void {
     this.table.consume(pipeline, keys, updates);
-    pipeline.hoards.push(this);
+    pipeline.sinkBuffers.push(this);
   }
 
   async flush(): Promise<void> {

@@ -10,7 +10,7 @@ import { StoredRows } from "../../storage/spill/stored-rows.ts";
 import type { QueryContext } from "../context.ts";
 import { ColumnCollector } from "../operators/collector.ts";
 import { defineSourceColumns } from "../pipeline/columns.ts";
-import { type Feed, type Hoard, Pipeline } from "../pipeline/pipeline.ts";
+import { type Feed, type SinkBuffer, Pipeline } from "../pipeline/pipeline.ts";
 import { runPipeline } from "../pipeline/run.ts";
 import { bytesAtOnce, feedOf } from "./feed.ts";
 
@@ -40,7 +40,7 @@ interface Options {
 }
 
 /** A sink that keeps a pipeline's rows in their order: in memory while they are few, and otherwise in a file. */
-export class Spool implements Hoard, Spilled {
+export class Spool implements SinkBuffer, Spilled {
   readonly columns: readonly ColumnRef[];
   readonly layouts: readonly Layout[];
   readonly pages: StoredPage[] = [];
@@ -71,7 +71,7 @@ export class Spool implements Hoard, Spilled {
     this.collector.restart((this.arena = context.createArena()));
     // With every string copied, the arena's size is that of the rows.
     this.collector.attach(pipeline, [...exprs, ...extra], true);
-    pipeline.hoards.push(this);
+    pipeline.sinkBuffers.push(this);
     context.onClose(() => this.file?.remove());
   }
 

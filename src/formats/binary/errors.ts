@@ -3,16 +3,16 @@ import { QueryError } from "../../types/diagnostic.ts";
 export const UNDECODABLE = "a page cannot be decompressed";
 
 /** Something that a file claims cannot be so. Whoever knows the file's name reports it, by `invalidFile`. */
-export class Damage extends Error {}
+export class CorruptData extends Error {}
 
 /** A value does not fit the layout that the scan chose for its column. */
-export class Misfit extends Damage {}
+export class LayoutMismatch extends CorruptData {}
 
 /** Compressed bytes may give more than the room that was made for them. */
-export class Overflow extends Damage {}
+export class Overflow extends CorruptData {}
 
 export function check(holds: unknown, otherwise: string): asserts holds {
-  if (!holds) throw new Damage(otherwise);
+  if (!holds) throw new CorruptData(otherwise);
 }
 
 /** A refusal is raised where the file's name is not known. Any other error stays as it is. */

@@ -101,11 +101,11 @@ class RecordScanner {
       // In a file of one column, a blank line is a NULL.
       const isEmpty = isBlank.and(width.gt(1)).or(filled.eq(0).and(skipsEmptyRows!.or(count.lt(width))));
       b.if(isEmpty.or(isComment).and(fault.get().eq(0)).not(), () => {
-        const isMisfit = count
+        const isMismatch = count
           .lt(width)
           .and(padsRows!.not())
           .or(filled.gt(width).and(width.gt(0)));
-        fault.set(b.select(isMisfit.and(fault.get().eq(0)), b.i32(Fault.width), fault.get()));
+        fault.set(b.select(isMismatch.and(fault.get().eq(0)), b.i32(Fault.width), fault.get()));
         out.stopIf(fault.get().ne(0).and(ignoresErrors!.not()), fault.get(), count);
         b.if(
           fault.get().eq(0),

@@ -57,5 +57,5 @@ export function csvConverter(spelling: Spelling, nulls: Nulls): Converter {
 export const readCsvMorsel = textMorselReader<CsvTable>({
   splitter: ({ dialect, rules }) => csvSplitter(dialect, rules),
   converter: ({ columns }, position) => csvConverter(columns[position]!.spelling, columns[position]!.nulls),
-  misfitHint: "Change the option types, nullstr, dateformat or decimal_separator, or set ignore_errors = true.",
+  mismatchHint: "Change the option types, nullstr, dateformat or decimal_separator, or set ignore_errors = true.",
 });

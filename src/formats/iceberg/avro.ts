@@ -8,7 +8,7 @@ import { checkUnpackedSize } from "./store.ts";
 
 const MAGIC = Uint8Array.of(0x4f, 0x62, 0x6a, 1);
 const SYNC_BYTES = 16;
-const MOST_PARTS_PER_BYTE = 2;
+const MAX_PARTS_PER_BYTE = 2;
 const NO_BYTES = new Uint8Array();
 
 /** Iceberg's maps from field ids are most of a manifest, and few of their entries are wanted, so they stay encoded. */
@@ -24,7 +24,7 @@ class Input {
   constructor(bytes: Uint8Array, at = 0) {
     this.bytes = bytes;
     this.at = at;
-    this.partsLeft = MOST_PARTS_PER_BYTE * bytes.length;
+    this.partsLeft = MAX_PARTS_PER_BYTE * bytes.length;
   }
 
   /** A record or an item may take no bytes, so a small file could otherwise have billions. */

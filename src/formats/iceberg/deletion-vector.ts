@@ -9,8 +9,8 @@ const MAGIC = 0xd1d33964;
 /** How a 32-bit Roaring bitmap starts. The second shares its word with the number of containers. */
 const [WITHOUT_RUNS, WITH_RUNS] = [12346, 12347];
 /** A bitmap with runs lists its containers' offsets only from this many on. */
-const FEWEST_WITH_OFFSETS = 4;
-const MOST_IN_ARRAY = 4096;
+const MIN_WITH_OFFSETS = 4;
+const MAX_IN_ARRAY = 4096;
 
 /** Marks the rows of a Puffin blob of the type `deletion-vector-v1`: a 64-bit Roaring bitmap in a checked frame. */
 export function markVector(heap: Heap, bitmap: RowBitmap, blob: Uint8Array): void {
@@ -57,13 +57,13 @@ class RoaringReader {
     check(count <= CONTAINER_ROWS, "a deletion vector has too many containers");
     const runFlags = this.skip(hasRuns ? Math.ceil(count / 8) : 0);
     const containers = Array.from({ length: count }, () => ({ key: this.number(2), size: this.number(2) + 1 }));
-    if (!hasRuns || count >= FEWEST_WITH_OFFSETS) this.skip(4 * count);
+    if (!hasRuns || count >= MIN_WITH_OFFSETS) this.skip(4 * count);
     for (const [i, { key, size }] of containers.entries()) {
       const base = high * 2 ** 32 + key * CONTAINER_ROWS;
       check(base > this.lastBase, "a deletion vector's containers are out of order");
       this.lastBase = base;
       if (hasRuns && this.bytes[runFlags + (i >> 3)]! & (1 << (i & 7))) this.markItems("runs", this.number(2), base);
-      else if (size <= MOST_IN_ARRAY) this.markItems("array", size, base);
+      else if (size <= MAX_IN_ARRAY) this.markItems("array", size, base);
       else this.markBits(base);
     }
   }

@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { parseExactJson } from "../../types/exact-json.ts";
-import { Damage } from "../binary/errors.ts";
+import { CorruptData } from "../binary/errors.ts";
 
 export function parseJson(text: string, what: string): unknown {
   try {
     return parseExactJson(text);
   } catch {
-    throw new Damage(`${what} is not valid JSON`);
+    throw new CorruptData(`${what} is not valid JSON`);
   }
 }
 
@@ -21,6 +21,6 @@ export function shaped<Output>(schema: v.GenericSchema<unknown, Output>, value: 
   if (result.success) return result.output;
   const [issue] = result.issues;
   const path = v.getDotPath(issue);
-  if (!path) throw new Damage(`${what} is not of the form that Iceberg gives it`);
-  throw new Damage(`${what} has ${issue.input === undefined ? "no" : "an invalid"} "${path}"`);
+  if (!path) throw new CorruptData(`${what} is not of the form that Iceberg gives it`);
+  throw new CorruptData(`${what} has ${issue.input === undefined ? "no" : "an invalid"} "${path}"`);
 }

@@ -21,7 +21,7 @@ import type { TargetColumn } from "../many/source.ts";
 const SEQUENCE_BYTES = 8;
 /** Most rows are not deleted, and a search for those ends at the first empty slot. */
 const SLOTS_PER_KEY = 2;
-const FEWEST_SLOTS = 2 ** 10;
+const MIN_SLOTS = 2 ** 10;
 
 export interface KeyTable {
   /** Every file's keys are put in these layouts, so that equal keys hash alike. */
@@ -43,7 +43,7 @@ function offsetAfter(columns: readonly TargetColumn[]): number {
 
 export function createKeyTable({ heap, arena }: Place, keys: readonly Field[], mostKeys: number): KeyTable {
   const columns = columnsInTypeLayouts(keys);
-  const size = 2 ** Math.ceil(Math.log2(Math.max(FEWEST_SLOTS, SLOTS_PER_KEY * mostKeys)));
+  const size = 2 ** Math.ceil(Math.log2(Math.max(MIN_SLOTS, SLOTS_PER_KEY * mostKeys)));
   const strings = allocateZeroed(heap, arena, BUMP_BYTES);
   initialiseBump(heap, strings, arena);
   return {

@@ -13,7 +13,7 @@ import type * as Reshaping from "./reshape.ts";
 import { CAST_ZONE, type Deletes, type IcebergSource } from "./source.ts";
 
 /** Where deleted rows lie this far apart on average, the runs between them are passed on and nothing is copied. */
-const LEAST_MEAN_RUN = 4096;
+const MIN_MEAN_RUN = 4096;
 
 /** It brings the library of functions, which most tables have no use for. */
 let reshaping: typeof Reshaping | undefined;
@@ -56,7 +56,7 @@ function survivorsOf(place: Place, source: IcebergSource, deletes: Deletes, part
   }
   if (count === 0) return [];
   const columns = part.columns.slice(0, source.keptColumns);
-  if ((part.to - count) * LEAST_MEAN_RUN <= count) return runsOf(place, columns, positions, count);
+  if ((part.to - count) * MIN_MEAN_RUN <= count) return runsOf(place, columns, positions, count);
   const picks = { positions, count, base: 0 };
   return [{ columns: columns.map((chunk, i) => picked(heap, arena, layouts[i]!, chunk, picks)), from: 0, to: count }];
 }

@@ -5,7 +5,7 @@ import type { Checkpoint } from "../../storage/scan/morsel.ts";
 import type { Relation } from "../../storage/scan/relation.ts";
 import { formatBytes, concatBytes } from "../../types/bytes.ts";
 import { QueryError } from "../../types/diagnostic.ts";
-import { check, Damage, invalidFile, namingFile } from "../binary/errors.ts";
+import { check, CorruptData, invalidFile, namingFile } from "../binary/errors.ts";
 import type { ParquetRelation } from "../parquet/scan/relation.ts";
 
 /** Of a metadata file, a manifest list or a manifest, packed or unpacked. */
@@ -50,7 +50,7 @@ export async function blaming<T>(name: string, work: () => T | Promise<T>): Prom
     return await work();
   } catch (error) {
     if (error instanceof RangeError) throw invalidFile(name, "is damaged: a size or a depth in it is out of range");
-    throw error instanceof Damage ? invalidFile(name, `is damaged: ${error.message}`) : namingFile(name, error);
+    throw error instanceof CorruptData ? invalidFile(name, `is damaged: ${error.message}`) : namingFile(name, error);
   }
 }
 
@@ -63,7 +63,7 @@ export async function unpacked(chunks: AsyncIterable<Uint8Array>): Promise<Uint8
       pieces.push(chunk);
     }
   } catch {
-    throw new Damage("it cannot be decompressed");
+    throw new CorruptData("it cannot be decompressed");
   }
   checkUnpackedSize(size);
   return concatBytes(pieces);

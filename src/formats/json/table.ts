@@ -60,5 +60,5 @@ export const readJsonMorsel = textMorselReader<JsonTable>({
   splitter: ({ layout }) => jsonSplitter(layout),
   converter: jsonConverter,
   excerpt: (cell) => /^("[^"]*"|[^[{][^,}\s]*)/.exec(cell)?.[0] ?? cell,
-  misfitHint: "Change the option columns, or set ignore_errors = true to read such values as NULL.",
+  mismatchHint: "Change the option columns, or set ignore_errors = true to read such values as NULL.",
 });

@@ -5,7 +5,7 @@ import { unsupported } from "../../types/diagnostic.ts";
 import type { FileFormat, FileReader, OpenRequest } from "../format.ts";
 import { flagOption, invalidOption } from "../options.ts";
 import { readFooter } from "./footer/footer.ts";
-import { ParquetRelation, type Shelf } from "./scan/relation.ts";
+import { ParquetRelation, type SharedFileState } from "./scan/relation.ts";
 import { ROW_NUMBER } from "./scan/scanned.ts";
 
 const MAX_OPEN_FILES = 32768;
@@ -30,13 +30,13 @@ export const PARQUET: FileFormat = {
 
 /** The Parquet files that queries have read lately, with their footers and cached columns. It lives on the engine's thread. */
 export class ParquetFiles implements FileReader {
-  private readonly shelf: Shelf;
+  private readonly fileState: SharedFileState;
   /** The least recently opened first. */
   private readonly relations = new Map<string, ParquetRelation>();
   private footerBytes = 0;
 
   constructor(heap: Heap) {
-    this.shelf = { heap, cache: new ColumnCache(heap), distrusted: new Map() };
+    this.fileState = { heap, cache: new ColumnCache(heap), distrusted: new Map() };
   }
 
   /** Reads the footer only if the file may have changed. */
@@ -59,7 +59,7 @@ export class ParquetFiles implements FileReader {
       if (rowNumbers && footer.columns.some((column) => column.name.toLowerCase() === ROW_NUMBER))
         throw invalidOption(`"${name}" has a column named ${ROW_NUMBER} already.`);
       // Another query may have opened it meanwhile.
-      relation = known() ?? new ParquetRelation(this.shelf, file, footer, { binaryAsString, rowNumbers });
+      relation = known() ?? new ParquetRelation(this.fileState, file, footer, { binaryAsString, rowNumbers });
     }
     if (!known()) {
       this.forget(name);
@@ -79,7 +79,7 @@ export class ParquetFiles implements FileReader {
   forget(name: string): void {
     const relation = this.relations.get(name);
     if (!relation) return;
-    this.shelf.cache.drop(relation);
+    this.fileState.cache.drop(relation);
     this.footerBytes -= relation.footer.bytes;
     this.relations.delete(name);
   }

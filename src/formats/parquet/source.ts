@@ -11,7 +11,7 @@ interface Scanned {
   readonly name: string;
   readonly layout: Layout;
   /** The word to set when a value does not fit the layout; zero if the layout holds all that a sound file can have. */
-  readonly misfitFlag: Address;
+  readonly mismatchFlag: Address;
 }
 
 export interface ScannedLeaf extends Scanned, Storage, Levels {

@@ -1,5 +1,5 @@
 import { deserializeTCompactProtocol, readVarInt } from "hyparquet/src/thrift.js";
-import { check, Damage } from "../binary/errors.ts";
+import { check, CorruptData } from "../binary/errors.ts";
 
 const MAX_DEPTH = 32;
 const MAX_VARINT_BYTES = 10;
@@ -60,7 +60,7 @@ export class Struct {
 
   required(id: number, what: string): number {
     const value = this.natural(id);
-    if (value === undefined) throw new Damage(`${what} is missing or negative`);
+    if (value === undefined) throw new CorruptData(`${what} is missing or negative`);
     return value;
   }
 
@@ -108,7 +108,7 @@ export function soundStruct<T>(bytes: Uint8Array, read: (struct: Struct, end: nu
     const parsed = Struct.parse(bytes, 0);
     return parsed && read(parsed.struct, parsed.end);
   } catch (error) {
-    if (error instanceof Damage) return undefined;
+    if (error instanceof CorruptData) return undefined;
     throw error;
   }
 }

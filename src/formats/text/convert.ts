@@ -32,7 +32,7 @@ export interface Converter {
   isNull(k: Kernel, cell: StagedCell): Value;
   /** Tried first, on a cell that is not NULL. */
   readShort(cell: StagedCell): Reading<Staged> | undefined;
-  /** A failure marks the row as a misfit. */
+  /** A failure marks the row as a mismatch. */
   read(k: Kernel, cell: StagedCell): Datum;
 }
 

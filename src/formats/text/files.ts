@@ -167,9 +167,13 @@ class TextRelation implements Relation {
         lessons,
       };
       const close = (): void => {
-        const misfits = Array.from({ length: morselCount }, (_, i) => heap.word(slots + i * Slot.bytes + Slot.misfit));
+        const mismatches = Array.from({ length: morselCount }, (_, i) =>
+          heap.word(slots + i * Slot.bytes + Slot.mismatch),
+        );
         heap.release(arena);
-        this.known.learn(misfits.flatMap((misfit, i) => (misfit ? table.start + i * sliceBytes + misfit - 1 : [])));
+        this.known.learn(
+          mismatches.flatMap((mismatch, i) => (mismatch ? table.start + i * sliceBytes + mismatch - 1 : [])),
+        );
       };
       return { layouts: positions.map((position) => layoutOfType(this.fields[position]!.type, true)), source, close };
     } catch (error) {

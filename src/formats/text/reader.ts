@@ -106,7 +106,7 @@ class SliceReader<Table extends TextTable> {
       at: split.offsetOf(row),
       cause: `has ${quoteExcerpt(this.syntax.excerpt?.(cell) ?? cell)} in the ${typeName(type)} column "${name}"`,
       code: isGuess ? "stale-plan" : "conversion",
-      hint: this.syntax.misfitHint,
+      hint: this.syntax.mismatchHint,
     });
   }
 
@@ -157,7 +157,7 @@ class SliceReader<Table extends TextTable> {
     if (problem.code !== "stale-plan") throw await errorAt(table.file, problem);
     // Learning from the same record again would never end.
     if (lessons.includes(problem.at)) throw await errorAt(table.file, { ...problem, code: "conversion" });
-    this.heap.setWord(this.slot + Slot.misfit, problem.at - this.from + 1);
+    this.heap.setWord(this.slot + Slot.mismatch, problem.at - this.from + 1);
     throw await errorAt(table.file, { ...problem, hint: "Run the query again, and its columns will allow for that." });
   }
 }

@@ -39,7 +39,7 @@ export interface TextSyntax<Table extends TextTable> {
   /** The part of a cell that a message shows. */
   excerpt?(cell: string): string;
   /** For a value that does not fit a type that the query gave. */
-  readonly misfitHint: string;
+  readonly mismatchHint: string;
 }
 
 /** A morsel is the records that start in one slice of the file. */
@@ -58,6 +58,6 @@ export const Slot = {
   /** Where the morsel's last record ends, counted from the end of its slice. */
   overhang: 0,
   /** A record that belies a guess, counted from the start of the slice. */
-  misfit: 4,
+  mismatch: 4,
   bytes: 8,
 } as const;

@@ -37,14 +37,14 @@ const HALF: Fractions = { values: [0.5], isList: false, fromTop: false };
 const VALUES = new Intake({ kept: [0], required: [0] });
 
 /** For more fractions than this, one sort is quicker than a selection for each. */
-const MOST_SELECTIONS = 16;
+const MAX_SELECTIONS = 16;
 
 /** Each selection leaves the records split at its rank, so the next looks on one side only. */
 function ranksOf(k: Kernel, records: Records, selections: number): Ranks {
   const { b } = k;
   const { count } = records;
   const order = [ascending(0)];
-  if (selections > MOST_SELECTIONS) records.sort(k, order);
+  if (selections > MAX_SELECTIONS) records.sort(k, order);
   const settled = b.variable(b.i32(-1));
   const nth = (rank: Value): Staged => {
     const last = settled.get();
@@ -52,7 +52,7 @@ function ranksOf(k: Kernel, records: Records, selections: number): Ranks {
       rank
         .ne(last)
         .and(rank.lt(count))
-        .and(b.bool(selections <= MOST_SELECTIONS)),
+        .and(b.bool(selections <= MAX_SELECTIONS)),
       () => {
         const isAbove = rank.gt(last);
         records.select(order, rank, b.select(isAbove, last.add(1), 0), b.select(isAbove, count, last));

@@ -9,7 +9,7 @@ import { code } from "../text/bytes.ts";
 
 // Between binary and decimal floating point. Both ways multiply by the leading 128 bits of a power of ten.
 
-const MOST_POWER = 324;
+const MAX_POWER = 324;
 /** A double holds so many powers of ten. */
 const EXACT_POWERS = 23;
 const DOUBLE = { fractionBits: 52, bias: 1075 };
@@ -22,7 +22,7 @@ export const FLOAT_TEXT_BYTES = MANTISSA_BYTES + EXPONENT_BYTES;
 
 /** Zeros are taken off the end of the digits in these runs, all of which a zero has. */
 const ZERO_RUNS = [8, 8, 4, 2, 1];
-const MOST_ZEROS = ZERO_RUNS.reduce((sum, each) => sum + each);
+const MAX_ZEROS = ZERO_RUNS.reduce((sum, each) => sum + each);
 
 /** `floor(log2(10 ** power))`. */
 function binaryExponent(power: Value): Value {
@@ -34,19 +34,19 @@ let powers: Uint8Array | undefined;
 /** The address of the entry for 10^0. Each entry is rounded up. After the last come the exact powers, as doubles. */
 export function powerTable(k: Kernel): Value {
   if (!powers) {
-    const words = new BigUint64Array(EXACT_POWERS + 2 * (2 * MOST_POWER + 1));
+    const words = new BigUint64Array(EXACT_POWERS + 2 * (2 * MAX_POWER + 1));
     const exact = Array.from({ length: EXACT_POWERS }, (_, power) => Number(`1e${power}`));
     new Float64Array(words.buffer).set(exact, words.length - EXACT_POWERS);
-    for (let power = -MOST_POWER; power <= MOST_POWER; power++) {
+    for (let power = -MAX_POWER; power <= MAX_POWER; power++) {
       const shift = BigInt(127 - Math.floor(power * Math.log2(10)));
       const side = (sign: bigint): bigint =>
         (BigInt(power) * sign > 0n ? 10n ** (BigInt(power) * sign) : 1n) << (shift * sign > 0n ? shift * sign : 0n);
       const leading = (side(1n) + side(-1n) - 1n) / side(-1n);
-      words.set([leading, leading >> 64n], 2 * (power + MOST_POWER));
+      words.set([leading, leading >> 64n], 2 * (power + MAX_POWER));
     }
     powers = new Uint8Array(words.buffer);
   }
-  return k.data(powers).add(16 * MOST_POWER);
+  return k.data(powers).add(16 * MAX_POWER);
 }
 
 /** The upper 128 of the product's 192 bits. */
@@ -156,7 +156,7 @@ export function floatText(table: Value, room: Value, value: Value, isJson = fals
   });
   const end = room.add(MANTISSA_BYTES);
   const isZero = value.eq(0);
-  const [whole, scale] = [b.select(isZero, 0, digits.get()), b.select(isZero, -MOST_ZEROS, power.get())];
+  const [whole, scale] = [b.select(isZero, 0, digits.get()), b.select(isZero, -MAX_ZEROS, power.get())];
   const [from, to] = writeFloat(b, end, whole, scale, double.reinterpret("i64").lt(0), b.bool(isJson));
   return Text.of(from, to.sub(from));
 }
@@ -170,7 +170,7 @@ const CUT_ERROR = 20;
  */
 function byLeadingBits(table: Value, digits: Value, power: Value, isCut: Value): { value: Value; isSure: Value } {
   const { b } = table;
-  const near = power.max(-MOST_POWER).min(MOST_POWER);
+  const near = power.max(-MAX_POWER).min(MAX_POWER);
   const zeros = digits.or(1).unary("clz");
   const { low, high } = timesPower(table, near, digits.shl(zeros));
   const top = high.to("u64");
@@ -197,7 +197,7 @@ export function nearestDouble(
 ): { value: Value; isSure: Value } {
   const { b } = table;
   const [value, isSure] = [b.variable(b.constant("f64", 0)), b.variable(b.bool(true))];
-  const divisors = table.add(16 * (MOST_POWER + 1));
+  const divisors = table.add(16 * (MAX_POWER + 1));
   b.if(
     digits.lt(2 ** 53).and(power.neg().to("u32").lt(EXACT_POWERS)),
     () => value.set(digits.to("i64").to("f64").div(divisors.gather("f64", power.neg()))),

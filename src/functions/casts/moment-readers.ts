@@ -123,7 +123,7 @@ export function readTime(text: Text, type: SqlType): Reading<Exact> {
 
 const INTERVAL_FIELDS = ["months", "days", "micros"] as const;
 /** So few terms of eight digits cannot overflow 64 bits. */
-const MOST_TERMS = 5;
+const MAX_TERMS = 5;
 
 /** Terms such as `3 days` or `3d`, and then perhaps a clock. */
 export function readInterval(k: Kernel, text: Text): Reading<Interval> {
@@ -135,7 +135,7 @@ export function readInterval(k: Kernel, text: Text): Reading<Interval> {
     const sign = Exact.select(scanner.accept(code("-")), -1, 1);
     return { scanner, sign, count: scanner.number(0, 99_999_999) };
   };
-  b.for(0, MOST_TERMS, (_, exit) => {
+  b.for(0, MAX_TERMS, (_, exit) => {
     const { scanner, sign, count } = begin();
     scanner.accept(code(" "));
     const word = scanner.word();

@@ -18,7 +18,7 @@ export interface Reading<Content> {
   readonly isRead: Value;
 }
 
-const MOST_PLACES = 18;
+const MAX_PLACES = 18;
 
 /** Of an `i32` from 0 to 8. */
 export function tenToThe(power: Value): Value {
@@ -144,8 +144,8 @@ export function readExact(k: Kernel, text: Text, type: SqlType, rounds: boolean)
       const moved = applyExponent(k.b, text.data.add(end), text.length.sub(end), low.get(), places);
       [low, kept, isWhole].forEach((variable, i) => variable.set(moved[i]!));
     });
-    k.b.if(kept.get().gt(scale).and(kept.get().le(MOST_PLACES)), () => {
-      const unit = integerPower(k, 10n, Exact.of(kept.get()).sub(scale), MOST_PLACES).to("u64");
+    k.b.if(kept.get().gt(scale).and(kept.get().le(MAX_PLACES)), () => {
+      const unit = integerPower(k, 10n, Exact.of(kept.get()).sub(scale), MAX_PLACES).to("u64");
       low.set(low.get().add(unit.shr(1)).div(unit));
       kept.set(scale);
     });

@@ -13,7 +13,7 @@ import { doubleText } from "./numbers.ts";
 import { ESCAPE_BYTES, isAt, needsEscape, writeEscape } from "./tokens.ts";
 
 /** A DOUBLE that is smaller is written with an exponent. */
-const MOST_PLAIN_PLACES = 6;
+const MAX_PLAIN_PLACES = 6;
 
 const quote = defineRoutine("json_quote", ["ptr", "ptr", "i32"], ["i32"], (_, to, data, length) => {
   const out = new Writer(to);
@@ -28,7 +28,7 @@ const quote = defineRoutine("json_quote", ["ptr", "ptr", "i32"], ["i32"], (_, to
 
 /** Its own digits are those of its DOUBLE, which has no exponent, and they are quicker to find. */
 function isPlainDecimal(type: SqlType): boolean {
-  return type.id === "DECIMAL" && type.precision <= SAFE_DIGITS && type.scale > 0 && type.scale <= MOST_PLAIN_PLACES;
+  return type.id === "DECIMAL" && type.precision <= SAFE_DIGITS && type.scale > 0 && type.scale <= MAX_PLAIN_PLACES;
 }
 
 /** One digit stays after the point. */

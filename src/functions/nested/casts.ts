@@ -35,8 +35,8 @@ export function nestedConversion(from: SqlType, to: NestedType, castOf: ChildCas
   const convert = convertElements(from, to, castOf);
   if (to.id === "LIST" || (from.id === "ARRAY" && from.size === to.size)) return convert;
   return (k, list) => {
-    const isMisfit: Value = new List(list as Text).length.ne(to.size);
-    k.fail(isMisfit, "conversion", `Only a list of length ${to.size} can be cast to ${typeName(to)}.`);
+    const isMismatch: Value = new List(list as Text).length.ne(to.size);
+    k.fail(isMismatch, "conversion", `Only a list of length ${to.size} can be cast to ${typeName(to)}.`);
     return convert(k, list);
   };
 }

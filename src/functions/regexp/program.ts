@@ -75,7 +75,7 @@ function instructionOf({ op, out: next, arg, runes }: Compiled["inst"][number]):
 }
 
 /** A set of more ranges than this takes too long to test. */
-const MOST_BYTE_RANGES = 4;
+const MAX_BYTE_RANGES = 4;
 
 function prefixFrom(instructions: readonly Instruction[], at: number): CharacterSet[] {
   const step = instructions[at]!;
@@ -87,7 +87,7 @@ function prefixFrom(instructions: readonly Instruction[], at: number): Character
     const bytes = Array.from(bytesOfValue(String.fromCodePoint(set[0]!)), (byte) => [byte, byte + 1]);
     return [...bytes, ...prefixFrom(instructions, next)];
   }
-  const isOneByte = set.length % 2 === 0 && set.length <= 2 * MOST_BYTE_RANGES && set.at(-1)! <= ASCII_END;
+  const isOneByte = set.length % 2 === 0 && set.length <= 2 * MAX_BYTE_RANGES && set.at(-1)! <= ASCII_END;
   return isOneByte ? [set, ...prefixFrom(instructions, next)] : [];
 }
 

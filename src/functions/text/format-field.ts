@@ -13,7 +13,7 @@ export const USUAL_PRECISION = 6;
 const BASES: Readonly<Record<string, number>> = { x: 16, X: 16, o: 8, b: 2, B: 2 };
 const C_TYPE_BITS: Readonly<Record<string, number>> = { hh: 8, h: 16 };
 
-function misfit({ type }: Field<number>, of: SqlType): QueryError {
+function mismatch({ type }: Field<number>, of: SqlType): QueryError {
   return invalidInput(`A field of the type ${quoteExcerpt(type)}, with its options, cannot write a ${typeName(of)}.`);
 }
 
@@ -39,7 +39,7 @@ function grouped(number: string, separator: string): string {
 
 function formatText(text: string, field: Field<number>, of: SqlType): string {
   const isNumeric = field.align === "=" || field.sign || field.isAlternate;
-  if (!/^s?$/.test(field.type) || (isNumeric && !field.isPrintf)) throw misfit(field, of);
+  if (!/^s?$/.test(field.type) || (isNumeric && !field.isPrintf)) throw mismatch(field, of);
   if (field.width === 0 && field.precision === undefined) return text;
   const characters = Array.from(text).slice(0, field.precision);
   return padded(
@@ -64,7 +64,7 @@ function formatInteger(given: bigint, field: Field<number>, of: SqlType): string
     return padded(String.fromCharCode(Number(given)), field);
   }
   const isKnown = separator || (isPrintf ? /^[diuxXobBnL]$/ : /^[dxXobBnL]?$/).test(type);
-  if (!isKnown || (precision !== undefined && !isPrintf)) throw misfit(field, of);
+  if (!isKnown || (precision !== undefined && !isPrintf)) throw mismatch(field, of);
   const value = isPrintf && !separator ? asCType(given, field, of) : given;
   const base = separator ? 10 : (BASES[type] ?? 10);
   const digits = grouped((value < 0n ? -value : value).toString(base), separator).padStart(precision ?? 0, "0");
@@ -106,7 +106,7 @@ function floatDigits(size: number, { type, precision, isAlternate }: Field<numbe
 }
 
 function formatFloat(value: number, field: Field<number>): string {
-  if (!/^[aefgAEFGnL]?$/.test(field.type)) throw misfit(field, DOUBLE);
+  if (!/^[aefgAEFGnL]?$/.test(field.type)) throw mismatch(field, DOUBLE);
   const sign = value < 0 || Object.is(value, -0) ? "-" : field.sign;
   const cased = (text: string): string => (/[AEFG]/.test(field.type) ? text.toUpperCase() : text);
   if (!Number.isFinite(value)) return padded(sign + cased(formatValue(Math.abs(value), DOUBLE)), field);

@@ -22,7 +22,7 @@ export interface Caller {
 }
 
 /** A failure that may pass. `cost` is how many of the retries it uses up. */
-export class Setback extends Error {
+export class RetryableError extends Error {
   readonly cost: number;
   readonly waitMs: number;
 
@@ -45,22 +45,22 @@ export async function request<T>(
   const { signal, limits, traffic } = caller;
   const gate = gateOf(location.url);
   for (let [tries, spent] = [1, 0]; ; tries++) {
-    let setback: Setback;
+    let retryable: RetryableError;
     await gate.enter(signal, () => caller.isUrgent);
     try {
       return await attempt(location, caller, gate, question, read);
     } catch (error) {
       signal.throwIfAborted();
-      if (!(error instanceof Setback)) throw error;
-      setback = error;
+      if (!(error instanceof RetryableError)) throw error;
+      retryable = error;
     } finally {
       gate.leave();
     }
-    if ((spent += setback.cost) > limits.http_retries) {
-      if (setback.message.startsWith(NO_ANSWER) && isCrossOrigin(location)) throw blocked(location);
-      throw failure(location, `${setback.message}${tries > 1 ? `, in the last of ${tries} tries` : ""}`);
+    if ((spent += retryable.cost) > limits.http_retries) {
+      if (retryable.message.startsWith(NO_ANSWER) && isCrossOrigin(location)) throw blocked(location);
+      throw failure(location, `${retryable.message}${tries > 1 ? `, in the last of ${tries} tries` : ""}`);
     }
-    await pause(Math.min(Math.max(backOff(spent), setback.waitMs), 1000 * limits.http_timeout), signal);
+    await pause(Math.min(Math.max(backOff(spent), retryable.waitMs), 1000 * limits.http_timeout), signal);
     traffic.retries++;
   }
 }
@@ -84,30 +84,36 @@ async function attempt<T>(
   // A browser holds requests back while its few connections are busy, so any sign of life counts until the reply starts.
   const watchdog = setInterval(() => {
     if (performance.now() - (heardAt ?? Math.max(sentAt, gate.heardAt ?? 0)) > 1000 * limits.http_timeout)
-      exchange.abort(new Setback(`the server sent nothing for ${limits.http_timeout} s`, 2));
+      exchange.abort(new RetryableError(`the server sent nothing for ${limits.http_timeout} s`, 2));
   }, 100 * limits.http_timeout);
-  const asSetback =
+  const asRetryable =
     (cause: string, cost?: number) =>
     (error: unknown): never => {
       if (error instanceof QueryError) throw error;
       exchange.signal.throwIfAborted();
       const { code, message } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
-      throw new Setback((code ?? message) ? `${cause} (${code ?? message})` : cause, cost);
+      throw new RetryableError((code ?? message) ? `${cause} (${code ?? message})` : cause, cost);
     };
   signal.addEventListener("abort", abort);
   traffic.requests++;
   try {
     // A server that has never answered is less likely to start.
-    const response = await send(location, question, exchange.signal).catch(asSetback(NO_ANSWER, gate.heardAt ? 1 : 2));
+    const response = await send(location, question, exchange.signal).catch(
+      asRetryable(NO_ANSWER, gate.heardAt ? 1 : 2),
+    );
     hear(0);
     const { status, headers } = response;
     if (PASSING.includes(status)) {
       const isThrottled = THROTTLING.includes(status);
       if (isThrottled) gate.slowDown(sentAt);
       // Where the other requests may be the cause, it is the bound that has to give.
-      throw new Setback(`the server answered ${status}`, isThrottled && gate.isCrowded ? 0.25 : 1, retryAfter(headers));
+      throw new RetryableError(
+        `the server answered ${status}`,
+        isThrottled && gate.isCrowded ? 0.25 : 1,
+        retryAfter(headers),
+      );
     }
-    const result = await read(new Reply(location, response, hear, asSetback("the connection broke off")));
+    const result = await read(new Reply(location, response, hear, asRetryable("the connection broke off")));
     gate.speedUp();
     return result;
   } finally {

@@ -1,5 +1,5 @@
 import { failure } from "./failures.ts";
-import { type Caller, type Reply, request, Setback } from "./http.ts";
+import { type Caller, type Reply, request, RetryableError } from "./http.ts";
 import type { Listed, Location } from "./protocol.ts";
 import { isSettled, plainTag, secondOf } from "./versions.ts";
 
@@ -49,7 +49,7 @@ async function readPage(
   if (reply.status !== 200) throw await reply.refusal();
   const xml = await reply.text(MAX_PAGE_BYTES);
   if (!xml.includes("<ListBucketResult")) throw failure(bucket, "the server's reply is not a listing of S3");
-  if (!xml.includes("</ListBucketResult>")) throw new Setback("the server's listing was cut short");
+  if (!xml.includes("</ListBucketResult>")) throw new RetryableError("the server's listing was cut short");
   const objects = xml
     .split("<Contents>")
     .slice(1)

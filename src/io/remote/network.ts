@@ -13,14 +13,14 @@ import {
   type Listed,
   type Location,
   type Opened,
-  type Outlook,
+  type ReadAheadHints,
   requestKey,
   type Step,
   type Version,
 } from "./protocol.ts";
 import { ReadAhead } from "./read-ahead.ts";
 import { Reader } from "./reader.ts";
-import { Streak } from "./streak.ts";
+import { SequentialReads } from "./sequential-reads.ts";
 import { labelOf } from "./versions.ts";
 
 /** What the network's thread offers the others. All requests of a database pass through it, and keys go no further. */
@@ -103,9 +103,9 @@ export class Network {
     }
   }
 
-  expect(visit: number, steps: readonly Step[], outlook: Outlook): void {
+  expect(visit: number, steps: readonly Step[], hints: ReadAheadHints): void {
     const reader = this.readers.get(visit);
-    if (reader) reader.plan = new ReadAhead(steps, outlook);
+    if (reader) reader.plan = new ReadAhead(steps, hints);
   }
 
   /** Fetches at once all that the visit is going to read. */
@@ -183,11 +183,11 @@ export class Network {
     for (const [other, ahead] of reader.plan?.after(identity, ranges) ?? [])
       this.hold(reader, other).prefetch(reader, ahead);
     if (reader.plan || ranges.length !== 1) return object.read(reader, ranges, into);
-    const streak = reader.streaks.get(identity) ?? new Streak();
-    reader.streaks.set(identity, streak);
-    object.prefetch(reader, streak.after(ranges[0]!, object.size));
-    streak.pending++;
-    return object.read(reader, ranges, into).finally(() => streak.pending--);
+    const sequence = reader.sequences.get(identity) ?? new SequentialReads();
+    reader.sequences.set(identity, sequence);
+    object.prefetch(reader, sequence.after(ranges[0]!, object.size));
+    sequence.pending++;
+    return object.read(reader, ranges, into).finally(() => sequence.pending--);
   }
 }
 

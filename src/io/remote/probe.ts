@@ -1,7 +1,7 @@
 import { pause } from "../back-off.ts";
 import { type ByteSource, sourceOf } from "../source.ts";
 import { BLOCK_BYTES } from "./blocks.ts";
-import { type Caller, type Reply, request, Setback } from "./http.ts";
+import { type Caller, type Reply, request, RetryableError } from "./http.ts";
 import { isPresigned, type Location, type Version } from "./protocol.ts";
 import { isOfVersion, isSettled, versionIn } from "./versions.ts";
 
@@ -84,8 +84,8 @@ async function firstReply(reply: Reply, { traffic }: Caller): Promise<Sighting |
 
 export const IGNORES_RANGES = "the server ignores Range";
 
-export function wrongBytes(): Setback {
-  return new Setback("the server's reply was cut short, or was not the range that was asked for");
+export function wrongBytes(): RetryableError {
+  return new RetryableError("the server's reply was cut short, or was not the range that was asked for");
 }
 
 async function wholeReply(reply: Reply): Promise<Sighting & { whole: ByteSource }> {

@@ -63,7 +63,7 @@ export interface Step {
 }
 
 /** What decides how far to read ahead of a scan. */
-export interface Outlook {
+export interface ReadAheadHints {
   readonly mayStopEarly: boolean;
   readonly place: "local" | "remote";
 }

@@ -1,6 +1,6 @@
 import type { ByteRange } from "../byte-range.ts";
 import { append, partitionPoint, sumOf } from "../../types/collections.ts";
-import type { Outlook, Step } from "./protocol.ts";
+import type { ReadAheadHints, Step } from "./protocol.ts";
 
 export const WINDOW_BYTES = 48 * 2 ** 20;
 const WINDOW_RANGES = 1024;
@@ -41,7 +41,7 @@ export class ReadAhead {
   private firstUnasked = 0;
   private readBytes = 0;
 
-  constructor(steps: readonly Step[], { mayStopEarly, place }: Outlook) {
+  constructor(steps: readonly Step[], { mayStopEarly, place }: ReadAheadHints) {
     const columns: Column[] = [];
     this.mayStopEarly = mayStopEarly;
     this.doubtfulLead = DOUBTFUL_LEAD[place];

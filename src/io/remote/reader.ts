@@ -4,7 +4,7 @@ import { nodeModule } from "../node.ts";
 import type { Caller } from "./http.ts";
 import type { Limits } from "./protocol.ts";
 import type { ReadAhead } from "./read-ahead.ts";
-import type { Streak } from "./streak.ts";
+import type { SequentialReads } from "./sequential-reads.ts";
 
 /** The network's side of a `Visit`. */
 export class Reader implements Caller {
@@ -12,7 +12,7 @@ export class Reader implements Caller {
   readonly traffic = noTraffic();
   readonly isUrgent = true;
   readonly signal: AbortSignal;
-  readonly streaks = new Map<string, Streak>();
+  readonly sequences = new Map<string, SequentialReads>();
   readonly identities = new Set<string>();
   plan: ReadAhead | undefined;
   private readonly controller = new AbortController();

@@ -7,7 +7,7 @@ import {
   type Listed,
   type Location,
   type Opened,
-  type Outlook,
+  type ReadAheadHints,
   requestKey,
   type Step,
   type Version,
@@ -40,7 +40,7 @@ export class Visits {
     return this.isClosed ? AbortSignal.abort() : (this.closing ??= new AbortController()).signal;
   }
 
-  begin(place: Outlook["place"] = "remote"): Visit {
+  begin(place: ReadAheadHints["place"] = "remote"): Visit {
     if (this.isClosed) throw cancelled();
     const visit = new Visit(this, place);
     this.visits.push(visit);
@@ -92,10 +92,10 @@ export class Visits {
 export class Visit {
   readonly id = ++lastVisit;
   readonly traffic = noTraffic();
-  readonly place: Outlook["place"];
+  readonly place: ReadAheadHints["place"];
   private readonly visits: Visits;
 
-  constructor(visits: Visits, place: Outlook["place"]) {
+  constructor(visits: Visits, place: ReadAheadHints["place"]) {
     this.visits = visits;
     this.place = place;
   }

@@ -3,7 +3,7 @@ import { cancelled, QueryError } from "../../types/diagnostic.ts";
 import { backOff, pause, retryAfter } from "../back-off.ts";
 
 const ATTEMPTS = 10;
-const LONGEST_PAUSE_MS = 10_000;
+const MAX_PAUSE_MS = 10_000;
 /** Trino answers within a second or two, even if it has no rows yet. */
 const STALL_MS = 60_000;
 const CANCEL_MS = 2000;
@@ -59,7 +59,7 @@ export class TrinoServer {
       }
       if (attempt === ATTEMPTS) throw this.failure(`did not answer in ${ATTEMPTS} attempts: ${cause}`);
       // After a cancel, the next attempt says so.
-      if (!signal.aborted) await pause(Math.min(wait, LONGEST_PAUSE_MS), signal).catch(() => undefined);
+      if (!signal.aborted) await pause(Math.min(wait, MAX_PAUSE_MS), signal).catch(() => undefined);
     }
   }
 

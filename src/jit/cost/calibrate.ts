@@ -1,6 +1,6 @@
 import type { Costs, InstructionCost } from "../../types/api/machine.ts";
 import { INSTRUCTION_CLASSES, LINE_BYTES, STEPS } from "./kernels.ts";
-import { Rig, undisturbed } from "./rig.ts";
+import { KernelTimer, undisturbed } from "./kernel-timer.ts";
 
 export interface Calibration {
   readonly clockGHz: number;
@@ -23,26 +23,26 @@ export function clockGHz(): number {
 
 function calibrate(): Calibration {
   const largest = TABLE_SIZES.at(-1)!;
-  const rig = new Rig(largest);
+  const timer = new KernelTimer(largest);
   const samples = new Map<string, number[]>();
   const take = (name: string, nanoseconds: number): unknown =>
     samples.set(name, [...(samples.get(name) ?? []), nanoseconds]);
   const takePair = (kernel: string, name = kernel): void => {
-    for (const way of ["latency", "throughput"]) take(`${name} ${way}`, rig.sample(`${kernel} ${way}`) / STEPS);
+    for (const way of ["latency", "throughput"]) take(`${name} ${way}`, timer.sample(`${kernel} ${way}`) / STEPS);
   };
 
   // A kernel's samples are spread over the rounds, so that one interruption does not spoil them all.
   for (let round = 0; round < ROUNDS; round++) {
     for (const name of INSTRUCTION_CLASSES) takePair(name);
-    take("random branch", rig.sample("branch", 1));
-    take("steady branch", rig.sample("branch", 0));
+    take("random branch", timer.sample("branch", 1));
+    take("steady branch", timer.sample("branch", 0));
     for (let i = 0; i < ROUNDS; i++) takePair("integer");
   }
   for (const bytes of TABLE_SIZES) {
-    rig.link(bytes);
+    timer.link(bytes);
     for (let round = 0; round < 2 * ROUNDS; round++) takePair("chase", String(bytes));
   }
-  for (let round = 0; round < ROUNDS; round++) take("line", rig.sample("stream", 1, largest / LINE_BYTES));
+  for (let round = 0; round < ROUNDS; round++) take("line", timer.sample("stream", 1, largest / LINE_BYTES));
 
   // Each step of the integer chain needs the one before, and takes one cycle on any processor.
   const rate = 1 / undisturbed(samples.get("integer latency")!);

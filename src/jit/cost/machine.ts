@@ -1,7 +1,7 @@
 import type { Latency, MachineProfile } from "../../types/api/machine.ts";
 import { calibration } from "./calibrate.ts";
 import { STEPS } from "./kernels.ts";
-import { Rig, undisturbed } from "./rig.ts";
+import { KernelTimer, undisturbed } from "./kernel-timer.ts";
 
 /** From 4 KiB to 128 MiB, two sizes to each doubling. */
 const SIZES = Array.from({ length: 31 }, (_, i) => (2 + (i % 2)) * 2 ** (11 + (i >> 1)));
@@ -19,12 +19,12 @@ export function machineProfile(): Promise<MachineProfile> {
 }
 
 async function probeMemory(): Promise<Latency[]> {
-  const rig = new Rig(SIZES.at(-1)!);
+  const timer = new KernelTimer(SIZES.at(-1)!);
   const curve: Latency[] = [];
   for (const bytes of SIZES) {
     await new Promise((resolve) => setTimeout(resolve));
-    rig.link(bytes);
-    const samples = Array.from({ length: SAMPLES }, () => rig.sample("chase latency"));
+    timer.link(bytes);
+    const samples = Array.from({ length: SAMPLES }, () => timer.sample("chase latency"));
     curve.push({ bytes, latencyNs: undisturbed(samples) / STEPS });
   }
   return curve;

@@ -167,8 +167,13 @@ export function forEachKept(runtime: Runtime, list: List, visit: (kept: Kept) =>
     return items.length;
   }
   const { site, items, bits, expected } = list;
-  const misfits = bits.length.ne(bitmapLength(items.length));
-  const length = lengthUnless(site, misfits, "needs a bitmap of exactly one byte for every eight items", items.length);
+  const mismatches = bits.length.ne(bitmapLength(items.length));
+  const length = lengthUnless(
+    site,
+    mismatches,
+    "needs a bitmap of exactly one byte for every eight items",
+    items.length,
+  );
   const [count, spare] = [b.variable(b.i32(0)), b.variable(b.i32(0))];
   forEachGroup(length, (group) => {
     const [lanes, mask] = [group.read(items), group.read(bits)];
@@ -179,6 +184,6 @@ export function forEachKept(runtime: Runtime, list: List, visit: (kept: Kept) =>
   });
   const found = lengthUnless(site, spare.get().ne(0), "is given a bitmap with a bit set past the list", count.get());
   if (!expected) return found;
-  const miscounted = misfits.not().and(count.get().ne(expected.to("i32")));
+  const miscounted = mismatches.not().and(count.get().ne(expected.to("i32")));
   return lengthUnless(site, miscounted, "is given a count that is not the number of set bits", found);
 }

@@ -2,7 +2,7 @@
 export type Hyperedge = readonly [number, number];
 
 /** Sets are the bits of a small integer. */
-export const MOST_NODES = 30;
+export const MAX_NODES = 30;
 
 export interface PairVisitor {
   /** Whether the pairs visited so far have made this set. Single nodes always are made. */

@@ -1,18 +1,18 @@
-import { enumeratePairs, type Hyperedge, MOST_NODES } from "./dphyp.ts";
+import { enumeratePairs, type Hyperedge, MAX_NODES } from "./dphyp.ts";
 import { isSeveral } from "./edges.ts";
 import type { JoinGraph, JoinTree } from "./graph.ts";
 
 /** The exhaustive search gets a step for this much of the greedy plan's cost, so it takes a small part of the query's time. */
 const COST_PER_STEP = 4000;
-const LEAST_STEPS = 400;
-const MOST_STEPS = 20_000;
+const MIN_STEPS = 400;
+const MAX_STEPS = 20_000;
 
 export function cheapestTree(graph: JoinGraph): JoinTree {
   const greedy = joinGreedily(graph, graph.leaves);
   const count = graph.leaves.length;
-  const budget = Math.min(MOST_STEPS, Math.max(LEAST_STEPS, greedy.cost / COST_PER_STEP));
+  const budget = Math.min(MAX_STEPS, Math.max(MIN_STEPS, greedy.cost / COST_PER_STEP));
   // Even a chain, which has the fewest, takes about n³/6 steps.
-  const parts = count > 2 && count <= MOST_NODES && count ** 3 < 6 * budget && searchExhaustively(graph, budget);
+  const parts = count > 2 && count <= MAX_NODES && count ** 3 < 6 * budget && searchExhaustively(graph, budget);
   const searched = parts ? joinGreedily(graph, parts) : greedy;
   return searched.cost <= greedy.cost ? searched : greedy;
 }

@@ -8,8 +8,8 @@ import { simplify } from "../simplify.ts";
 import { statisticsIn } from "../statistics.ts";
 
 /** Nested projections such as `a + a AS a` double a predicate at each level, so a term may grow only to this size. */
-const MOST_TERMS_INLINED = 100;
-const MOST_TERMS_COPIED = 100_000;
+const MAX_TERMS_INLINED = 100;
+const MAX_TERMS_COPIED = 100_000;
 
 /**
  * Sorts a predicate's terms by where `placeOf` would put them, keeping their order. A term that can fail moves only if
@@ -81,7 +81,7 @@ export const pushFilterThroughSort: Rule = rule("Filters before sorting, so that
 export const pushFilterThroughUnion: Rule = rule("Copies a filter into each input of a union.", (plan) => {
   if (plan.kind !== "filter" || plan.input.kind !== "union") return undefined;
   const { columns, inputs } = plan.input;
-  if (sizeOf(plan.predicate) * inputs.length > MOST_TERMS_COPIED) return undefined;
+  if (sizeOf(plan.predicate) * inputs.length > MAX_TERMS_COPIED) return undefined;
   const filterInput = (input: Plan): Plan => {
     const renaming = new Map(outputOf(input).map((column, i) => [columns[i]!.id, column]));
     return { ...plan, input, predicate: substitute(plan.predicate, renaming) };
@@ -96,7 +96,7 @@ function pushBeneath(
 ): Plan | undefined {
   const inlined = (term: Expr): Expr => substitute(term, definitions);
   const fits = (term: Expr): boolean => {
-    const most = Math.max(sizeOf(term), MOST_TERMS_INLINED);
+    const most = Math.max(sizeOf(term), MAX_TERMS_INLINED);
     return sizeOf(inlined(term), most) <= most;
   };
   const at = route(

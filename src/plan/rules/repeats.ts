@@ -18,7 +18,7 @@ import { copyQuery } from "../subqueries/copy.ts";
 import { workOf, workOfSharing } from "../work.ts";
 
 /** Each takes a walk of the whole plan. */
-const MOST_SHARED = 16;
+const MAX_SHARED = 16;
 
 /** Those that save the most go first. */
 export const shareRepeatedSubplans: QueryRule = queryRule(
@@ -30,7 +30,7 @@ export const shareRepeatedSubplans: QueryRule = queryRule(
     );
     if (new Set(sources).size === sources.length) return plan;
     const fingerprints = new Fingerprints();
-    for (let count = 1; count <= MOST_SHARED; count++) {
+    for (let count = 1; count <= MAX_SHARED; count++) {
       const repeats = repeatsIn(plan, fingerprints).map((copies) => ({ copies, saving: savingOf(copies) }));
       const [best] = repeats.sort((a, b) => b.saving - a.saving);
       if (!best || best.saving <= 0) break;

@@ -10,7 +10,7 @@ import { isRepeatable } from "../subqueries/copy.ts";
 import { workOf, workOfSharing } from "../work.ts";
 
 /** Tables that each read the one before twice would otherwise double the plan at each. */
-const MOST_NODES_COPIED = 500;
+const MAX_NODES_COPIED = 500;
 
 /** Runs the rules that move filters on a part of the plan. */
 type PushDown = (plan: Plan) => Plan;
@@ -58,7 +58,7 @@ function mayBeWorthCopying(definition: Plan, readings: readonly Reading[]): bool
   const { length } = readings;
   const mayBeLess =
     readings.some(({ predicate }) => predicate) || length * workOf(definition) <= workOfSharing(definition, length);
-  return mayBeLess && nodesOf(definition).length * length <= MOST_NODES_COPIED && isRepeatable(definition);
+  return mayBeLess && nodesOf(definition).length * length <= MAX_NODES_COPIED && isRepeatable(definition);
 }
 
 function readingsOf(table: SharedTable, node: Plan, found: Reading[] = []): Reading[] {

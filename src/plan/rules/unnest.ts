@@ -7,7 +7,7 @@ import { type Rule, rule } from "../rule.ts";
 import { callOf, extended } from "../subqueries/build.ts";
 
 /** Each row computes every item, and keeps one. */
-const MOST_CHOSEN_ITEMS = 8;
+const MAX_CHOSEN_ITEMS = 8;
 
 /** A term that can fail stays, as it would otherwise meet the rows whose lists are empty. */
 export const pushFilterThroughUnnest: Rule = rule(
@@ -40,7 +40,7 @@ export const chooseListedItems: Rule = rule(
     if (plan.kind !== "unnest" || plan.lists.every(({ expr }) => expr.kind === "literal")) return undefined;
     const lists = plan.lists.map(({ expr }) => writtenItems(expr));
     const count = lists[0]?.length ?? 0;
-    if (count < 2 || count > MOST_CHOSEN_ITEMS || lists.some((items) => items?.length !== count)) return undefined;
+    if (count < 2 || count > MAX_CHOSEN_ITEMS || lists.some((items) => items?.length !== count)) return undefined;
     const [item, positions] = [newColumn("item", TINYINT), lists[0]!.map((_, i) => BigInt(i + 1))];
     const chosen = plan.lists.map(({ column }, list) => {
       const args = lists[list]!.flatMap((expr, i) =>

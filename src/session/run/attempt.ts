@@ -3,7 +3,7 @@ import { watchMissedModules } from "../../types/on-demand.ts";
 import { RowsNeeded } from "../saved/unloaded.ts";
 import type { Run } from "./run.ts";
 
-const MAX_FRUGALITY = 2;
+const MAX_SPILL_LEVEL = 2;
 
 /**
  * Does the work of a statement, again if a file turns out to differ from what its footer or a sample promised,
@@ -18,8 +18,8 @@ export async function attempt<T>(
   discard?: (stale: T) => void,
 ): Promise<T> {
   run.endStatement();
-  for (let frugality = 0, isFirst = true; ; isFirst = false) {
-    await run.beginAttempt(frugality);
+  for (let spillLevel = 0, isFirst = true; ; isFirst = false) {
+    await run.beginAttempt(spillLevel);
     run.visits!.versions.mayPresume = isUnseen && isFirst;
     const loadMissed = watchMissedModules();
     try {
@@ -36,7 +36,7 @@ export async function attempt<T>(
       }
       if (hasCode(error, "stale-plan") || (await run.guesses.mayExplain(error))) continue;
       const maySpill = run.settings.max_temp_directory_size > 0;
-      if (hasCode(error, "out-of-memory") && maySpill && frugality++ < MAX_FRUGALITY) continue;
+      if (hasCode(error, "out-of-memory") && maySpill && spillLevel++ < MAX_SPILL_LEVEL) continue;
       if (!run.request.queriesOnly) run.session.transactions.noteFailure(error);
       throw error;
     }

@@ -49,7 +49,7 @@ export class Executor {
 
   /** The caller owns the rows. */
   async store(query: Query, mode: Mode, role: Role): Promise<StoredRows> {
-    if (this.frugalityOf(role) > 0 && query.plan.kind !== "values") {
+    if (this.spillLevelOf(role) > 0 && query.plan.kind !== "values") {
       const { context, close } = this.open(query, mode, role);
       return executeIntoSpool(context, query)
         .then((spool) => spool.giveAway())
@@ -88,9 +88,9 @@ export class Executor {
     }
   }
 
-  /** A reply has one attempt, so that is a frugal one. */
-  private frugalityOf(role: Role): number {
-    return role === "reply" ? 1 : this.run.frugality;
+  /** A reply has one attempt, so that one spills. */
+  private spillLevelOf(role: Role): number {
+    return role === "reply" ? 1 : this.run.spillLevel;
   }
 
   private open(query: Query, mode: Mode, role: Role): { context: QueryContext; close: () => void } {
@@ -102,15 +102,14 @@ export class Executor {
         : this.run.session.limitMemory(
             Math.max(machine.heap.limit, machine.heap.usedBytes + REPLY_BYTES * this.run.settings.threads),
           );
-    const context = new QueryContext(
-      machine,
-      this.run.settings,
+    const { settings, stop, isHandedOver, keepsReport, visits } = this.run;
+    const context = new QueryContext(machine, settings, role === "reply" ? createStopFlag() : stop, {
       mode,
-      role === "reply" ? createStopFlag() : this.run.stop,
-    );
-    [context.frugality, context.isCautious] = [this.frugalityOf(role), this.run.isHandedOver];
-    [context.spills, context.visits] = [context.frugality > 0, this.run.visits];
-    context.isReported = mode !== "run" || this.run.keepsReport;
+      spillLevel: this.spillLevelOf(role),
+      isCautious: isHandedOver,
+      isReported: mode !== "run" || keepsReport,
+      visits,
+    });
     const noteEnd = this.run.record.noteStart(context);
     if (role === "own")
       this.run.record.follow(context, query, this.run.request.firstRows ? this.run.fieldsOf(query) : undefined);

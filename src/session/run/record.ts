@@ -5,15 +5,15 @@ import type { Report } from "../../types/api/report.ts";
 import type { Progress, TextResult, Timings } from "../../types/api/results.ts";
 import type { Field } from "../../types/sql-type.ts";
 import { cornerOf } from "../excerpt.ts";
-import type { Evidence } from "./report.ts";
+import type { ReportInput } from "./report.ts";
 
 /** What a request can tell its client about its queries, while they run and afterwards. */
 export class RunRecord {
   /** Describes the last query that the request planned and ran. */
   report: (() => Promise<Report>) | undefined;
   /** These are for the next query that is followed. */
-  prelude: Evidence["prelude"];
-  optimised: Evidence["optimised"];
+  prelude: ReportInput["prelude"];
+  optimised: ReportInput["optimised"];
   isPlanReused = false;
   private context: QueryContext | undefined;
   private firstRows: Rows | undefined;
@@ -46,7 +46,7 @@ export class RunRecord {
   /** Makes the progress and the report those of a query. With `fields`, its first rows are kept too. */
   follow(context: QueryContext, query: Query, fields: readonly Field[] | undefined): void {
     const { trace, settings, mode } = (this.context = context);
-    const evidence = {
+    const reportInput = {
       query,
       trace,
       settings,
@@ -56,7 +56,7 @@ export class RunRecord {
       isPlanReused: this.isPlanReused,
     };
     if (fields) context.onFirstRows = (batch) => void this.keepFirstRows(context, { ...batch, fields });
-    this.report = async () => (await import("./report.ts")).reportOf(evidence);
+    this.report = async () => (await import("./report.ts")).reportOf(reportInput);
   }
 
   /** For any query, followed or not. What it gives is to be called before the context closes. */

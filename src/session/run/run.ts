@@ -49,8 +49,8 @@ export class Run {
   draws = new Draws();
   /** They last through all attempts at a statement, so that what one learns of a remote file holds for the next. */
   visits: Visits | undefined;
-  /** See `QueryContext.frugality`. */
-  frugality = 0;
+  /** See `QueryContext.spillLevel`. */
+  spillLevel = 0;
   private endOwnLimit: (() => void) | undefined;
   readonly stop: StopFlag;
 
@@ -67,7 +67,7 @@ export class Run {
     this.visits?.close();
   }
 
-  async beginAttempt(frugality: number): Promise<void> {
+  async beginAttempt(spillLevel: number): Promise<void> {
     this.endAttempt();
     this.draws.giveBack();
     const { session, request } = this;
@@ -77,8 +77,8 @@ export class Run {
     this.snapshot = session.catalog.snapshot();
     this.settings = withSettings(session.settings, request.settings ?? {});
     this.visits ??= new Visits(this.settings, !request.queriesOnly && !request.lastStatementOnly);
-    this.frugality = frugality;
-    if (frugality > 0) this.settings = withFewerThreads(this.settings, frugality);
+    this.spillLevel = spillLevel;
+    if (spillLevel > 0) this.settings = withFewerThreads(this.settings, spillLevel);
     if (request.settings?.memory_limit !== undefined)
       this.endOwnLimit = session.limitMemory(this.settings.memory_limit);
 
@@ -158,7 +158,7 @@ export class Run {
   }
 }
 
-function withFewerThreads(settings: Settings, frugality: number): Settings {
-  const most = Math.max(1, Math.floor(Math.max(2, settings.memory_limit / WORKER_BYTES) / frugality ** 2));
+function withFewerThreads(settings: Settings, spillLevel: number): Settings {
+  const most = Math.max(1, Math.floor(Math.max(2, settings.memory_limit / WORKER_BYTES) / spillLevel ** 2));
   return { ...settings, threads: Math.min(settings.threads, most) };
 }

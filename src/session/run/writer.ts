@@ -16,12 +16,7 @@ export class Writer {
 
   /** The memory and the pace of the work in `change`, apart from its queries. A DROP needs none, and so works when there is none. */
   get work(): QueryContext {
-    return (this.changing!.work ??= new QueryContext(
-      this.run.session.machine,
-      this.run.settings,
-      "run",
-      this.run.stop,
-    ));
+    return (this.changing!.work ??= new QueryContext(this.run.session.machine, this.run.settings, this.run.stop));
   }
 
   checkTransaction(access: Access): void {

@@ -1,7 +1,7 @@
 import type { Arena, Heap } from "../../../storage/memory/heap.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { type Decompress, uncompressed, zstd } from "../../binary/compression/codecs.ts";
-import { check, Damage } from "../../binary/errors.ts";
+import { check, CorruptData } from "../../binary/errors.ts";
 import { MAX_LZ4_RATIO, unlz4 } from "../../binary/compression/lz4.ts";
 import { type Extent, Workspace } from "../../binary/workspace.ts";
 import type { FlatTable } from "./flatbuffer.ts";
@@ -69,7 +69,7 @@ export async function decompressBuffer(heap: Heap, arena: Arena, codec: number, 
     check(size >= 0 && size <= maxRatio * input.length, UNDECODABLE);
     return size === 0 ? { from: 0, to: 0 } : await decompress(space, input, size, allocate);
   } catch (error) {
-    throw error instanceof Damage || error instanceof RangeError ? new Damage(UNDECODABLE) : error;
+    throw error instanceof CorruptData || error instanceof RangeError ? new CorruptData(UNDECODABLE) : error;
   } finally {
     space.freeBuffers();
   }

@@ -4,7 +4,7 @@ import { readRange } from "../../../io/ranges.ts";
 import type { ByteSource } from "../../../io/source.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
 import { type Field, sameType } from "../../../types/sql-type.ts";
-import { check, Damage, invalidFile, namingFile } from "../../binary/errors.ts";
+import { check, CorruptData, invalidFile, namingFile } from "../../binary/errors.ts";
 import { codecOf } from "./compression.ts";
 import { FlatTable } from "./flatbuffer.ts";
 import { type Encoding, readSchema } from "./schema.ts";
@@ -56,10 +56,10 @@ export async function reportingDamage<T>(file: ByteSource, work: () => Promise<T
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof Damage || error instanceof RangeError)) throw namingFile(file.name, error);
+    if (!(error instanceof CorruptData || error instanceof RangeError)) throw namingFile(file.name, error);
     throw invalidFile(
       file.name,
-      `is not valid Arrow: ${error instanceof Damage ? error.message : "a header is malformed"}`,
+      `is not valid Arrow: ${error instanceof CorruptData ? error.message : "a header is malformed"}`,
     );
   }
 }

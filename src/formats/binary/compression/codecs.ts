@@ -1,6 +1,6 @@
 import { gunzipped } from "../../../io/compression.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
-import { check, Damage, UNDECODABLE } from "../errors.ts";
+import { check, CorruptData, UNDECODABLE } from "../errors.ts";
 import { MAX_LZ4_RATIO, unlz4 } from "./lz4.ts";
 import { unsnappy } from "./snappy.ts";
 import type { Extent, Workspace } from "../workspace.ts";
@@ -78,7 +78,7 @@ export const brotli: Decompress = async (space, input, size, allocate) => {
   try {
     output = decompressBrotli(input, size);
   } catch {
-    throw new Damage(UNDECODABLE);
+    throw new CorruptData(UNDECODABLE);
   }
   check(output.length === size, WRONG_SIZE);
   space.heap.write(from, output);
@@ -97,7 +97,7 @@ export const gzip: Decompress = async (space, input, size, allocate) => {
       to += piece.length;
     }
   } catch (error) {
-    throw error instanceof Damage ? error : new Damage(UNDECODABLE);
+    throw error instanceof CorruptData ? error : new CorruptData(UNDECODABLE);
   }
   check(to === from + size, WRONG_SIZE);
   return { from, to };

@@ -2,7 +2,7 @@ import type { Heap } from "../../../storage/memory/heap.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import { fillBytes } from "../../../storage/memory/runtime.ts";
 import { unsupported } from "../../../types/diagnostic.ts";
-import { Misfit } from "../../binary/errors.ts";
+import { LayoutMismatch } from "../../binary/errors.ts";
 import { markDefined } from "../kernels/levels.ts";
 import { decodeRuns } from "../kernels/runs.ts";
 import { countValid } from "../kernels/validity.ts";
@@ -61,7 +61,7 @@ export function decodeValidity(
   decodeLevels(heap, runs, definition, count, flags);
   if (definition > 1) markDefined(heap, flags, count, definition, flags);
   const valid = countValid(heap, flags, count);
-  if (valid < count && !layout.nullable) throw new Misfit("it has an unexpected NULL");
+  if (valid < count && !layout.nullable) throw new LayoutMismatch("it has an unexpected NULL");
   return { flags, valid };
 }
 

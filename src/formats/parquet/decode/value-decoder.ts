@@ -4,7 +4,7 @@ import { VIEW_BYTES, widthOf } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import type { ColumnChunk } from "../../../storage/scan/morsel.ts";
 import { fillBytes } from "../../../storage/memory/runtime.ts";
-import { check, Misfit } from "../../binary/errors.ts";
+import { check, LayoutMismatch } from "../../binary/errors.ts";
 import { gather, renumberCodes } from "../kernels/dictionary.ts";
 import { pick, type Picks } from "../kernels/pick.ts";
 import { decodeRuns, runElement } from "../kernels/runs.ts";
@@ -47,7 +47,7 @@ export class ValueDecoder {
   decodeTo(page: Page, values: Extent, count: number, out: Address): void {
     if (count === 0) return;
     if (isDictionaryEncoding(page.encoding)) return this.decodeCodes(values, count, out);
-    if (this.needsCodes) throw new Misfit("a page does not use the dictionary");
+    if (this.needsCodes) throw new LayoutMismatch("a page does not use the dictionary");
     decodeValues(this.space, this.column, page.encoding, values, count, out);
   }
 
@@ -107,7 +107,7 @@ export class ValueDecoder {
     decodeRuns(heap, bits, { from: values.from + 1, to: values.to }, stored, all);
     const [codes, count] = picks ? [this.picked(picks, all, bytesOf(element)), picks.count] : [all, stored];
     if (layout.kind === "dictionary" && dictionary.count >= 2 ** (8 * this.width))
-      throw new Misfit("its dictionary is too large");
+      throw new LayoutMismatch("its dictionary is too large");
     const inRange =
       layout.kind === "dictionary"
         ? renumberCodes(heap, element, codes, count, dictionary.count, layout.stored, out)

@@ -4,7 +4,7 @@ import { formatBytes } from "../../../types/bytes.ts";
 import { sumOf } from "../../../types/collections.ts";
 import { QueryError, unsupported } from "../../../types/diagnostic.ts";
 import { type Column, columnsOf } from "./columns.ts";
-import { check, Damage, invalidFile, namingFile } from "../../binary/errors.ts";
+import { check, CorruptData, invalidFile, namingFile } from "../../binary/errors.ts";
 import { Struct } from "../thrift.ts";
 
 const MAGIC = "PAR1";
@@ -67,7 +67,7 @@ export async function withMetadata<T>(source: ByteSource, read: (metadata: Struc
     if (metadata.has(8)) throw encrypted(name);
     return read(metadata, length);
   } catch (error) {
-    throw error instanceof Damage ? invalidFile(name, `is damaged: ${error.message}`) : namingFile(name, error);
+    throw error instanceof CorruptData ? invalidFile(name, `is damaged: ${error.message}`) : namingFile(name, error);
   }
 }
 

@@ -6,7 +6,7 @@ import { type ExactLayout, widthOf } from "../../../storage/layout.ts";
 import type { Address } from "../../../storage/memory/memory.ts";
 import { kernel } from "../../../storage/memory/runtime.ts";
 import { MICROS_PER_DAY, type Range, TIMESTAMP_INFINITY } from "../../../types/sql-type.ts";
-import { Misfit } from "../../binary/errors.ts";
+import { LayoutMismatch } from "../../binary/errors.ts";
 import { type Storage, UTC_TIMES, type UtcTime } from "../footer/leaf.ts";
 import type { Extent } from "../../binary/workspace.ts";
 import { Cursor, forLanes } from "../../binary/cursor.ts";
@@ -32,7 +32,7 @@ export function convertExact(
   const fits = isAsStored
     ? narrow(heap, integerElement(width, false), { stored, range, base }, input.from, count, out)
     : convertEach(heap, storage, layout, input, count, out);
-  if (!fits) throw new Misfit("a value does not fit its type");
+  if (!fits) throw new LayoutMismatch("a value does not fit its type");
 }
 
 /** Stores each integer's distance from `base`. False if one is outside `range`, which the sign does not matter to. */

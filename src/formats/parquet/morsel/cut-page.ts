@@ -5,7 +5,7 @@ import { CompressionCodecs } from "hyparquet/src/constants.js";
 import type { ByteRange } from "../../../io/byte-range.ts";
 import { readRange } from "../../../io/ranges.ts";
 import type { Arena } from "../../../storage/memory/heap.ts";
-import { check, Damage } from "../../binary/errors.ts";
+import { check, CorruptData } from "../../binary/errors.ts";
 import { decodeLevels } from "../decode/levels.ts";
 import { decompressorOf } from "../codecs.ts";
 import type { MorselFile } from "./morsel-file.ts";
@@ -14,11 +14,11 @@ import type { ColumnOfGroup } from "./segment.ts";
 import { varint } from "../varint.ts";
 import { Workspace } from "../../binary/workspace.ts";
 
-const LEAST_PAGE_BYTES = 8 * 1024 * 1024;
+const MIN_PAGE_BYTES = 8 * 1024 * 1024;
 const CUT_BYTES = 1024 * 1024;
 const BLOCK_BYTES = 64 * 1024;
 /** No block grows to this by being compressed. */
-const MOST_STORED_BLOCK_BYTES = 2 * BLOCK_BYTES;
+const MAX_STORED_BLOCK_BYTES = 2 * BLOCK_BYTES;
 const READ_BYTES = 1024 * 1024;
 
 /** Some rows of a page, and the whole blocks that hold their strings. */
@@ -40,7 +40,7 @@ export async function cutPage(
   at: number,
 ): Promise<Cut[] | undefined> {
   const { kind, size, encoding, definitionEncoding, checksum, count } = header;
-  const isLarge = size >= LEAST_PAGE_BYTES && count <= size && count <= chunk.rowCount;
+  const isLarge = size >= MIN_PAGE_BYTES && count <= size && count <= chunk.rowCount;
   const isPlain = kind === "v1" && encoding === "PLAIN" && definitionEncoding === "RLE" && checksum === undefined;
   const holdsStrings = column.kind === "leaf" && column.physical === "BYTE_ARRAY" && column.definition <= 1;
   const to = at + header.to - header.from;
@@ -51,7 +51,7 @@ export async function cutPage(
     return await findCuts(new Blocks(file, arena, { from: at, to }, size), count, column.definition > 0);
   } catch (error) {
     // Another compressor may refer across blocks. If the page is damaged, decoding it will say so.
-    if (error instanceof Damage) return undefined;
+    if (error instanceof CorruptData) return undefined;
     throw error;
   } finally {
     file.heap.release(arena);
@@ -154,7 +154,7 @@ class Blocks {
   private async next(): Promise<Uint8Array> {
     const { file, space, body } = this;
     const at = this.offsets.at(-1)!;
-    if (this.stored.length < Math.min(MOST_STORED_BLOCK_BYTES, body.to - at)) {
+    if (this.stored.length < Math.min(MAX_STORED_BLOCK_BYTES, body.to - at)) {
       await file.checkpoint();
       this.stored = await readRange(file.source.file, at, Math.min(body.to, at + READ_BYTES));
     }

@@ -2,20 +2,20 @@ import { type MakeEntry, PinnedEntries, SLOT_BYTES, type WantedEntry } from "../
 import { sumOf } from "../../../types/collections.ts";
 import { cutPage } from "./cut-page.ts";
 import { decodedPiece, makePiece, rangesOf } from "./make-piece.ts";
-import type { Errand, MorselFile } from "./morsel-file.ts";
+import type { ByteRequest, MorselFile } from "./morsel-file.ts";
 import { PageTable, tableOfIndex, walkPages } from "./page-table.ts";
 import type { Cell, ColumnOfGroup } from "./segment.ts";
 import { rowsOfWantedPages, WantedPages } from "./wanted-pages.ts";
 
 /** A piece is decoded whole, for the cache to keep, unless the scan needs no more than this share of its pages. */
-const MOST_SHARE_UNCACHED = 1 / 4;
+const MAX_SHARE_UNCACHED = 1 / 4;
 
 /** Stays synchronous when there is nothing to wait for. */
 export function andThen<T>(pending: Promise<void> | void, next: () => T | Promise<T>): T | Promise<T> {
   return pending ? pending.then(next) : next();
 }
 
-export function errandFor(cell: Cell): Errand {
+export function byteRequestFor(cell: Cell): ByteRequest {
   return { ranges: rangesOf(cell), values: cell.piece.endRow - cell.piece.firstRow, account: cell.segment.account };
 }
 
@@ -76,7 +76,7 @@ export class Loader {
       return false;
     const share = this.shareDecodedAlone(cell);
     if (!this.file.source.useCache) return share <= 1;
-    return share <= MOST_SHARE_UNCACHED && 2 * rowsOfWantedPages(cell) <= piece.endRow - piece.firstRow;
+    return share <= MAX_SHARE_UNCACHED && 2 * rowsOfWantedPages(cell) <= piece.endRow - piece.firstRow;
   }
 
   private async loadAlone(missing: readonly Cell[], alone: readonly Cell[]): Promise<void> {
@@ -116,7 +116,7 @@ export class Loader {
 
   private async readPieces(batch: readonly (WantedEntry & { readonly cell: Cell })[]): Promise<MakeEntry[]> {
     const { file } = this;
-    const slices = await file.read(batch.map(({ cell }) => errandFor(cell)));
+    const slices = await file.read(batch.map(({ cell }) => byteRequestFor(cell)));
     return batch.map(
       ({ cell }, i) =>
         (arena) =>

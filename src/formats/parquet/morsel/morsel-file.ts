@@ -6,11 +6,11 @@ import type { Checkpoint, ScanMeter } from "../../../storage/scan/morsel.ts";
 import type { GroupAccount } from "../../../storage/scan/scan-account.ts";
 import { sumOf } from "../../../types/collections.ts";
 import { QueryError } from "../../../types/diagnostic.ts";
-import { Damage, invalidFile, Misfit, namingFile } from "../../binary/errors.ts";
+import { CorruptData, invalidFile, LayoutMismatch, namingFile } from "../../binary/errors.ts";
 import type { ParquetSource, ScannedColumn } from "../source.ts";
 
 /** Bytes that are needed for some values of a row group. */
-export interface Errand {
+export interface ByteRequest {
   readonly ranges: readonly ByteRange[];
   readonly values: number;
   readonly account: GroupAccount | undefined;
@@ -46,19 +46,19 @@ export class MorselFile {
     this.borrowed.splice(0).forEach(returnBuffer);
   }
 
-  /** The bytes of each errand's ranges, by one call. */
-  async read(errands: readonly Errand[]): Promise<Uint8Array[][]> {
+  /** The bytes of each request's ranges, by one call. */
+  async read(byteRequests: readonly ByteRequest[]): Promise<Uint8Array[][]> {
     const start = performance.now();
-    const ranges = errands.flatMap((errand) => errand.ranges);
+    const ranges = byteRequests.flatMap((byteRequest) => byteRequest.ranges);
     const early = await Promise.all(ranges.map((range) => this.atHand(range)));
     const missing = ranges.filter((_, i) => !early[i]);
     const fetched = missing.length > 0 ? await readRanges(this.source.file, missing, this.borrowed) : [];
     let [next, nextFetched, values, bytes] = [0, 0, 0, 0];
-    const all = errands.map((errand) => {
-      const slices = errand.ranges.map(() => early[next++] ?? fetched[nextFetched++]!);
+    const all = byteRequests.map((byteRequest) => {
+      const slices = byteRequest.ranges.map(() => early[next++] ?? fetched[nextFetched++]!);
       const length = sumOf(slices, (slice) => slice.length);
-      if (errand.account) errand.account.bytesRead += length;
-      [values, bytes] = [values + errand.values, bytes + length];
+      if (byteRequest.account) byteRequest.account.bytesRead += length;
+      [values, bytes] = [values + byteRequest.values, bytes + length];
       return slices;
     });
     if (bytes > 0) this.meter?.("read", start, values, bytes);
@@ -79,15 +79,15 @@ export class MorselFile {
   }
 
   /** Says which file and column a fault is in. */
-  async blaming<T>({ name, misfitFlag }: ScannedColumn, work: () => Promise<T>): Promise<T> {
+  async blaming<T>({ name, mismatchFlag }: ScannedColumn, work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
       const file = this.source.file.name;
-      if (!(error instanceof Damage)) throw namingFile(file, error);
-      if (!(error instanceof Misfit && misfitFlag))
+      if (!(error instanceof CorruptData)) throw namingFile(file, error);
+      if (!(error instanceof LayoutMismatch && mismatchFlag))
         throw invalidFile(file, `is damaged in column "${name}": ${error.message}`);
-      this.heap.setWord(misfitFlag, 1);
+      this.heap.setWord(mismatchFlag, 1);
       throw new QueryError({
         code: "stale-plan",
         message: `The footer of "${file}" is wrong about column "${name}".`,

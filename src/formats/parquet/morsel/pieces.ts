@@ -15,13 +15,13 @@ const MAX_PIECE_ROWS = 2 ** 20;
 /** A chunk of few rows is cut too if they are wide. */
 const WIDE_PIECE_BYTES = 4 * PIECE_BYTES;
 /** It bounds the slots that a footer can ask for by the size of its file. */
-const LEAST_STORED_BYTES = 1024;
+const MIN_STORED_BYTES = 1024;
 /** Each piece decodes the dictionary again, so it should be several times as large. */
 const PIECE_TO_DICTIONARY = 4;
 
 export function pieceCountOf({ from, to, rowCount, uncompressedBytes, dictionaryBytes }: Chunk): number {
   const bySize = Math.floor(uncompressedBytes / Math.max(PIECE_BYTES, PIECE_TO_DICTIONARY * dictionaryBytes));
-  const byWidth = Math.floor(Math.min(uncompressedBytes / WIDE_PIECE_BYTES, (to - from) / LEAST_STORED_BYTES));
+  const byWidth = Math.floor(Math.min(uncompressedBytes / WIDE_PIECE_BYTES, (to - from) / MIN_STORED_BYTES));
   const most = Math.max(Math.ceil(rowCount / WHOLE_GROUP_ROWS), byWidth);
   return Math.min(Math.max(bySize, Math.ceil(rowCount / MAX_PIECE_ROWS)), most);
 }

@@ -3,7 +3,7 @@ import type { Address } from "../../../storage/memory/memory.ts";
 import { isWorthTrying, maxShareWorthPicking, noteTry, type Sieve, Trial } from "../../../storage/scan/sieve.ts";
 import { testEntries } from "./entry-test.ts";
 import { positionsOfFlags } from "../kernels/pick.ts";
-import { errandFor, type Loader, sharedBytesOf } from "./loader.ts";
+import { byteRequestFor, type Loader, sharedBytesOf } from "./loader.ts";
 import { rangesOf } from "./make-piece.ts";
 import type { MorselFile } from "./morsel-file.ts";
 import type { Cell, Segment } from "./segment.ts";
@@ -129,7 +129,7 @@ export class Sifter {
   private async judgeByCodes(cells: readonly Cell[]): Promise<void> {
     const { file } = this;
     const wanted = cells.map((cell) => new WantedPages(cell));
-    const slices = await file.read(wanted.map(({ ranges, cell }) => ({ ...errandFor(cell), ranges })));
+    const slices = await file.read(wanted.map(({ ranges, cell }) => ({ ...byteRequestFor(cell), ranges })));
     for (const [i, cell] of cells.entries()) {
       const { segment, of } = cell;
       const column: ScannedLeaf = { ...(of.column as ScannedLeaf), layout: { kind: "boolean", nullable: true } };

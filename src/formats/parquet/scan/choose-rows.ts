@@ -8,9 +8,9 @@ import { hasPageIndex, loadPageIndexes, pageIndexOf } from "./page-index.ts";
 import type { Stretch } from "../source.ts";
 
 /** More values than this seldom all miss a Bloom filter. */
-const MOST_PROBED_VALUES = 64;
+const MAX_PROBED_VALUES = 64;
 /** Fewer rows than this between two stretches are read with them. */
-const LEAST_GAP_ROWS = 1024;
+const MIN_GAP_ROWS = 1024;
 
 /** What a file tells of its columns, by their positions. */
 export interface Summaries {
@@ -89,7 +89,7 @@ class IndexedChoice {
   }
 
   private hashesOfAll(leaf: LeafColumn, values: readonly SqlValue[]): bigint[] | undefined {
-    if (values.length > MOST_PROBED_VALUES) return undefined;
+    if (values.length > MAX_PROBED_VALUES) return undefined;
     if (!this.hashes.has(leaf)) this.hashes.set(leaf, new Map());
     const known = this.hashes.get(leaf)!;
     for (const value of values) if (!known.has(value)) known.set(value, hashesOf(leaf.leaf, value));
@@ -127,7 +127,7 @@ class IndexedChoice {
     };
     for (const to of ends) {
       if (!this.ruledOutBy(summaryAt)) {
-        const joins = from - (stretches.at(-1)?.to ?? -Infinity) < LEAST_GAP_ROWS;
+        const joins = from - (stretches.at(-1)?.to ?? -Infinity) < MIN_GAP_ROWS;
         stretches.push({ group, from: joins ? stretches.pop()!.from : from, to });
       }
       from = to;

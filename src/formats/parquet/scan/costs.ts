@@ -6,9 +6,9 @@ import type { ScannedChunk, ScannedColumn } from "../source.ts";
 
 /** The share of the memory limit that one morsel's columns should take. */
 const MORSEL_SHARE = 1 / 32;
-const LEAST_MORSEL_BYTES = 4 * 1024 * 1024;
+const MIN_MORSEL_BYTES = 4 * 1024 * 1024;
 /** It bounds the morsels that a footer can ask for. */
-const LEAST_MORSEL_ROWS = 256;
+const MIN_MORSEL_ROWS = 256;
 
 /** `groups` has the column's chunks in each row group. One whose first piece is in the cache is taken to be there. */
 export function costOf(heap: Heap, groups: readonly (readonly ScannedChunk[])[]): ColumnCost {
@@ -32,5 +32,5 @@ export function fittingRows(
     // Fewer rows would not make a single piece smaller.
     return pieceCount === 1 ? sum : sum + widthOf(layout) + (layout.kind === "text" ? uncompressedBytes / rowCount : 0);
   }, 0);
-  return Math.max(LEAST_MORSEL_ROWS, Math.max(LEAST_MORSEL_BYTES, MORSEL_SHARE * heap.limit) / rowBytes);
+  return Math.max(MIN_MORSEL_ROWS, Math.max(MIN_MORSEL_BYTES, MORSEL_SHARE * heap.limit) / rowBytes);
 }

@@ -28,7 +28,7 @@ import { chunkSummary, fileSummary } from "../footer/statistics.ts";
 import { ROW_NUMBER, rowNumberChunk, scannedChunk, scannedLeaf, scannedNested, scannedRowNumbers } from "./scanned.ts";
 
 /** What the files of one database share. */
-export interface Shelf {
+export interface SharedFileState {
   readonly heap: Heap;
   readonly cache: ColumnCache;
   /** By a file's identity. It outlasts the footer, or a query over very many files could be run again without end. */
@@ -64,19 +64,19 @@ export class ParquetRelation implements Relation {
   private readonly slotCount: number;
   /** Columns whose values belied the footer. */
   private readonly distrusted: Set<number>;
-  private readonly shelf: Shelf;
+  private readonly fileState: SharedFileState;
   private readonly fileSummaries: Summary[] = [];
   private readonly chunkSummaries: Summary[][];
   private cutsPages = false;
 
-  constructor(shelf: Shelf, file: ByteSource, footer: Footer, options: ParquetOptions) {
-    this.shelf = shelf;
+  constructor(fileState: SharedFileState, file: ByteSource, footer: Footer, options: ParquetOptions) {
+    this.fileState = fileState;
     this.name = file.name;
     this.file = file;
     this.footer = footer;
     this.options = options;
     this.isInBlob = file.kind === "blob";
-    this.distrusted = new Set(shelf.distrusted.get(file.identity));
+    this.distrusted = new Set(fileState.distrusted.get(file.identity));
     const { columns, topCount, groupRows } = footer;
     this.fields = [
       ...columns.slice(0, topCount).map(({ name, type }) => ({ name, type })),
@@ -136,7 +136,7 @@ export class ParquetRelation implements Relation {
 
   private scanOf(request: ScanRequest, choices: readonly Choice[]): Scan {
     const { columns: positions, maxMorselRows = Infinity, useCache, announce, ruledOutBy } = request;
-    const { heap, cache } = this.shelf;
+    const { heap, cache } = this.fileState;
     const { groupIds } = this.footer;
     const plans = choices.map((choice, group) =>
       typeof choice === "string"
@@ -184,11 +184,11 @@ export class ParquetRelation implements Relation {
         ),
       ),
       close: () => {
-        const misfits = positions.filter(
-          (_, i) => columns[i]!.misfitFlag && this.shelf.heap.word(columns[i]!.misfitFlag),
+        const mismatches = positions.filter(
+          (_, i) => columns[i]!.mismatchFlag && this.fileState.heap.word(columns[i]!.mismatchFlag),
         );
         close();
-        this.distrust(misfits.filter((position) => !this.distrusted.has(position)));
+        this.distrust(mismatches.filter((position) => !this.distrusted.has(position)));
       },
     };
   }
@@ -197,9 +197,9 @@ export class ParquetRelation implements Relation {
   private distrust(positions: readonly number[]): void {
     if (positions.length === 0) return;
     for (const position of this.distrusted.size > 0 ? this.columns.keys() : positions) this.distrusted.add(position);
-    this.shelf.distrusted.set(this.file.identity, [...this.distrusted]);
+    this.fileState.distrusted.set(this.file.identity, [...this.distrusted]);
     // Its entries are in the layouts that have just been given up.
-    this.shelf.cache.drop(this);
+    this.fileState.cache.drop(this);
   }
 
   /** Undefined unless the column is a single leaf. */
@@ -233,8 +233,8 @@ export class ParquetRelation implements Relation {
     if (!column) return scannedRowNumbers(this.rowCount);
     if (!leaf) return scannedNested(column);
     if (this.distrusted.has(position)) return scannedLeaf(column.name, leaf, safeLayout(leaf));
-    const misfitFlag = slots + position * SLOT_BYTES + SLOT_COUNTER;
-    return scannedLeaf(column.name, leaf, promisedLayout(leaf, this.summary(position)), misfitFlag);
+    const mismatchFlag = slots + position * SLOT_BYTES + SLOT_COUNTER;
+    return scannedLeaf(column.name, leaf, promisedLayout(leaf, this.summary(position)), mismatchFlag);
   }
 
   private scannedChunks(position: number, group: number, wantedRows: number, slots: Address): ScannedChunk[] {

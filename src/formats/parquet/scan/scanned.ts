@@ -10,21 +10,21 @@ export const ROW_NUMBER = "file_row_number";
 
 type StoredChunk = Omit<Chunk, "statistics" | "columnIndex" | "bloomFilter">;
 
-export function scannedLeaf(name: string, column: LeafColumn, layout: Layout, misfitFlag: Address = 0): ScannedLeaf {
+export function scannedLeaf(name: string, column: LeafColumn, layout: Layout, mismatchFlag: Address = 0): ScannedLeaf {
   const { definition, repetition, leaf } = column;
   const { physical, width, conversion } = leaf;
-  return { kind: "leaf", name, physical, width, conversion, definition, repetition, layout, misfitFlag };
+  return { kind: "leaf", name, physical, width, conversion, definition, repetition, layout, mismatchFlag };
 }
 
 export function scannedNested({ name, type, shape, leaves }: Column): ScannedColumn {
   const layout = layoutOfType(type, shape.definition > 0);
   const parts = leaves.map((leaf) => scannedLeaf(name, leaf, typeLayout(leaf, true)));
-  return { kind: "nested", name, layout, misfitFlag: 0, shape, leaves: parts };
+  return { kind: "nested", name, layout, mismatchFlag: 0, shape, leaves: parts };
 }
 
 export function scannedRowNumbers(rowCount: number): ScannedColumn {
   const layout = unbasedLayout({ min: 0n, max: BigInt(rowCount) }, false, 8);
-  return { kind: "row number", name: ROW_NUMBER, layout, misfitFlag: 0 };
+  return { kind: "row number", name: ROW_NUMBER, layout, mismatchFlag: 0 };
 }
 
 export function rowNumberChunk(firstRow: number, rowCount: number): StoredChunk {

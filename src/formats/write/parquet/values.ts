@@ -28,7 +28,7 @@ import { type Dense, denseLayout } from "./shred.ts";
 const MAX_DICTIONARY_ENTRIES = 2 ** 16;
 const MIN_USES_OF_AN_ENTRY = 4;
 
-const MISFITS: Partial<Record<SqlType["id"], string>> = {
+const MISMATCHES: Partial<Record<SqlType["id"], string>> = {
   HUGEINT: "a HUGEINT of more than 38 digits",
   UHUGEINT: "a UHUGEINT of more than 38 digits",
   INTERVAL: "an INTERVAL that is negative, has over 1,193 hours or is finer than a millisecond",
@@ -68,7 +68,7 @@ export function writePlain(heap: Heap, arena: Arena, { type, data, count }: Dens
   if (end !== 0) return end;
   throw new QueryError({
     code: "overflow",
-    message: `Parquet cannot hold ${MISFITS[type.id]}.`,
+    message: `Parquet cannot hold ${MISMATCHES[type.id]}.`,
     hint: "The option LOSSLESS writes such columns as text.",
   });
 }

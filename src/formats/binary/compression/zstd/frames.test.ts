@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Heap } from "../../../../storage/memory/heap.ts";
 import { createMemory } from "../../../../storage/memory/memory.ts";
-import { Damage } from "../../errors.ts";
+import { CorruptData } from "../../errors.ts";
 import { Workspace } from "../../workspace.ts";
 import { unzstd } from "./frames.ts";
 
@@ -67,7 +67,7 @@ test("gives back what the reference library compresses", () => {
 test("a damaged frame is refused or stays within its room", () => {
   const flips = fc.array(fc.tuple(fc.nat(), fc.integer({ min: 1, max: 255 })), { minLength: 20, maxLength: 20 });
   const property = fc.property(frames(300, 5000), flips, ({ plain, packed }, changes) => {
-    expect(() => decompress(packed, plain.length - 1)).toThrow(Damage);
+    expect(() => decompress(packed, plain.length - 1)).toThrow(CorruptData);
     for (const [i, [at, bits]] of changes.entries()) {
       // Half are among the headers and tables.
       const damaged = Buffer.from(packed);
@@ -75,9 +75,9 @@ test("a damaged frame is refused or stays within its room", () => {
       try {
         decompress(damaged, plain.length);
       } catch (error) {
-        if (!(error instanceof Damage)) throw error;
+        if (!(error instanceof CorruptData)) throw error;
       }
-      expect(() => decompress(packed.subarray(0, at % packed.length), plain.length)).toThrow(Damage);
+      expect(() => decompress(packed.subarray(0, at % packed.length), plain.length)).toThrow(CorruptData);
     }
   });
   fc.assert(property, { seed: 2, numRuns: numRuns / 3, endOnFailure: true });

@@ -3,7 +3,7 @@
 import type { Heap } from "../../../../storage/memory/heap.ts";
 import type { Address } from "../../../../storage/memory/memory.ts";
 import { fillBytes } from "../../../../storage/memory/runtime.ts";
-import { check, Damage, Overflow, UNDECODABLE } from "../../errors.ts";
+import { check, CorruptData, Overflow, UNDECODABLE } from "../../errors.ts";
 import type { Extent, Workspace } from "../../workspace.ts";
 import { FIRST_STATES, xxhash64 } from "../../xxhash.ts";
 import { Input } from "./input.ts";
@@ -87,7 +87,7 @@ class Frame {
     const literals = form === Form.coded ? this.literals(block, address) : this.plain(block, address, form, size);
     const sequences = form === Form.coded ? this.sequences(block) : NO_SEQUENCES;
     const end = writeSequences(this.heap, this.context, address, sequences, literals, this.room, out);
-    if (!end) throw new (this.room.to - out < MAX_BLOCK_BYTES ? Overflow : Damage)(UNDECODABLE);
+    if (!end) throw new (this.room.to - out < MAX_BLOCK_BYTES ? Overflow : CorruptData)(UNDECODABLE);
     return end;
   }
 

@@ -8,7 +8,7 @@ import type { QueryTrace } from "./trace.ts";
  * How many rows pass each point of a pipeline, for the facts that the cost model is told: as counted under `analyze`,
  * and otherwise as the planner estimates. It never looks at a time. Ask it only once the query has ended.
  */
-export class Census {
+export class RowCounts {
   private readonly trace: QueryTrace;
   private readonly segments: readonly Segment[];
   private readonly source: Rows;

@@ -38,8 +38,8 @@ function nextTick(): number {
   return now;
 }
 
-/** Times kernels in a memory of its own, which goes when the rig does. */
-export class Rig {
+/** Times kernels in a memory of its own, which goes when the timer does. */
+export class KernelTimer {
   private readonly probe: (which: number, count: number, argument: number) => void;
   private readonly sampleMs: number;
   /** For each kernel, the iterations that took about `CALL_MS` when it last ran. */
@@ -49,7 +49,7 @@ export class Rig {
     const pages = Math.ceil((FIRST_LINE + lineBytes) / PAGE_BYTES);
     const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
     const { exports } = new WebAssembly.Instance((module ??= compileKernels()), { env: { memory } });
-    this.probe = exports.probe as Rig["probe"];
+    this.probe = exports.probe as KernelTimer["probe"];
     const tickMs = Math.min(...[0, 1, 2].map(() => -nextTick() + nextTick()));
     this.sampleMs = Math.min(MAX_SAMPLE_MS, Math.max(MIN_SAMPLE_MS, TICKS_PER_SAMPLE * tickMs));
     this.warm();
