@@ -143,8 +143,10 @@ export function viewBytes(bytes: Uint8Array, address: number): Uint8Array {
   const view = new Uint8Array(16);
   const isLong = bytes.length > INLINE_BYTES;
   view.set(bytes.subarray(0, isLong ? 4 : INLINE_BYTES), 4);
-  const words = new Uint32Array(view.buffer);
-  words[0] = bytes.length;
-  if (isLong) words[2] = address;
+  // Asking a small array for its buffer, to write words, would cost more than all the rest.
+  for (let i = 0; i < 4; i++) {
+    view[i] = bytes.length >>> (8 * i);
+    if (isLong) view[8 + i] = address >>> (8 * i);
+  }
   return view;
 }

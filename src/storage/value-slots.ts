@@ -6,20 +6,15 @@ import { INLINE_BYTES, layoutOfType } from "./layout.ts";
 import { takeFromBump } from "./memory/bump.ts";
 import type { Heap } from "./memory/heap.ts";
 import type { Address } from "./memory/memory.ts";
-import { readValue, utf8, writeValue } from "./values.ts";
+import { ASCII_END, encodeInto, readValue, SHORT_TEXT, utf8, writeValue } from "./values.ts";
 
 export type ValueReader = (slot: Address) => SqlValue;
 /** `bump` is where a long string's bytes go. NULL is written as zeros. */
 export type ValueWriter = (slot: Address, value: SqlValue, bump: Address) => void;
 
-/** Up to this many characters, a loop over them is faster than a call to a decoder or an encoder. */
-const SHORT_TEXT = 64;
-const ASCII_END = 0x80;
-
 const codesByLength = Array.from({ length: SHORT_TEXT + 1 }, (_, length) => Array<number>(length).fill(0));
 /** A browser's encoder does not write to shared memory. */
 const encoded = new Uint8Array(2 ** 16);
-const encoder = new TextEncoder();
 
 function readString(heap: Heap, slot: Address): string {
   const { view, bytes } = heap;
@@ -31,14 +26,8 @@ function readString(heap: Heap, slot: Address): string {
   return bits < ASCII_END ? String.fromCharCode(...codes!) : utf8.decode(heap.read(start, length));
 }
 
-function encode(text: string): number {
-  let bits = text.length > SHORT_TEXT ? ASCII_END : 0;
-  if (bits === 0) for (let i = 0; i < text.length; i++) bits |= encoded[i] = text.charCodeAt(i);
-  return bits < ASCII_END ? text.length : encoder.encodeInto(text, encoded).written;
-}
-
 function writeString(heap: Heap, slot: Address, text: string, bump: Address): void {
-  const length = encode(text);
+  const length = encodeInto(text, encoded, 0);
   const start = length > INLINE_BYTES ? takeFromBump(heap, bump, length) : slot + 4;
   const { view, bytes } = heap;
   for (let at = 4; at < 16; at += 4) view.setUint32(slot + at, 0);

@@ -20,9 +20,20 @@ import type { ColumnChunk } from "./scan/morsel.ts";
 export const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 
+/** Up to this many characters, a loop over them is faster than a call to a decoder or an encoder. */
+export const SHORT_TEXT = 64;
+export const ASCII_END = 0x80;
+
+/** Writes UTF-8 to memory that is not shared, and gives its length. */
+export function encodeInto(text: string, bytes: Uint8Array, at: number): number {
+  let bits = text.length > SHORT_TEXT ? ASCII_END : 0;
+  if (bits === 0) for (let i = 0; i < text.length; i++) bits |= bytes[at + i] = text.charCodeAt(i);
+  return bits < ASCII_END ? text.length : encoder.encodeInto(text, bytes.subarray(at)).written;
+}
+
 /** The bytes of a string, or of a value of the type `nested`. */
 export function bytesOfValue(value: string | Uint8Array | NestedValue, nested?: NestedType): Uint8Array {
-  if (nested) return encodeNested(value as NestedValue, nested);
+  if (nested) return encodeNested(value as NestedValue, nested).slice();
   return typeof value === "string" ? encoder.encode(value) : (value as Uint8Array);
 }
 
@@ -122,7 +133,9 @@ export function writeValue(
   if (value === null) memory.bytes.fill(0, at, at + widthOf(layout));
   else if (layout.kind !== "text") writeFixed(memory.view, layout, at, value);
   else {
-    const bytes = bytesOfValue(value as string | Uint8Array | NestedValue, layout.nested);
+    const bytes = layout.nested
+      ? encodeNested(value as NestedValue, layout.nested)
+      : bytesOfValue(value as string | Uint8Array);
     const address = bytes.length > INLINE_BYTES ? allocate(bytes.length) : 0;
     if (address) memory.write(address, bytes);
     memory.write(at, viewBytes(bytes, address));
@@ -167,25 +180,47 @@ function childrenOf(type: NestedType, count: number): Children {
   };
 }
 
-function encodeNested(values: NestedValue, type: NestedType): Uint8Array {
-  if (values.length === 0) return new Uint8Array();
-  const children = childrenOf(type, values.length);
-  const pieces = values.map((value, i) => {
+/** Values are built here, as a browser takes longer to make a buffer than to fill one. Larger ones get their own. */
+const SCRATCH = new DataView(new ArrayBuffer(2 ** 14));
+
+/** No fewer than the bytes of a value. A UTF-16 unit takes at most three. */
+function roomFor(value: SqlValue, nested: NestedType | undefined): number {
+  if (!nested) return typeof value === "string" ? 3 * value.length : value instanceof Uint8Array ? value.length : 0;
+  if (value === null) return 0;
+  const values = value as NestedValue;
+  const children = childrenOf(nested, values.length);
+  return values.reduce<number>((sum, child, i) => {
     const { layout } = children.child(i);
-    return layout.kind === "text" && value !== null ? bytesOfValue(value as NestedValue, layout.nested) : undefined;
-  });
-  const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + (piece?.length ?? 0), children.bytesOffset));
-  const view = new DataView(bytes.buffer);
-  if (type.id !== "STRUCT") view.setUint32(0, values.length, true);
-  let end = 0;
-  values.forEach((value, i) => {
-    const [{ layout, offset }, piece] = [children.child(i), pieces[i]];
-    bytes[children.validityOffset + i] = Number(value !== null);
-    if (piece) bytes.set(piece, children.bytesOffset + end);
-    if (layout.kind === "text") view.setUint32(offset, (end += piece?.length ?? 0), true);
-    else if (value !== null) writeFixed(view, layout, offset, value);
-  });
-  return bytes;
+    return layout.kind === "text" ? sum + roomFor(child, layout.nested) : sum;
+  }, children.bytesOffset);
+}
+
+/** The bytes of a nested value, which hold only until the next one is encoded. */
+function encodeNested(whole: NestedValue, wholeType: NestedType): Uint8Array {
+  const room = roomFor(whole, wholeType);
+  const view = room > SCRATCH.byteLength ? new DataView(new ArrayBuffer(room)) : SCRATCH;
+  const bytes = new Uint8Array(view.buffer);
+  /** Gives the length. */
+  const write = (start: number, value: SqlValue, type: NestedType | undefined): number => {
+    if (typeof value === "string") return encodeInto(value, bytes, start);
+    const values = value as NestedValue;
+    if (!type) bytes.set(value as Uint8Array, start);
+    if (!type || values.length === 0) return values.length;
+    const children = childrenOf(type, values.length);
+    bytes.fill(0, start, start + children.bytesOffset);
+    if (type.id !== "STRUCT") view.setUint32(start, values.length, true);
+    let end = 0;
+    values.forEach((child, i) => {
+      const { layout, offset } = children.child(i);
+      bytes[start + children.validityOffset + i] = Number(child !== null);
+      if (layout.kind === "text") {
+        if (child !== null) end += write(start + children.bytesOffset + end, child, layout.nested);
+        view.setUint32(start + offset, end, true);
+      } else if (child !== null) writeFixed(view, layout, start + offset, child);
+    });
+    return children.bytesOffset + end;
+  };
+  return bytes.subarray(0, write(0, whole, wholeType));
 }
 
 function decodeNested(bytes: Uint8Array, type: NestedType, maxLength: number): NestedValue {

@@ -59,6 +59,13 @@ test("intervals have any spelling of their units", () => {
   return expectSameOn(text, ["TRY_CAST(s AS INTERVAL)"]);
 });
 
+test("a timestamp names its zone", () => {
+  const zones = ["Europe/Paris", "america/new_york", "Asia/Kolkata", "UTC", "Mars/Olympus", "+02", ""];
+  const day = () => pick(["2021-03-14", "2021-03-28", "2021-10-31", "2021-11-7", "1900/1/1", "2200-07-01"]);
+  const time = () => `${pick([" ", "T"])}0${below(5)}:30${pick(["", ":15", ":15.1234567", ":15+01"])}`;
+  return expectSameOn(() => `${day()}${time()} ${pick(zones)}`, ["epoch_us(TRY_CAST(s AS TIMESTAMPTZ))"], 600);
+});
+
 test("each row names its part of a date", async () => {
   const moment = "make_timestamp(strlen(s) * 123456789012345)";
   await expectSameOn(

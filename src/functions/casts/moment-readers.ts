@@ -14,16 +14,17 @@ import {
   type Range,
   type SqlType,
   TICKS_PER_DAY,
+  TIMESTAMPTZ,
 } from "../../types/sql-type.ts";
 import { tokensOf } from "../../types/text/time-format.ts";
 import { monthNumber, monthStart } from "../time/calendar.ts";
 import type { Kernel } from "../kernel.ts";
 import { divideRounding, integerTable } from "../numeric/numbers.ts";
 import type { Reading } from "./number-readers.ts";
-import { between, code } from "../text/bytes.ts";
+import { between, code, lastByte, oneOf } from "../text/bytes.ts";
 import { Scanner } from "../text/scanner.ts";
 import { partNamed } from "../time/part-names.ts";
-import { toInstant } from "../time/zones.ts";
+import { toInstant, tryToInstant } from "../time/zones.ts";
 import { Interval } from "../../storage/staged/datum.ts";
 import { INTERVAL_UNITS } from "../../types/time/date-parts.ts";
 import { FOUR_DIGIT_YEARS, microsOf, readTokens } from "./format-readers.ts";
@@ -109,6 +110,24 @@ export function readMoment(k: Kernel, { data, length }: Text, type: SqlType): Re
     ? micros.mul(1000).add(nanos)
     : divideRounding(micros.add(nanos.floorDiv(1000)), MICROS_PER_DAY / TICKS_PER_DAY[type.id]!);
   return { value: ticks.assume(finiteRange(type)), isRead: isRead.and(ticks.within(finiteRange(type))) };
+}
+
+/** Also reads a TIMESTAMPTZ whose time is followed by the name of a zone. */
+export function orInNamedZone(k: Kernel, usual: Reading<Exact>, text: Text): Reading<Exact> {
+  const { b } = k;
+  const [micros, isRead] = [b.variable(usual.value.to("i64")), b.variable(usual.isRead)];
+  b.block((skip) => {
+    skip(usual.isRead.or(k.matters.not()));
+    const space = lastByte(text, oneOf(" "));
+    skip(space.le("2024-12-30".length));
+    const [wall, nanos, , hasOffset, isTime] = readIso(b, text.data, space);
+    skip(isTime.not().or(hasOffset));
+    const name = text.slice(space.add(1), text.length.sub(space).sub(1));
+    const { instant, isKnown } = tryToInstant(k, Exact.of(wall, FOUR_DIGIT_YEARS), name);
+    micros.set(instant.add(Exact.of(nanos, NANOS).floorDiv(1000)).to("i64"));
+    isRead.set(isKnown);
+  });
+  return { value: Exact.of(micros.get(), finiteRange(TIMESTAMPTZ)), isRead: isRead.get() };
 }
 
 /** A TIME or a TIME_NS. */

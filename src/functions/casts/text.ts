@@ -26,7 +26,7 @@ import { labelOf, positionAmong } from "./enums.ts";
 import { orHexadecimal, readBoolean, readExact, readFloat, type Reading } from "./number-readers.ts";
 import { readUuid, uuidText } from "./uuid-text.ts";
 import { FLOAT_TEXT_BYTES, floatText, powerTable } from "./float-text.ts";
-import { readInterval, readMoment, readTime } from "./moment-readers.ts";
+import { orInNamedZone, readInterval, readMoment, readTime } from "./moment-readers.ts";
 import { asLength } from "../text/strings.ts";
 import { isUtf8 } from "../text/utf8.ts";
 import { rewriteBytes, writeText } from "../text/writer.ts";
@@ -182,7 +182,8 @@ function readPadded(k: Kernel, text: Text, type: SqlType): Reading<Staged> | und
   if (!reading || !type.id.startsWith("TIMESTAMP")) return reading;
   // A timestamp may have spaces after its time, but not after a date alone.
   const mayBePadded = bare.length.gt("2024-12-30".length).or(bare.length.eq(text.length));
-  return { ...reading, isRead: reading.isRead.and(mayBePadded) };
+  const { value, isRead } = type.id === "TIMESTAMPTZ" ? orInNamedZone(k, reading as Reading<Exact>, bare) : reading;
+  return { value, isRead: isRead.and(mayBePadded) };
 }
 
 /** Without the spaces around it, nor a number's plus before a digit. */

@@ -63,9 +63,9 @@ export function childrenOf(tree: Tree): Tree[] {
 
 /** The canonical text of a string. */
 export function quoteKey(key: string): string {
-  return JSON.stringify(key).replaceAll(/\\(?:u(....)|.)/g, (all, digits?: string) =>
-    digits ? `\\u${digits.toUpperCase()}` : all,
-  );
+  const quoted = JSON.stringify(key);
+  if (!quoted.includes("\\u")) return quoted;
+  return quoted.replaceAll(/\\(?:u(....)|.)/g, (all, digits?: string) => (digits ? `\\u${digits.toUpperCase()}` : all));
 }
 
 /** The first value of each key. */
@@ -95,12 +95,19 @@ function takeStep(tree: Tree, step: Step, position: number, path: Path): Tree[] 
   // `..*` takes elements as well as members.
   const takesAny = step.every === "{" && path[position - 1]?.every === "**";
   if (step.every) return takesAny || isObject(tree) === (step.every === "{") ? childrenOf(tree) : [];
-  const child = childrenOf(tree)[positionOf(tree, step) ?? -1];
+  const at = positionOf(tree, step);
+  const child = at === undefined ? undefined : childrenOf(tree)[at];
   return child === undefined ? [] : [child];
 }
 
 export function follow(root: Tree, path: Path): Tree[] {
-  return path.reduce((trees, step, i) => trees.flatMap((tree) => takeStep(tree, step, i, path)), [root]);
+  // `flatMap` would take several times as long.
+  const takeAll = (trees: Tree[], step: Step, position: number): Tree[] => {
+    const found: Tree[] = [];
+    for (const tree of trees) for (const next of takeStep(tree, step, position, path)) found.push(next);
+    return found;
+  };
+  return path.reduce(takeAll, [root]);
 }
 
 export function kindOf(tree: Tree): string {

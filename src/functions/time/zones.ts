@@ -1,4 +1,5 @@
 import { Exact } from "../../jit/exact.ts";
+import type { Value } from "../../jit/value.ts";
 import { hashOf } from "../../storage/staged/hash.ts";
 import { MICROS_PER_SECOND } from "../../types/time/calendar.ts";
 import { QueryError } from "../../types/diagnostic.ts";
@@ -22,7 +23,7 @@ import {
   type TimeZone,
   zoneNamed,
 } from "../../types/time/time-zone.ts";
-import { defineHost, type Kernel } from "../kernel.ts";
+import { defineHost, type HostFunction, type Kernel } from "../kernel.ts";
 import { clampedIndex, integerTable } from "../numeric/numbers.ts";
 import { withSlowPath } from "../overload.ts";
 import type { Argument } from "../definition.ts";
@@ -80,28 +81,33 @@ const distantOffset = defineHost({
   },
 });
 
-/** The offset in the low half. The high half is `tag` if that offset holds throughout the value's span. */
-const offsetByName = defineHost({
-  name: "offset_by_name",
-  prepare:
-    ({ options }) =>
+/** Stands for the offset of a name that no zone has. */
+const NO_ZONE = OFFSETS.max;
+
+/** Its function gives the offset in the low half. The high half is `tag` if that offset holds throughout the value's span. */
+function offsetsBy(find: (name: string) => TimeZone | undefined): HostFunction["prepare"] {
+  return ({ options }) =>
     (name: string, micros: bigint, tag: bigint) => {
-      const at = (time: bigint): bigint => offsetIn(knownZone(name), options as Reading, time);
+      const zone = find(name);
+      const at = (time: bigint): bigint => (zone ? offsetIn(zone, options as Reading, time) : NO_ZONE);
       const offset = at(micros);
       let isSteady = at(micros | (CACHED_SPAN - 1n)) === offset && at(micros & -CACHED_SPAN) === offset;
       for (let ahead = BUCKET; isSteady && ahead < CACHED_SPAN; ahead += BUCKET)
         isSteady = at((micros & -CACHED_SPAN) + ahead) === offset;
       return ((isSteady ? tag : ~tag) << 32n) | BigInt.asUintN(32, offset);
-    },
-});
+    };
+}
+
+const offsetByName = defineHost({ name: "offset_by_name", prepare: offsetsBy(knownZone) });
+const offsetByAnyName = defineHost({ name: "offset_by_any_name", infallible: true, prepare: offsetsBy(zoneNamed) });
 
 /** Asks the host once for each name and span, and keeps the answers by a 64-bit hash of the two. */
-function cachedOffset(k: Kernel, name: Text, reading: Reading, micros: Exact): Exact {
+function cachedOffset(k: Kernel, name: Text, reading: Reading, micros: Exact, host = offsetByName): Exact {
   const key = hashOf([name, micros.floorDiv(CACHED_SPAN)].map((value) => present(k.b, value))).or(1);
   const entry = k.cache(ENTRY_BYTES << CACHE_BITS).at(key.shr(64 - CACHE_BITS).to("u32"), ENTRY_BYTES);
   const [isNew, tag] = [entry.load("u64").ne(key), key.shr(32).to("i32")];
   const signature = { params: [VARCHAR, BIGINT, INTEGER], returns: BIGINT, options: reading };
-  const answer = (k.callHost(offsetByName, signature, [name, micros, Exact.of(tag)], isNew) as Exact).to("i64");
+  const answer = (k.callHost(host, signature, [name, micros, Exact.of(tag)], isNew) as Exact).to("i64");
   const offset = k.b.select(isNew, answer.to("i32"), entry.load("i32", 8));
   k.b.if(isNew.and(answer.shr(32).to("i32").eq(tag)), () => {
     entry.store(key);
@@ -165,6 +171,12 @@ export function toWall(k: Kernel, instant: Exact, zone: Zone = k.zone): Exact {
 
 export function toInstant(k: Kernel, wall: Exact, zone: Zone = k.zone): Exact {
   return shifted(wall, offsetOf(k, zone, "wall", wall).neg());
+}
+
+/** `toInstant` for a name that may be no zone's. */
+export function tryToInstant(k: Kernel, wall: Exact, name: Text): { instant: Exact; isKnown: Value } {
+  const offset = cachedOffset(k, name, "wall", wall, offsetByAnyName);
+  return { instant: shifted(wall, offset.neg()), isKnown: offset.ne(NO_ZONE) };
 }
 
 /** A TIMETZ, taken apart. */
