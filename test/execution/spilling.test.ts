@@ -44,10 +44,13 @@ test("a statement that starts again gives back the numbers that it took from a s
 });
 
 test("a stream whose later rows are far wider than its first takes as few at a time as a query's last attempt", async () => {
-  let rows = 0;
   const sql = "SELECT repeat('x', if(i < 3000, 5, 4000)) FROM range(8000) r(i)";
-  for await (const batch of db.stream(sql)) rows += batch.numRows;
-  expect(rows).toBe(8000);
+  // It needs most when both workers take part, which one run may not show.
+  for (let run = 0; run < 10; run++) {
+    let rows = 0;
+    for await (const batch of db.stream(sql)) rows += batch.numRows;
+    expect(rows).toBe(8000);
+  }
 });
 
 describe("aggregates", () =>

@@ -22,6 +22,11 @@ test("the batches that several workers export keep their order, NULLs and nested
   expect(table.batches.length).toBeGreaterThan(1);
 });
 
+test("strings of any length leave the engine whole, a stretch at a time", async () => {
+  const text = "CASE WHEN i % 7 > 0 THEN repeat(i || 'é', if(i % 450 = 1, 90001, i % 5 * 101)) END";
+  await expectSame(db, oracle, `SELECT ${text} AS text, [text, NULL] AS list FROM range(1000) r(i)`, { ordered: true });
+});
+
 test("many rows of text, which the workers write, read as a few do", async () => {
   const sql = `SELECT n / 7 AS d, (n / 7)::FLOAT AS f, n::DECIMAL(30, 4) AS m, DATE '0001-01-01' - n::INT AS day, NULL AS nothing,
     make_timestamp(n * 987654321987)::TIMESTAMPTZ AS moment, to_seconds(n * 999) AS span, unhex(md5(n::VARCHAR)) AS bytes,

@@ -40,7 +40,7 @@ export function isTestedOnLanes(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap
   const { layout, source } = pipeline.stored(key) ?? {};
   if (source === undefined || layout?.kind !== "exact" || widthOf(layout) > 4 || !bitmap.isNear(layout.range))
     return false;
-  return pipeline.context.settings.simd && !pipeline.rows.parent && pipeline.maxRows >= MIN_ROWS_FOR_LANES;
+  return pipeline.usesLanes && !pipeline.rows.parent && pipeline.maxRows >= MIN_ROWS_FOR_LANES;
 }
 
 function testOf(pipeline: Pipeline, key: Expr, bitmap: KeyBitmap): (row: Row) => Value {

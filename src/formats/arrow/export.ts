@@ -13,7 +13,7 @@ import type { Address } from "../../storage/memory/memory.ts";
 import { kernel } from "../../storage/memory/runtime.ts";
 import { decode } from "../../storage/staged/datum.ts";
 import { copyOverrunning, type Text } from "../../storage/staged/text.ts";
-import { sumOf } from "../../types/collections.ts";
+import { partitionPoint, sumOf } from "../../types/collections.ts";
 import { QueryError } from "../../types/diagnostic.ts";
 import { isNested } from "../../types/nested-type.ts";
 import type { SqlType } from "../../types/sql-type.ts";
@@ -21,6 +21,8 @@ import { type ArrowColumn, arrowLayout } from "./buffers.ts";
 import { takeApart } from "./export-nested.ts";
 
 const MAX_STRING_BYTES = 2 ** 31 - 1;
+/** Strings are gathered and copied out about so many bytes at a time, so that the engine never holds them twice. */
+const GATHERED_BYTES = 2 ** 17;
 
 /** A column's rows in Arrow's layout, copied out of the engine's memory. Temporary blocks are left in `arena`. */
 export function exportColumn(heap: Heap, arena: Arena, type: SqlType, slices: readonly Slice[]): ArrowColumn {
@@ -85,7 +87,11 @@ function exportStrings(heap: Heap, arena: Arena, views: Slice): Pick<ArrowColumn
       b.for(0, count, (row) => {
         const text = decode(loadRow(layout, [data, validity, entries], row)).value as Text;
         const start = starts.gather("i32", row);
-        copyOverrunning(out.add(start), text.data, starts.gather("i32", row.add(1)).sub(start));
+        copyOverrunning(
+          out.add(start.sub(starts.loadInvariant("i32"))),
+          text.data,
+          starts.gather("i32", row.add(1)).sub(start),
+        );
       }),
   );
 
@@ -94,7 +100,17 @@ function exportStrings(heap: Heap, arena: Arena, views: Slice): Pick<ArrowColumn
   const length = measure(...sliceArguments(views), offsets);
   if (length > MAX_STRING_BYTES)
     throw new QueryError({ code: "limit-exceeded", message: "The strings of one Arrow batch take more than 2 GiB." });
-  const bytes = heap.allocate(arena, length);
-  gather(...sliceArguments(views), offsets, bytes);
-  return { offsets: heap.read(offsets, offsetBytes), data: heap.read(bytes, length) };
+  const column = { offsets: heap.read(offsets, offsetBytes), data: new Uint8Array(length) };
+  const starts = new Int32Array(column.offsets.buffer);
+  for (let from = 0, to; from < views.to; from = to) {
+    const start = starts[from]!;
+    to = partitionPoint(views.to, (row) => starts[row]! >= start + GATHERED_BYTES);
+    // A copy out of shared memory goes a byte at a time unless both sides are aligned alike.
+    const [skew, bytes] = [start % 8, starts[to]! - start];
+    const block = heap.allocate(arena, skew + bytes);
+    gather(...sliceArguments({ ...views, from, to }), offsets + 4 * from, block + skew);
+    column.data.set(heap.bytes.subarray(block + skew, block + skew + bytes), start);
+    heap.free(block);
+  }
+  return column;
 }

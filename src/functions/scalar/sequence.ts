@@ -11,7 +11,8 @@ export interface Sequence {
   readonly min: bigint;
   readonly max: bigint;
   readonly cycle: boolean;
-  /** How many values have been asked for. Every worker counts in it. */ readonly taken: BigInt64Array;
+  /** How many values have been asked for. Every worker counts in it. */
+  readonly taken: BigInt64Array;
   /** How many of those one attempt at a statement has asked for. */
   readonly own?: BigInt64Array | undefined;
 }
