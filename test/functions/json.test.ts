@@ -104,6 +104,7 @@ test.each([
   "SELECT t.id, e.* FROM t, json_tree(j) e",
   "SELECT t.id, e.* FROM (FROM t WHERE path LIKE '$%') t, json_each(j, path) e",
   `SELECT * FROM json_tree('{"a": [1, {"b c": 2}]}')`,
+  String.raw`SELECT * FROM json_tree('{"a\"b": {"\\": [1], "\"\\\"": 2}}')`,
   "SELECT id // 2, json_group_array(j), json_group_object(path, n), json_group_structure(other) FROM t WHERE id % 2 = 0 GROUP BY 1",
   `SELECT '{"a": [1], "b": "x"}'::JSON::STRUCT(b VARCHAR, a INT[]), '[1, "a"]'::JSON[], json_extract({a: 1}, 'a'), '1'::JSON = 1`,
 ])("%s", async (sql) => {

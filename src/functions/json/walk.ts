@@ -11,11 +11,11 @@ import type { Kernel } from "../kernel.ts";
 import { strict } from "../overload.ts";
 import { between, byteAt, type Bytes, hasByte, oneOf } from "../text/bytes.ts";
 import { asLength } from "../text/strings.ts";
-import { Writer } from "../text/writer.ts";
+import { rewriteBytes, Writer } from "../text/writer.ts";
 import { kindOf, nodeAtAny } from "./extraction.ts";
 import { contentOf, exists, extentOf, hasValue } from "./nodes.ts";
 import { minified } from "./support.ts";
-import { isAt, isCloser, isOpener, stringAt } from "./tokens.ts";
+import { isAt, isCloser, isOpener, isQuoteOrEscape, stringAt } from "./tokens.ts";
 
 const ROW = structType(
   Object.entries({
@@ -75,7 +75,11 @@ function writeStep(k: Kernel, out: Writer, json: Bytes, { at, keyAt, depth }: Pl
   const [data, length] = [b.variable(json.data), b.variable(b.i32(0))];
   const write = (key: Bytes, opener: string, closer: string): void => {
     out.put(opener);
-    out.append(key);
+    rewriteBytes(out, key, isQuoteOrEscape, (special) => {
+      out.put("\\");
+      out.put(byteAt(key, special));
+      return 1;
+    });
     out.put(closer);
     data.set(key.data);
     length.set(key.length);
