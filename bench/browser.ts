@@ -1,6 +1,5 @@
 import { type Browser, chromium, type Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
-
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, preview } from "vite";

@@ -1,7 +1,6 @@
 import { allocateColumn, type Slice } from "../../storage/column-kernels.ts";
 import type { Layout } from "../../storage/layout.ts";
 import { BUMP_BYTES, initialiseBump } from "../../storage/memory/bump.ts";
-
 import type { Address } from "../../storage/memory/memory.ts";
 import { type Block, type Column, type Strings, ZONE_ROWS } from "../../storage/table/table.ts";
 import { batchByWeight } from "../../types/collections.ts";

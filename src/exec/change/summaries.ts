@@ -2,7 +2,6 @@ import type { Slice } from "../../storage/column-kernels.ts";
 import { intoMorsels, rowsIn } from "../../storage/scan/morsel.ts";
 import type { Summary } from "../../storage/scan/relation.ts";
 import { countDistinct, mergeSketches } from "../../storage/table/sketch.ts";
-
 import { type Block, type Chunk, type Column, ZONE_ROWS } from "../../storage/table/table.ts";
 import { sumOf } from "../../types/collections.ts";
 import type { SqlType } from "../../types/sql-type.ts";

@@ -3,7 +3,6 @@
 import type { Slice } from "../../storage/column-kernels.ts";
 import type { Layout } from "../../storage/layout.ts";
 import type { Address } from "../../storage/memory/memory.ts";
-
 import type { Summary } from "../../storage/scan/relation.ts";
 import { type Sketch, sketchSlices } from "../../storage/table/sketch.ts";
 import { ZONE_ROWS } from "../../storage/table/table.ts";

@@ -8,7 +8,6 @@ import type { Outcome } from "../../types/diagnostic.ts";
 import type { Job, PipelineJob } from "./job.ts";
 import { type Letter, letterOf, Mailbox } from "./mailbox.ts";
 import { Pacer } from "./pacer.ts";
-
 import { JobWorker, type Results } from "./worker.ts";
 
 /** Called once the job has no morsel left to claim. It settles when the helper has left the job, or will never join it. */

@@ -1,6 +1,5 @@
 import { defineRoutine } from "../../jit/routine.ts";
 import type { Value } from "../../jit/value.ts";
-
 import { type Datum, present } from "../../storage/staged/datum.ts";
 import { fieldOf, List } from "../../storage/staged/nested.ts";
 import type { Text } from "../../storage/staged/text.ts";

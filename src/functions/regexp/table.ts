@@ -1,6 +1,5 @@
 import { ASCII_END } from "./alphabet.ts";
 import { type Automaton, deterministic, MATCHED, type Move, sourcesOf, type State } from "./automaton.ts";
-
 import type { Program } from "./program.ts";
 
 // An automaton as 32-bit words. The offsets here and in the table are in bytes, and the table's are from its start.

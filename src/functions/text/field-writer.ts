@@ -1,5 +1,4 @@
 import { Exact } from "../../jit/exact.ts";
-
 import { bytesOfValue } from "../../storage/values.ts";
 import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,6 +1,5 @@
 import { Exact } from "../../jit/exact.ts";
 import type { Operand, Value } from "../../jit/value.ts";
-
 import { bytesOfValue } from "../../storage/values.ts";
 import { textTable } from "../casts/enums.ts";
 import type { Kernel } from "../kernel.ts";

@@ -1,6 +1,5 @@
 import { type Expr, literal } from "../../expr/expr.ts";
 import { sequenceFunction } from "../../functions/scalar/sequence.ts";
-
 import { apply, type Operand } from "../../lang/sql/bind/expressions/operand.ts";
 import { QueryError, type Span, unsupported } from "../../types/diagnostic.ts";
 import { listType } from "../../types/nested-type.ts";
