@@ -65,9 +65,9 @@ export async function openOracle() {
   };
 }
 
-export function sorted(rows) {
+export function sorted(rows, keys = rows) {
   return rows
-    .map((row) => [JSON.stringify(row), row])
+    .map((row, i) => [JSON.stringify(keys[i]), row])
     .sort(([x], [y]) => (x < y ? -1 : Number(x > y)))
     .map(([, row]) => row);
 }
@@ -79,13 +79,22 @@ export function roundDoubles({ columns, rows }) {
   return { columns, rows: rows.map((row) => row.map(round)) };
 }
 
+/** Doubles that differ only in their last bits may lie either side of a tie, so those are made equal before they are rounded. */
+function withNearDoublesOf(expected, { columns, rows }) {
+  const nearest = (value, other, i) =>
+    columns[i].type === "DOUBLE" && value && other && Math.abs(value - other) < 1e-13 * Math.abs(other) ? other : value;
+  return { columns, rows: rows.map((row, r) => row.map((value, i) => nearest(value, expected.rows[r]?.[i], i))) };
+}
+
 /** Expects DuckDB's names, types and values: in its order if `ordered`, and with doubles rounded if `approximate`. */
 export async function expectSame(db, oracle, sql, { ordered = false, approximate = false, settings } = {}) {
-  const normalise = (result) => {
-    const { columns, rows } = approximate ? roundDoubles(result) : result;
-    return { columns, rows: ordered ? rows : sorted(rows) };
-  };
-  const [actual, expected] = [normalise(await db.queryText(sql, { settings })), normalise(await oracle.queryText(sql))];
+  const round = approximate ? roundDoubles : (result) => result;
+  const inOrder = ({ columns, rows }) => ({
+    columns,
+    rows: ordered ? rows : sorted(rows, round({ columns, rows }).rows),
+  });
+  const [ours, theirs] = [inOrder(await db.queryText(sql, { settings })), inOrder(await oracle.queryText(sql))];
+  const [actual, expected] = [round(approximate ? withNearDoublesOf(theirs, ours) : ours), round(theirs)];
   // Comparing as text first spares a slow deep comparison of large equal results.
   if (JSON.stringify(actual) !== JSON.stringify(expected)) expect(actual, sql).toEqual(expected);
   return actual;
