@@ -62,6 +62,7 @@ function covers(whole: Tree | undefined, part: Tree): boolean {
 
 /** The one structure that all of these values have. */
 function structureOf(trees: readonly Tree[]): Tree {
+  if (trees.length === 1 && typeof trees[0] === "string") return `"${kindOf(trees[0])}"`;
   const values = trees.filter((tree) => tree !== "null");
   const kinds = [...new Set(values.map(kindOf))];
   if (kinds.length > 1) {

@@ -46,9 +46,13 @@ export function hasWildcard(path: Path): boolean {
   return path.some(({ every }) => every !== undefined);
 }
 
-/** For where a path must lead to one value. */
+let latest: { text: string; path: Path } | undefined;
+
+/** For where a path must lead to one value. It is asked for each row, and most rows repeat the one before. */
 export function parsePlainPath(text: string): Path {
+  if (text === latest?.text) return latest.path;
   const path = parsePath(text);
   if (hasWildcard(path)) throw invalidInput(`The JSON path ${quoteExcerpt(text)} cannot have a wildcard here.`);
+  latest = { text, path };
   return path;
 }
