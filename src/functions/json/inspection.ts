@@ -69,15 +69,14 @@ function structureOf(trees: readonly Tree[]): Tree {
     const areNumbers = kinds.every((kind) => /BIGINT|DOUBLE/.test(kind));
     return !areNumbers ? '"JSON"' : kinds.includes("DOUBLE") ? '"DOUBLE"' : '"HUGEINT"';
   }
-  if (kinds[0] === "ARRAY") return [structureOf(values.flatMap(childrenOf))];
+  if (kinds[0] === "ARRAY")
+    return [structureOf(values.length > 1 ? values.flatMap(childrenOf) : childrenOf(values[0]!))];
   if (kinds[0] !== "OBJECT") return `"${kinds[0] ?? "NULL"}"`;
   const byKey = new Map<string, Tree[]>();
-  for (const [key, value] of values.filter(isObject).flatMap(({ members }) => members)) {
-    if (!byKey.get(key)?.push(value)) byKey.set(key, [value]);
+  for (const { members } of values.filter(isObject)) {
+    for (const [key, value] of members) if (!byKey.get(key)?.push(value)) byKey.set(key, [value]);
   }
-  return byKey.size === 0
-    ? '"JSON"'
-    : { members: Array.from(byKey, ([key, each]): Member => [key, structureOf(each)]) };
+  return byKey.size === 0 ? '"JSON"' : { members: [...byKey].map(([key, each]): Member => [key, structureOf(each)]) };
 }
 
 const structure = defineHost({
