@@ -97,7 +97,6 @@ describe("where DuckDB is wrong", () => {
     ["trunc(x, -1) FROM (VALUES (NULL), (.5)) t(x)", null, "0"],
     ["isfinite(DATE '1969-12-31' - 2147483647)", "error", "true"],
     ["epoch(TIMESTAMPTZ '1969-12-31 23:59:50.67893')", "-9.32107", "-9.321069999999999"],
-    ["CAST('2020-01-02 ' AS TIMESTAMP)", "2020-01-02 00:00:00", "error"],
     ["try_strptime('infinity', '%Y')", "infinity", "1900-01-01 00:00:00"],
     ["year(TIMESTAMPTZ '0044-03-15 (BC)')", "-43", "44"],
     ["isfinite(make_timestamp(-9223372036854775808))", "error", "true"],
