@@ -77,8 +77,8 @@ SELECT count(DISTINCT list_sort(list_distinct(tags))) FROM logs WHERE list_has_a
 SELECT event_name, count(list_filter(event_params, lambda p: p.key = 'page_location')[1].value.string_value) FROM events GROUP BY 1;
 -- codes_of_accounts
 SELECT max(length(codes)) FROM (SELECT string_agg(DISTINCT code, ',' ORDER BY code) AS codes FROM logs GROUP BY account);
--- one_way_routes
-SELECT count(*) FROM (SELECT origin, destination, passengers FROM trips EXCEPT SELECT destination, origin, passengers FROM trips);
+-- slow_and_charged
+SELECT count(*) FROM (SELECT account, level FROM logs WHERE latency > 100 INTERSECT SELECT account, level FROM logs WHERE charge > 0);
 -- every_address
 SELECT count(*) FROM (SELECT url FROM visits UNION SELECT referer FROM visits UNION SELECT email FROM logs WHERE level = 'fatal');
 -- subtotals

@@ -39,6 +39,11 @@ export function takesEveryMatch({ type }: Pick<JoinPlan, "type">): boolean {
   return type === "inner" || type === "left" || type === "right" || type === "full";
 }
 
+/** Whether all that a left row needs to know is that some right row has its keys. */
+export function asksOnlyForKeys({ type, condition, test }: JoinPlan): boolean {
+  return (type === "semi" || type === "anti" || type === "mark") && !condition && !test;
+}
+
 /** The same join with its inputs changed over, so that the other one is built. Its columns come in another order. */
 export function mirrored(join: JoinPlan): JoinPlan | undefined {
   const type = MIRRORS[join.type];

@@ -1,5 +1,6 @@
 import type { Expr } from "../../expr/expr.ts";
 import type { Value } from "../../jit/value.ts";
+import { asksOnlyForKeys } from "../../plan/join-types.ts";
 import type { JoinKey } from "../../plan/plan.ts";
 import type { Address } from "../../storage/memory/memory.ts";
 import { compareStaged, notDistinct } from "../../storage/staged/compare.ts";
@@ -188,9 +189,11 @@ export class HashJoinTable implements JoinTable {
     const { keys, link, directory, entryBits } = this;
     const args = { directory, entryShift: 32 - entryBits };
     type Argument = keyof typeof args;
+    // Workers would fight over the entries of frequent keys, for chains that nobody walks.
+    const hasChains = !asksOnlyForKeys(this.side.plan);
     const { count } = await visitRows(this.side, {
       name: "insert_hash",
-      variant: [link, keys.map(({ nullsEqual }) => Number(nullsEqual === true)).join("")].join("_"),
+      variant: [link, hasChains, keys.map(({ nullsEqual }) => Number(nullsEqual === true)).join("")].join("_"),
       fields: [...keys.map(({ right }) => right), ...withNullIn],
       args,
       target: { bytes: this.bytes, isIndexedByKey: false },
@@ -218,7 +221,7 @@ export class HashJoinTable implements JoinTable {
           () => {
             const keysOf = (other: Value): Datum[] => fieldsOf(other).slice(0, keys.length);
             this.search(argument("directory", "ptr"), argument("entryShift", "i32"), hash, fields, keysOf, {
-              found: (entry) => follows.set(pushOnChain(entry, row, link, isShared)),
+              found: (entry) => follows.set(hasChains ? pushOnChain(entry, row, link, isShared) : b.bool(true)),
               free(entry) {
                 const both = hash.to("u64").shl(32).or(row.to("u64"));
                 if (isShared) return entry.claim(both);
